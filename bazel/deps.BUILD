@@ -1,0 +1,82 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files(glob(["include/spirv/unified1/*.grammar.json"]))
+
+filegroup(
+    name = "grammars",
+    srcs = glob(["include/spirv/unified1/*.grammar.json"]),
+)
+
+cc_library(
+    name = "spirv_headers",
+    hdrs = glob([
+        "include/spirv/unified1/*.h",
+        "include/spirv/unified1/*.hpp",
+        "include/spirv/unified1/*.hpp11",
+    ]),
+    includes = ["include"],
+)
+
+cc_library(
+    name = "spirv_tools",
+    srcs = ["lib/libSPIRV-Tools.so"],
+    hdrs = glob(["include/spirv-tools/*"]),
+    includes = ["include"],
+)
+
+cc_library(
+    name = "spirv_tools_opt",
+    srcs = ["lib/libSPIRV-Tools-opt.so"],
+    deps = [":spirv_tools"],
+)
+
+cc_library(
+    name = "cli11",
+    hdrs = glob(["include/CLI/**"]),
+    includes = ["include"],
+)
+
+cc_library(
+    name = "json",
+    hdrs = glob(["include/nlohmann/**"]),
+    includes = ["include"],
+)
+
+# GoogleTest and lavapipe need a newer C++ library than some systems have.
+cc_library(
+    name = "libstdcxx",
+    srcs = ["lib/libstdc++.so.6"],
+)
+
+cc_library(
+    name = "gtest",
+    srcs = glob([
+        "lib/libgmock.so.*",
+        "lib/libgtest.so.*",
+    ]),
+    hdrs = glob([
+        "include/gmock/**",
+        "include/gtest/**",
+    ]),
+    includes = ["include"],
+    deps = [":libstdcxx"],
+)
+
+cc_library(
+    name = "gtest_main",
+    srcs = glob(["lib/libgtest_main.so.*"]),
+    deps = [":gtest"],
+)
+
+cc_library(
+    name = "vulkan",
+    srcs = ["lib/libvulkan.so.1"],
+    hdrs = glob([
+        "include/vk_video/*",
+        "include/vulkan/*.h",
+    ]),
+    includes = ["include"],
+    deps = [":libstdcxx"],
+)

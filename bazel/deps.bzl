@@ -1,0 +1,28 @@
+"""Makes the libraries of an installed prefix (the environment of environment.yml) into @spvlegal_deps."""
+
+_HEADER_FOLDERS = ["CLI", "gmock", "gtest", "nlohmann", "spirv", "spirv-tools", "vk_video", "vulkan"]
+
+def _prefix_repository_impl(ctx):
+    prefix = ctx.os.environ.get("SPVLEGAL_PREFIX")
+    if not prefix:
+        fail("Set SPVLEGAL_PREFIX to a prefix that holds the packages of spvlegal's environment.yml. " +
+             "`./bazelw --prefix` in a checkout of spvlegal creates one and prints its path.")
+    if not ctx.path(prefix + "/include/spirv-tools/libspirv.h").exists:
+        fail("SPVLEGAL_PREFIX is %s, which has no include/spirv-tools/libspirv.h." % prefix)
+
+    for folder in _HEADER_FOLDERS:
+        ctx.symlink("%s/include/%s" % (prefix, folder), "include/" + folder)
+    ctx.symlink(prefix + "/lib", "lib")
+    ctx.file("prefix.bzl", "PREFIX = %r\n" % prefix)
+    ctx.symlink(Label("//bazel:deps.BUILD"), "BUILD.bazel")
+
+prefix_repository = repository_rule(
+    implementation = _prefix_repository_impl,
+    environ = ["SPVLEGAL_PREFIX"],
+    local = True,
+)
+
+# buildifier: disable=unnamed-macro
+def spvlegal_dependencies():
+    """Call from a WORKSPACE file, after declaring the @spvlegal repository."""
+    prefix_repository(name = "spvlegal_deps")
