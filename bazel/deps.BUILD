@@ -2,7 +2,10 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(glob(["include/spirv/unified1/*.grammar.json"]))
+exports_files(glob(["include/spirv/unified1/*.grammar.json"]) + [
+    "lib/libSPIRV-Tools.so",
+    "lib/libSPIRV-Tools-opt.so",
+])
 
 filegroup(
     name = "grammars",
@@ -20,10 +23,15 @@ cc_library(
 )
 
 cc_library(
-    name = "spirv_tools",
-    srcs = ["lib/libSPIRV-Tools.so"],
+    name = "spirv_tools_headers",
     hdrs = glob(["include/spirv-tools/*"]),
     includes = ["include"],
+)
+
+cc_library(
+    name = "spirv_tools",
+    srcs = ["lib/libSPIRV-Tools.so"],
+    deps = [":spirv_tools_headers"],
 )
 
 cc_library(
@@ -41,6 +49,13 @@ cc_library(
 cc_library(
     name = "json",
     hdrs = glob(["include/nlohmann/**"]),
+    includes = ["include"],
+)
+
+cc_library(
+    name = "pcre2",
+    srcs = ["lib/libpcre2-8.so.0"],
+    hdrs = ["include/pcre2.h"],
     includes = ["include"],
 )
 

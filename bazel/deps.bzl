@@ -1,6 +1,10 @@
 """Makes the libraries of an installed prefix (the environment of environment.yml) into @spvlegal_deps."""
 
-_HEADER_FOLDERS = ["CLI", "gmock", "gtest", "nlohmann", "spirv", "spirv-tools", "vk_video", "vulkan"]
+_HEADERS = ["CLI", "gmock", "gtest", "nlohmann", "pcre2.h", "spirv", "spirv-tools", "vk_video", "vulkan"]
+
+def _has_static_libstdcxx(ctx):
+    compiler = ctx.which("gcc")
+    return bool(compiler) and ctx.execute([compiler, "-print-file-name=libstdc++.a"]).stdout.startswith("/")
 
 def _prefix_repository_impl(ctx):
     prefix = ctx.os.environ.get("SPVLEGAL_PREFIX")
@@ -10,10 +14,10 @@ def _prefix_repository_impl(ctx):
     if not ctx.path(prefix + "/include/spirv-tools/libspirv.h").exists:
         fail("SPVLEGAL_PREFIX is %s, which has no include/spirv-tools/libspirv.h." % prefix)
 
-    for folder in _HEADER_FOLDERS:
-        ctx.symlink("%s/include/%s" % (prefix, folder), "include/" + folder)
+    for path in _HEADERS:
+        ctx.symlink("%s/include/%s" % (prefix, path), "include/" + path)
     ctx.symlink(prefix + "/lib", "lib")
-    ctx.file("prefix.bzl", "PREFIX = %r\n" % prefix)
+    ctx.file("prefix.bzl", "PREFIX = %r\nHAS_STATIC_LIBSTDCXX = %r\n" % (prefix, _has_static_libstdcxx(ctx)))
     ctx.symlink(Label("//bazel:deps.BUILD"), "BUILD.bazel")
 
 prefix_repository = repository_rule(

@@ -1,0 +1,54 @@
+// What SPIRV-Tools does for us: validation, stock optimization and assembly text. Safe on many threads at once.
+#ifndef SPVLEGAL_CORE_KHRONOS_KHRONOS_H_
+#define SPVLEGAL_CORE_KHRONOS_KHRONOS_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spvlegal::khronos {
+
+struct Environment {
+  uint32_t vulkan_minor = 2;  // Vulkan 1.x.
+  bool scalar_block_layout = false;
+};
+
+bool IsValid(std::span<const uint32_t> words, const Environment& environment);
+
+// Returns spirv-val's complaint, or nothing if the module is valid.
+std::optional<std::string> Validate(std::span<const uint32_t> words, const Environment& environment);
+
+enum class Goal : uint8_t { kSpeed, kSize };
+
+// Runs spirv-opt's -O or -Os on a valid module. Interface variables, bindings and specialization constants stay even
+// if unused. On failure returns the optimizer's complaint and leaves `words` alone.
+std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environment& environment, Goal goal);
+
+struct Assembly {
+  std::vector<uint32_t> words;  // Empty on failure.
+  std::string error;
+  uint32_t line = 0;  // Of the error; from 1.
+  uint32_t column = 0;
+};
+
+// Assembles without validating. Numeric ids keep their numbers, and rust-gpu's instruction set may be imported by
+// name. The module's version is that of a leading "; Version: 1.3" comment, as spirv-dis writes it, else
+// `default_version`, a header word.
+Assembly Assemble(std::string_view text, uint32_t default_version = 0x00010500);
+
+struct Disassembly {
+  std::string text;  // Empty on failure.
+  std::string error;
+};
+
+// Takes relaxed modules too. Assemble() reads the text back.
+Disassembly Disassemble(std::span<const uint32_t> words);
+
+std::string ToolsVersion();
+
+}  // namespace spvlegal::khronos
+
+#endif  // SPVLEGAL_CORE_KHRONOS_KHRONOS_H_

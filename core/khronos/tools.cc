@@ -1,0 +1,86 @@
+#include <array>
+
+#include "core/khronos/handles.h"
+#include "core/khronos/khronos.h"
+
+namespace spvlegal::khronos {
+namespace {
+
+spv_target_env TargetEnv(const Environment& environment) {
+  constexpr std::array kEnvs = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3,
+                                SPV_ENV_VULKAN_1_4};
+  return kEnvs.at(environment.vulkan_minor);
+}
+
+Owned<spv_validator_options_t> ValidatorOptions(const Environment& environment) {
+  Owned<spv_validator_options_t> options(SPIRV_TOOLS(spvValidatorOptionsCreate)(),
+                                         SPIRV_TOOLS(spvValidatorOptionsDestroy));
+  SPIRV_TOOLS(spvValidatorOptionsSetScalarBlockLayout)(options.get(), environment.scalar_block_layout);
+  return options;
+}
+
+std::optional<std::string> RunValidator(std::span<const uint32_t> words, const Environment& environment,
+                                        bool friendly_names) {
+  const auto options = ValidatorOptions(environment);
+  SPIRV_TOOLS(spvValidatorOptionsSetFriendlyNames)(options.get(), friendly_names);
+  spv_const_binary_t binary{words.data(), words.size()};
+  spv_diagnostic diagnostic = nullptr;
+  const spv_result_t result = SPIRV_TOOLS(spvValidateWithOptions)(MakeContext(TargetEnv(environment)).get(),
+                                                                  options.get(), &binary, &diagnostic);
+  const auto owned = Own(diagnostic);
+  if (result == SPV_SUCCESS) return std::nullopt;
+  return MessageOf(owned);
+}
+
+// The optimizer's message callback takes no argument of ours.
+std::string& OptimizerComplaint() {
+  thread_local std::string complaint;
+  return complaint;
+}
+
+void RecordComplaint(spv_message_level_t level, const char* /*source*/, const spv_position_t* /*position*/,
+                     const char* message) {
+  if (level <= SPV_MSG_ERROR) OptimizerComplaint() = message;
+}
+
+}  // namespace
+
+bool IsValid(std::span<const uint32_t> words, const Environment& environment) {
+  return !RunValidator(words, environment, /*friendly_names=*/false);
+}
+
+std::optional<std::string> Validate(std::span<const uint32_t> words, const Environment& environment) {
+  // Naming every id is a large part of the validator's time, and only a complaint needs it.
+  if (IsValid(words, environment)) return std::nullopt;
+  return RunValidator(words, environment, /*friendly_names=*/true);
+}
+
+std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environment& environment, Goal goal) {
+  const Owned<spv_optimizer_t> optimizer(SPIRV_OPT(spvOptimizerCreate)(TargetEnv(environment)),
+                                         SPIRV_OPT(spvOptimizerDestroy));
+  OptimizerComplaint() = "the optimizer gave no reason";
+  SPIRV_OPT(spvOptimizerSetMessageConsumer)(optimizer.get(), RecordComplaint);
+  const char* flag = goal == Goal::kSpeed ? "-O" : "-Os";
+  if (!SPIRV_OPT(spvOptimizerRegisterPassesFromFlagsWhilePreservingTheInterface)(optimizer.get(), &flag, 1)) {
+    return OptimizerComplaint();
+  }
+
+  const Owned<spv_optimizer_options_t> options(SPIRV_TOOLS(spvOptimizerOptionsCreate)(),
+                                               SPIRV_TOOLS(spvOptimizerOptionsDestroy));
+  SPIRV_TOOLS(spvOptimizerOptionsSetRunValidator)(options.get(), false);
+  SPIRV_TOOLS(spvOptimizerOptionsSetValidatorOptions)(options.get(), ValidatorOptions(environment).get());
+  SPIRV_TOOLS(spvOptimizerOptionsSetPreserveBindings)(options.get(), true);
+  SPIRV_TOOLS(spvOptimizerOptionsSetPreserveSpecConstants)(options.get(), true);
+
+  spv_binary binary = nullptr;
+  const spv_result_t result =
+      SPIRV_OPT(spvOptimizerRun)(optimizer.get(), words.data(), words.size(), &binary, options.get());
+  const auto optimized = Own(binary);
+  if (result != SPV_SUCCESS) return OptimizerComplaint();
+  words.assign(optimized->code, optimized->code + optimized->wordCount);
+  return std::nullopt;
+}
+
+std::string ToolsVersion() { return SPIRV_TOOLS(spvSoftwareVersionString)(); }
+
+}  // namespace spvlegal::khronos

@@ -1,0 +1,64 @@
+// One run of the tool and what must come of it. Corpus cases and text cases are both read into this.
+#ifndef SPVLEGAL_TESTING_CASE_H_
+#define SPVLEGAL_TESTING_CASE_H_
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "testing/values.h"
+#include "testing/vulkan_runner.h"
+
+namespace spvlegal::test {
+
+struct InputFile {
+  std::string name;
+  std::string contents;
+};
+
+// How often a regular expression must match the output's disassembly.
+struct Pattern {
+  std::string regex;
+  size_t least = 1;
+  size_t most = SIZE_MAX;
+};
+
+struct ExpectedContents {
+  std::vector<Value> values;  // Empty if the resource must come back unchanged.
+  double tolerance = 0;
+};
+
+struct Case {
+  std::string name;
+  std::vector<InputFile> inputs;  // Linked together.
+  std::vector<std::string> arguments;
+
+  int status = 0;
+  std::vector<std::string> printed;  // Substrings of the standard error stream.
+  std::vector<std::string> not_printed;
+
+  bool valid = true;       // For the target that `arguments` name.
+  bool unchanged = false;  // The output is the input, byte for byte.
+  std::vector<Pattern> patterns;
+
+  std::optional<Dispatch> dispatch;
+  std::vector<ExpectedContents> contents;  // One for each resource of the dispatch.
+};
+
+struct ToolRun {
+  int status = 0;
+  std::string errors;
+  std::optional<std::vector<uint32_t>> module;
+};
+
+// Runs //cli:spvlegal on the case's inputs and arguments, in a scratch folder.
+ToolRun RunToolOn(const Case& test);
+
+// Each returns what is wrong, a line or paragraph for each fault, or "" if nothing is.
+std::string CheckModule(const Case& test, std::span<const uint32_t> module);
+std::string CheckRun(const Case& test, const ToolRun& run);
+
+}  // namespace spvlegal::test
+
+#endif  // SPVLEGAL_TESTING_CASE_H_

@@ -1,0 +1,72 @@
+#include "testing/corpus.h"
+
+#include <nlohmann/json.hpp>
+
+#include "testing/files.h"
+
+namespace spvlegal::test {
+namespace {
+
+using Json = nlohmann::json;
+using Strings = std::vector<std::string>;
+
+std::vector<Value> HexValues(const Json& object, const char* key) {
+  return ParseValues("hex " + object.value(key, ""));
+}
+
+void ReadDispatch(const Json& json, Case& test) {
+  Dispatch dispatch{.entry = json.at("entry"), .groups = json.at("groups")};
+  dispatch.push_constants = ValueBytes(HexValues(json, "push"));
+  const Json spec_constants = json.value("spec", Json::object());
+  for (const auto& [id, value] : spec_constants.items()) dispatch.spec_constants[std::stoul(id)] = value;
+  for (const Json& buffer : json.at("buffers")) {
+    const bool uniform = buffer.value("kind", "storage") == "uniform";
+    dispatch.resources.push_back({.set = buffer.value("set", 0U),
+                                  .binding = buffer.at("binding"),
+                                  .kind = uniform ? ResourceKind::kUniformBuffer : ResourceKind::kStorageBuffer,
+                                  .bytes = ValueBytes(HexValues(buffer, "data"))});
+    ExpectedContents contents{HexValues(buffer, "expect"), buffer.value("tolerance", 1e-4)};
+    if (const std::string compare = buffer.value("compare", "exact"); compare != "exact") {
+      contents.values = AsFloats(ValueBytes(contents.values), compare == "f32" ? 4 : 8);
+    }
+    test.contents.push_back(std::move(contents));
+  }
+  test.dispatch = std::move(dispatch);
+}
+
+Case ReadExpectations(const Json& json) {
+  Case test{.arguments = {"--target-env", json.value("target_env", "vulkan1.2")},
+            .status = json.at("expect") == "error" ? 1 : 0,
+            .printed = json.value("stderr", Strings()),
+            .not_printed = json.value("not_stderr", Strings())};
+  if (json.value("scalar_layout", false)) test.arguments.emplace_back("--scalar-block-layout");
+  for (const std::string& argument : json.value("args", Strings())) test.arguments.push_back(argument);
+  for (const std::string& regex : json.value("asm", Strings())) test.patterns.push_back({regex});
+  for (const std::string& regex : json.value("not_asm", Strings())) test.patterns.push_back({regex, 0, 0});
+  if (json.at("expect") == "run") ReadDispatch(json, test);
+  return test;
+}
+
+}  // namespace
+
+std::vector<Case> LoadCorpus(const std::filesystem::path& root) {
+  std::vector<Case> cases;
+  for (const std::filesystem::path& description : FindFiles(root, ".json")) {
+    const std::filesystem::path folder = description.parent_path();
+    const Json json = Json::parse(ReadFile(description));
+    const Case expectations = ReadExpectations(json);
+    const auto add = [&](const Strings& files) {
+      Case& test = cases.emplace_back(expectations);
+      test.name = (folder / files.front()).lexically_relative(root).replace_extension();
+      for (const std::string& file : files) test.inputs.push_back({file, ReadFile(folder / file)});
+    };
+    if (json.contains("link")) {
+      add(json.at("link").get<Strings>());
+    } else {
+      for (const std::filesystem::path& module : FindFiles(folder, ".spv")) add({module.filename()});
+    }
+  }
+  return cases;
+}
+
+}  // namespace spvlegal::test

@@ -1,0 +1,278 @@
+#include "testing/vulkan_runner.h"
+
+#include <functional>
+#include <ranges>
+
+#include "testing/vulkan_device.h"
+
+namespace spvlegal::test {
+namespace {
+
+constexpr uint32_t kTexelBytes = 16;
+constexpr VkImageSubresourceRange kWholeImage = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+
+// In the order of ResourceKind.
+constexpr std::array kDescriptorTypes = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,         VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+                                         VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,          VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+                                         VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLER};
+
+// In the order of TexelFormat.
+constexpr std::array kFormats = {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R32G32B32A32_UINT,
+                                 VK_FORMAT_R32G32B32A32_SINT};
+
+bool IsImage(ResourceKind kind) { return kind >= ResourceKind::kStorageImage && kind < ResourceKind::kSampler; }
+bool HasSampler(ResourceKind kind) { return kind >= ResourceKind::kCombinedImageSampler; }
+size_t RoundUpToWord(size_t size) { return (size + 3) / 4 * 4; }
+
+// A resource on the device. An image is filled from, and read back to, the buffer.
+struct DeviceResource {
+  Resource* host = nullptr;
+  uint8_t* mapped = nullptr;
+  VkImage image = VK_NULL_HANDLE;
+  VkBufferImageCopy copy{};
+  VkDescriptorBufferInfo buffer_info{};
+  VkDescriptorImageInfo image_info{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+};
+
+void FullBarrier(VkCommandBuffer commands) {
+  const VkMemoryBarrier barrier{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0,
+                       nullptr);
+}
+
+void FillImage(VkCommandBuffer commands, const DeviceResource& resource) {
+  const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                     .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                     .image = resource.image,
+                                     .subresourceRange = kWholeImage};
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0,
+                       nullptr, 1, &barrier);
+  vkCmdCopyBufferToImage(commands, resource.buffer_info.buffer, resource.image, VK_IMAGE_LAYOUT_GENERAL, 1,
+                         &resource.copy);
+}
+
+// The Vulkan objects of one dispatch.
+class Run {
+ public:
+  explicit Run(Dispatch& dispatch) : dispatch_(dispatch), push_(dispatch.push_constants) {
+    push_.resize(std::max<size_t>(128, RoundUpToWord(push_.size())));
+  }
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run() {
+    for (const auto& destroy : std::views::reverse(destructors_)) destroy();
+  }
+
+  void Execute(std::span<const uint32_t> module) {
+    for (Resource& resource : dispatch_.resources) resources_.push_back(Upload(resource));
+    VkPipelineLayout layout = MakeSetsAndLayout();
+    shared_.SubmitAndWait(Record(MakePipeline(module, layout), layout));
+    for (const DeviceResource& resource : resources_) {
+      std::copy_n(resource.mapped, resource.host->bytes.size(), resource.host->bytes.begin());
+    }
+  }
+
+ private:
+  template <typename Handle, typename Create, typename Info>
+  Handle Make(Create create, void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info) {
+    Handle handle = VK_NULL_HANDLE;
+    CheckVulkan(create(device_, &info, nullptr, &handle), "create an object");
+    destructors_.emplace_back([this, destroy, handle] { destroy(device_, handle, nullptr); });
+    return handle;
+  }
+
+  VkDeviceMemory Allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties) {
+    return Make(vkAllocateMemory, vkFreeMemory,
+                VkMemoryAllocateInfo{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                     .allocationSize = needs.size,
+                                     .memoryTypeIndex = shared_.FindMemoryType(needs.memoryTypeBits, properties)});
+  }
+
+  DeviceResource Upload(Resource& host) {
+    DeviceResource resource{.host = &host};
+    const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                  .size = std::max<size_t>(4, RoundUpToWord(host.bytes.size())),
+                                  .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                                           VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    resource.buffer_info = {Make(vkCreateBuffer, vkDestroyBuffer, info), 0, info.size};
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(device_, resource.buffer_info.buffer, &needs);
+    VkDeviceMemory memory = Allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+    CheckVulkan(vkBindBufferMemory(device_, resource.buffer_info.buffer, memory, 0), "bind a buffer");
+    CheckVulkan(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, reinterpret_cast<void**>(&resource.mapped)), "map");
+    std::ranges::copy(host.bytes, resource.mapped);
+    if (IsImage(host.kind)) MakeImage(resource);
+    if (HasSampler(host.kind)) resource.image_info.sampler = MakeSampler(host.sampler);
+    return resource;
+  }
+
+  void MakeImage(DeviceResource& resource) {
+    const Resource& host = *resource.host;
+    const VkImageCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        .imageType = VK_IMAGE_TYPE_2D,
+        .format = kFormats.at(static_cast<size_t>(host.format)),
+        .extent = {host.width, static_cast<uint32_t>(host.bytes.size() / kTexelBytes / host.width), 1},
+        .mipLevels = 1,
+        .arrayLayers = 1,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                 VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    resource.image = Make(vkCreateImage, vkDestroyImage, info);
+    resource.copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = info.extent};
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(device_, resource.image, &needs);
+    CheckVulkan(vkBindImageMemory(device_, resource.image, Allocate(needs, 0), 0), "bind an image");
+    resource.image_info.imageView = Make(vkCreateImageView, vkDestroyImageView,
+                                         VkImageViewCreateInfo{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                                               .image = resource.image,
+                                                               .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                                               .format = info.format,
+                                                               .subresourceRange = kWholeImage});
+  }
+
+  VkSampler MakeSampler(const SamplerState& state) {
+    const VkFilter filter = state.linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+    const auto address = state.repeat ? VK_SAMPLER_ADDRESS_MODE_REPEAT : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    return Make(vkCreateSampler, vkDestroySampler,
+                VkSamplerCreateInfo{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                    .magFilter = filter,
+                                    .minFilter = filter,
+                                    .addressModeU = address,
+                                    .addressModeV = address,
+                                    .addressModeW = address,
+                                    .unnormalizedCoordinates = state.unnormalized});
+  }
+
+  VkDescriptorSetLayout MakeSet(VkDescriptorPool pool, uint32_t index) {
+    std::vector<VkDescriptorSetLayoutBinding> bindings;
+    std::vector<VkWriteDescriptorSet> writes;
+    for (const DeviceResource& resource : resources_) {
+      const Resource& host = *resource.host;
+      if (host.set != index) continue;
+      const VkDescriptorType type = kDescriptorTypes.at(static_cast<size_t>(host.kind));
+      auto binding = std::ranges::find(bindings, host.binding, &VkDescriptorSetLayoutBinding::binding);
+      if (binding == bindings.end()) {
+        binding = bindings.insert(binding, {host.binding, type, 0, VK_SHADER_STAGE_COMPUTE_BIT});
+      }
+      writes.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                        .dstBinding = host.binding,
+                        .dstArrayElement = binding->descriptorCount++,
+                        .descriptorCount = 1,
+                        .descriptorType = type,
+                        .pImageInfo = &resource.image_info,
+                        .pBufferInfo = &resource.buffer_info});
+    }
+    VkDescriptorSetLayout layout =
+        Make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+             VkDescriptorSetLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                             .bindingCount = static_cast<uint32_t>(bindings.size()),
+                                             .pBindings = bindings.data()});
+    const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                           .descriptorPool = pool,
+                                           .descriptorSetCount = 1,
+                                           .pSetLayouts = &layout};
+    CheckVulkan(vkAllocateDescriptorSets(device_, &info, &sets_.emplace_back()), "allocate a descriptor set");
+    for (VkWriteDescriptorSet& write : writes) write.dstSet = sets_.back();
+    vkUpdateDescriptorSets(device_, writes.size(), writes.data(), 0, nullptr);
+    return layout;
+  }
+
+  VkPipelineLayout MakeSetsAndLayout() {
+    uint32_t set_count = 1;
+    for (const Resource& resource : dispatch_.resources) set_count = std::max(set_count, resource.set + 1);
+    std::array<VkDescriptorPoolSize, kDescriptorTypes.size()> sizes{};
+    std::ranges::transform(kDescriptorTypes, sizes.begin(), [&](VkDescriptorType type) {
+      return VkDescriptorPoolSize{type, static_cast<uint32_t>(resources_.size() + 1)};
+    });
+    VkDescriptorPool pool = Make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                                 VkDescriptorPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                                            .maxSets = set_count,
+                                                            .poolSizeCount = sizes.size(),
+                                                            .pPoolSizes = sizes.data()});
+    std::vector<VkDescriptorSetLayout> layouts(set_count);
+    for (uint32_t index = 0; index < set_count; ++index) layouts[index] = MakeSet(pool, index);
+    const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, static_cast<uint32_t>(push_.size())};
+    return Make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                VkPipelineLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                           .setLayoutCount = set_count,
+                                           .pSetLayouts = layouts.data(),
+                                           .pushConstantRangeCount = 1,
+                                           .pPushConstantRanges = &range});
+  }
+
+  VkPipeline MakePipeline(std::span<const uint32_t> words, VkPipelineLayout layout) {
+    VkShaderModule module = Make(vkCreateShaderModule, vkDestroyShaderModule,
+                                 VkShaderModuleCreateInfo{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                                          .codeSize = words.size_bytes(),
+                                                          .pCode = words.data()});
+    std::vector<VkSpecializationMapEntry> entries;
+    std::vector<uint32_t> values;
+    for (const auto& [id, value] : dispatch_.spec_constants) {
+      entries.push_back({id, static_cast<uint32_t>(4 * values.size()), 4});
+      values.push_back(value);
+    }
+    const VkSpecializationInfo specialization{static_cast<uint32_t>(entries.size()), entries.data(), 4 * values.size(),
+                                              values.data()};
+    const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                           .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                     .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                                     .module = module,
+                                                     .pName = dispatch_.entry.c_str(),
+                                                     .pSpecializationInfo = &specialization},
+                                           .layout = layout};
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    CheckVulkan(vkCreateComputePipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), "create a pipeline");
+    destructors_.emplace_back([this, pipeline] { vkDestroyPipeline(device_, pipeline, nullptr); });
+    return pipeline;
+  }
+
+  VkCommandBuffer Record(VkPipeline pipeline, VkPipelineLayout layout) {
+    const VkCommandBufferAllocateInfo info{
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = Make(vkCreateCommandPool, vkDestroyCommandPool,
+                            VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}),
+        .commandBufferCount = 1};
+    VkCommandBuffer commands = VK_NULL_HANDLE;
+    CheckVulkan(vkAllocateCommandBuffers(device_, &info, &commands), "allocate a command buffer");
+    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    CheckVulkan(vkBeginCommandBuffer(commands, &begin), "begin a command buffer");
+    for (const DeviceResource& resource : resources_) {
+      if (resource.image) FillImage(commands, resource);
+    }
+    FullBarrier(commands);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, sets_.size(), sets_.data(), 0,
+                            nullptr);
+    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push_.size(), push_.data());
+    vkCmdDispatch(commands, dispatch_.groups[0], dispatch_.groups[1], dispatch_.groups[2]);
+    FullBarrier(commands);
+    for (const DeviceResource& resource : resources_) {
+      if (!resource.image) continue;
+      vkCmdCopyImageToBuffer(commands, resource.image, VK_IMAGE_LAYOUT_GENERAL, resource.buffer_info.buffer, 1,
+                             &resource.copy);
+    }
+    FullBarrier(commands);
+    CheckVulkan(vkEndCommandBuffer(commands), "end a command buffer");
+    return commands;
+  }
+
+  VulkanDevice& shared_ = VulkanDevice::Shared();
+  VkDevice device_ = shared_.handle();
+  Dispatch& dispatch_;
+  Bytes push_;
+  std::vector<DeviceResource> resources_;
+  std::vector<VkDescriptorSet> sets_;
+  std::vector<std::function<void()>> destructors_;
+};
+
+}  // namespace
+
+void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch) { Run(dispatch).Execute(module); }
+
+}  // namespace spvlegal::test

@@ -1,0 +1,87 @@
+// Runs a compute shader on the first Vulkan device (lavapipe, under `bazelw test`), in this process.
+//
+//   Dispatch dispatch{.groups = {4, 1, 1}, .resources = {StorageBuffer<float>(0, {1, 2, 3, 4})}};
+//   RunOnDevice(words, dispatch);
+//   EXPECT_THAT(dispatch.resources[0].As<float>(), ElementsAre(2, 4, 6, 8));
+#ifndef SPVLEGAL_TESTING_VULKAN_RUNNER_H_
+#define SPVLEGAL_TESTING_VULKAN_RUNNER_H_
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace spvlegal::test {
+
+using Bytes = std::vector<uint8_t>;
+
+template <typename T>
+Bytes ToBytes(const std::vector<T>& values) {
+  const auto* first = reinterpret_cast<const uint8_t*>(values.data());
+  return {first, first + (values.size() * sizeof(T))};
+}
+
+template <typename T>
+std::vector<T> FromBytes(std::span<const uint8_t> bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::copy_n(bytes.data(), values.size() * sizeof(T), reinterpret_cast<uint8_t*>(values.data()));
+  return values;
+}
+
+enum class ResourceKind : uint8_t {
+  kStorageBuffer,
+  kUniformBuffer,
+  kStorageImage,
+  kSampledImage,
+  kCombinedImageSampler,
+  kSampler,
+};
+
+// Four 32-bit channels.
+enum class TexelFormat : uint8_t { kFloat, kUnsigned, kSigned };
+
+struct SamplerState {
+  bool linear = false;
+  bool repeat = false;  // Else clamps to the edge.
+  bool unnormalized = false;
+};
+
+// Resources that share a set and a binding form a descriptor array, in order.
+struct Resource {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  ResourceKind kind = ResourceKind::kStorageBuffer;
+  Bytes bytes;         // The contents before the dispatch, and afterwards.
+  uint32_t width = 1;  // Images are two-dimensional; the height follows from the size of `bytes`.
+  TexelFormat format = TexelFormat::kFloat;
+  SamplerState sampler;
+
+  template <typename T>
+  std::vector<T> As() const {
+    return FromBytes<T>(bytes);
+  }
+};
+
+template <typename T>
+Resource StorageBuffer(uint32_t binding, const std::vector<T>& values) {
+  return {.binding = binding, .bytes = ToBytes(values)};
+}
+
+struct Dispatch {
+  std::string entry = "main";
+  std::array<uint32_t, 3> groups = {1, 1, 1};
+  std::map<uint32_t, uint32_t> spec_constants;
+  Bytes push_constants;
+  std::vector<Resource> resources;
+};
+
+// Runs one dispatch, with every feature of the device enabled, and reads the resources back. The module must be
+// valid: drivers crash on others. Throws std::runtime_error if a Vulkan call fails. Safe on many threads.
+void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch);
+
+}  // namespace spvlegal::test
+
+#endif  // SPVLEGAL_TESTING_VULKAN_RUNNER_H_
