@@ -1,0 +1,121 @@
+#include "core/analysis/layout.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+uint64_t Times(uint64_t count, uint64_t size) {
+  return size != 0 && count > Layout::kHuge / size ? Layout::kHuge : count * size;
+}
+
+uint64_t DefaultLength(const Inst* array_type) {
+  if (IsRuntimeArray(array_type)) return 0;
+  const Inst* length = array_type->arg(1);
+  return length->op() == spv::OpSpecConstant ? length->literal(0) : ConstantBits(length).value_or(1);
+}
+
+}  // namespace
+
+uint64_t Layout::Size(const Shape& shape) {
+  Inst* type = shape.type;
+  switch (type->op()) {
+    case spv::OpTypeVoid: return 0;
+    case spv::OpTypeBool: return 1;
+    case spv::OpTypeInt:
+    case spv::OpTypeFloat: return (BitWidth(type) + 7) / 8;
+    case spv::OpTypeVector: return Times(Lanes(type) - 1, Stride(shape)) + Size(type->arg(0));
+    case spv::OpTypeMatrix: return Times(shape.row_major ? Lanes(type->arg(0)) : type->literal(1), MatrixStride(shape));
+    case spv::OpTypeArray:
+    case spv::OpTypeRuntimeArray: return Times(DefaultLength(type), Stride(shape));
+    case spv::OpTypeStruct: return Of(type).size;
+    case spv::OpTypeSampledImage: return uint64_t{2} * module_.pointer_bytes;
+    default: return module_.pointer_bytes;
+  }
+}
+
+uint32_t Layout::Alignment(const Shape& shape) {
+  Inst* type = shape.type;
+  switch (type->op()) {
+    case spv::OpTypeVoid: return 1;
+    case spv::OpTypeBool:
+    case spv::OpTypeInt:
+    case spv::OpTypeFloat: return std::bit_ceil(static_cast<uint32_t>(Size(type)));
+    case spv::OpTypeVector: return Alignment(type->arg(0)) * std::bit_ceil(Lanes(type));
+    case spv::OpTypeMatrix: {
+      Inst* column = type->arg(0);
+      return Alignment(column->arg(0)) * std::bit_ceil(shape.row_major ? type->literal(1) : Lanes(column));
+    }
+    case spv::OpTypeArray:
+    case spv::OpTypeRuntimeArray: return Alignment(Part(shape, 0));
+    case spv::OpTypeStruct: return Of(type).alignment;
+    default: return module_.pointer_bytes;
+  }
+}
+
+uint64_t Layout::PaddedSize(const Shape& shape) {
+  // Given offsets may be tighter than the default alignment, as in an array of three floats and a vec3.
+  const bool is_given = IsArray(shape.type) || (IsStruct(shape.type) && shape.type->Has(spv::DecorationCPacked));
+  return is_given ? Size(shape) : RoundUp(Size(shape), Alignment(shape));
+}
+
+uint32_t Layout::MatrixStride(const Shape& matrix) {
+  return matrix.matrix_stride != 0 ? matrix.matrix_stride : Alignment(matrix);
+}
+
+uint64_t Layout::Stride(const Shape& composite) {
+  Inst* type = composite.type;
+  if (IsMatrix(type)) return composite.row_major ? Size(type->arg(0)->arg(0)) : MatrixStride(composite);
+  if (IsVector(type)) return composite.row_major ? composite.matrix_stride : PaddedSize({type->arg(0)});
+  const std::optional<uint32_t> given = type->DecorationValue(spv::DecorationArrayStride);
+  return given && !IsHandle(type->arg(0)) ? *given : PaddedSize(Part(composite, 0));
+}
+
+uint64_t Layout::PartOffset(const Shape& composite, uint64_t index) {
+  return IsStruct(composite.type) ? Of(composite.type).offsets[index] : Times(index, Stride(composite));
+}
+
+Shape Layout::Part(const Shape& composite, uint64_t index) {
+  Inst* part = PartType(composite.type, index);
+  if (IsStruct(composite.type)) {
+    const Inst* innermost = part;
+    while (IsArray(innermost)) innermost = innermost->arg(0);
+    if (!IsMatrix(innermost)) return {part};
+    const auto member = static_cast<uint32_t>(index);
+    return {part, composite.type->DecorationValue(spv::DecorationMatrixStride, member).value_or(0),
+            composite.type->Has(spv::DecorationRowMajor, member)};
+  }
+  if (IsArray(composite.type)) return {part, composite.matrix_stride, composite.row_major};
+  if (!IsMatrix(composite.type) || !composite.row_major) return {part};
+  const uint32_t default_stride = BitWidth(part) / 8 * std::bit_ceil(composite.type->literal(1));
+  return {part, composite.matrix_stride != 0 ? composite.matrix_stride : default_stride, true};
+}
+
+const Layout::StructLayout& Layout::Of(Inst* struct_type) {
+  if (const auto found = structs_.find(struct_type); found != structs_.end()) return found->second;
+  const bool packed = struct_type->Has(spv::DecorationCPacked);
+  // A sampled image takes more room here than any producer reckons with, and has no bytes that could be observed.
+  const bool trusts_offsets = std::ranges::none_of(
+      struct_type->operands(), [](Operand member) { return member.id()->op() == spv::OpTypeSampledImage; });
+  StructLayout layout;
+  bool all_given = true;
+  for (uint32_t i = 0; i < struct_type->size(); ++i) {
+    const Shape member = Part({struct_type}, i);
+    const uint32_t alignment = packed ? 1 : Alignment(member);
+    const std::optional<uint32_t> given = struct_type->DecorationValue(spv::DecorationOffset, i);
+    all_given &= given.has_value();
+    const uint64_t offset = given && trusts_offsets ? *given : RoundUp(layout.size, alignment);
+    // In OpenCL C a three-lane vector is as large as a four-lane one.
+    const uint64_t size = module_.from_kernel ? PaddedSize(member) : Size(member);
+    layout.offsets.push_back(offset);
+    layout.size = std::min(kHuge, std::max(layout.size, offset + size));
+    layout.alignment = std::max(layout.alignment, alignment);
+  }
+  if (!all_given) layout.size = RoundUp(layout.size, layout.alignment);
+  return structs_.emplace(struct_type, std::move(layout)).first->second;
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,63 @@
+#ifndef SPVLEGAL_CORE_ANALYSIS_LAYOUT_H_
+#define SPVLEGAL_CORE_ANALYSIS_LAYOUT_H_
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "core/ir/module.h"
+
+namespace spvlegal {
+
+// A type as it lies in memory. SPIR-V keeps a matrix's layout on the struct member that holds it, so the type alone
+// does not tell where the parts of a matrix, of an array of them, or of a column are.
+struct Shape {
+  Inst* type = nullptr;
+  uint32_t matrix_stride = 0;  // 0: the default for the type.
+  bool row_major = false;
+
+  bool operator==(const Shape&) const = default;
+};
+
+// Where the program believes its data to be. Offsets and strides that the module gives hold; the rest follows
+// OpenCL C in a kernel and std430 in a shader. A bool is one byte; a handle is as large as a pointer.
+class Layout {
+ public:
+  // Sizes stop growing here, so that arithmetic on them cannot overflow.
+  static constexpr uint64_t kHuge = uint64_t{1} << 40;
+
+  explicit Layout(const Module& module) : module_(module) {}
+
+  // An array without a fixed length counts as empty, though one with a specializable length uses its default.
+  uint64_t Size(const Shape& shape);
+  uint64_t Size(Inst* type) { return Size(Shape{type}); }
+  uint32_t Alignment(const Shape& shape);
+  uint32_t Alignment(Inst* type) { return Alignment(Shape{type}); }
+  // From one element, column or lane to the next.
+  uint64_t Stride(const Shape& composite);
+  // From one object to the next in an array of them.
+  uint64_t PaddedSize(const Shape& shape);
+  uint64_t PartOffset(const Shape& composite, uint64_t index);
+  static Shape Part(const Shape& composite, uint64_t index);
+  // Between the columns of a matrix, or between its rows if it is row-major.
+  uint32_t MatrixStride(const Shape& matrix);
+
+ private:
+  struct StructLayout {
+    uint64_t size = 0;
+    uint32_t alignment = 1;
+    std::vector<uint64_t> offsets;
+  };
+
+  const StructLayout& Of(Inst* struct_type);
+
+  const Module& module_;
+  std::unordered_map<const Inst*, StructLayout> structs_;
+};
+
+constexpr uint64_t RoundUp(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_CORE_ANALYSIS_LAYOUT_H_

@@ -1,0 +1,238 @@
+#include "core/binary/id_table.h"
+
+#include <algorithm>
+#include <string>
+
+#include "core/binary/markers.h"
+#include "core/diagnostics/diagnostic.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+[[noreturn]] void RefuseNesting() {
+  throw FatalError(Code::kLimit,
+                   "a type or constant is past the nesting limit of " + std::to_string(limits::kNesting) + " levels");
+}
+
+bool IsSpecOp(spv::Op op) { return op >= spv::OpSpecConstantTrue && op <= spv::OpSpecConstantOp; }
+
+// Attributes are part of a global's identity, and most types and constants have to be unique.
+bool KeepsName(const RawInst& inst) { return !IsInternedOp(inst) || inst.op == spv::OpTypeStruct || IsSpecOp(inst.op); }
+
+bool KeepsDecoration(const RawInst& inst, spv::Decoration kind) {
+  if (KeepsName(inst)) return true;
+  if (inst.op == spv::OpConstantComposite) return kind == spv::DecorationBuiltIn;
+  return kind == spv::DecorationArrayStride &&
+         (inst.op == spv::OpTypeArray || inst.op == spv::OpTypeRuntimeArray || inst.op == spv::OpTypePointer);
+}
+
+// The operands of an extended instruction are ids, but for a few literals that end OpenCL.std's vector accesses.
+bool EndsInLiteral(const WordStream& stream, const RawInst& inst) {
+  if (inst.op != spv::OpExtInst || stream.Definition(inst[0]).Text(0) != "OpenCL.std") return false;
+  const std::string_view name = grammar::OpenClInstructionName(inst[1]);
+  return (name.starts_with("vload") && name.ends_with('n')) || (name.starts_with("vstore") && name.ends_with("_r"));
+}
+
+}  // namespace
+
+IdTable::IdTable(const WordStream& stream, Module& module, DebugReader& debug)
+    : stream_(stream), module_(module), debug_(debug), slots_(WordStream::NewSparseTable<Slot>(stream.id_bound())) {}
+
+bool IdTable::Annotate(const RawInst& inst) {
+  switch (inst.op) {
+    case spv::OpDecorate:
+    case spv::OpDecorateString:
+      if (inst[1] == spv::DecorationUserTypeGOOGLE &&
+          (inst.Text(2).starts_with('Z') || inst.Text(2).starts_with('L'))) {
+        debug_.NoteRustGpu();
+      }
+      [[fallthrough]];
+    case spv::OpName:
+    case spv::OpMemberName:
+    case spv::OpDecorateId:
+    case spv::OpMemberDecorate:
+    case spv::OpMemberDecorateString: AddAnnotation(inst[0], inst.offset, kNoMember); return true;
+    case spv::OpGroupDecorate:
+    case spv::OpGroupMemberDecorate: ApplyGroup(inst); return true;
+    case spv::OpTypeForwardPointer:
+      if (stream_.Definition(inst[0]).op == spv::OpTypePointer) slots_[inst[0]].is_forward_pointer = true;
+      return true;
+    case spv::OpDecorationGroup: return true;
+    default: return false;
+  }
+}
+
+void IdTable::AddAnnotation(uint32_t id, uint32_t offset, uint32_t member) {
+  if (id >= stream_.id_bound()) return;
+  if (annotations_.size() > module_.instruction_limit) {
+    throw FatalError(Code::kLimit, "decoration groups expand past the output growth limit");
+  }
+  annotations_.push_back({offset, member, slots_[id].last_annotation});
+  slots_[id].last_annotation = static_cast<uint32_t>(annotations_.size() - 1);
+}
+
+void IdTable::ApplyGroup(const RawInst& inst) {
+  if (stream_.Definition(inst[0]).op != spv::OpDecorationGroup) WordStream::Refuse(inst, "it names no group");
+  const bool on_members = inst.op == spv::OpGroupMemberDecorate;
+  for (size_t target = 1; target < inst.operands.size(); target += on_members ? 2 : 1) {
+    for (uint32_t each = slots_[inst[0]].last_annotation; each != 0; each = annotations_[each].previous) {
+      const uint32_t offset = annotations_[each].offset;
+      if (stream_.At(offset).op == spv::OpName) continue;
+      AddAnnotation(inst[target], offset, on_members ? inst[target + 1] : kNoMember);
+    }
+  }
+}
+
+Inst* IdTable::Make(uint32_t id, const RawInst& user) {
+  const RawInst inst = stream_.Definition(id);
+  if (inst.offset == 0) WordStream::Refuse(user, "it uses %" + std::to_string(id) + ", which is not defined");
+  Slot& slot = slots_[id];
+  if (slot.in_progress) WordStream::Refuse(inst, "it is defined in terms of itself");
+  if (++depth_ > 2 * limits::kNesting) RefuseNesting();
+  slot.in_progress = true;
+  if (inst.op == spv::OpString) {
+    slot.node = module_.String(inst.Text(0));
+  } else if (inst.op == spv::OpExtInstImport) {
+    slot.node = module_.InstructionSet(inst.Text(0));
+  } else if (IsInternedOp(inst) && !slot.is_forward_pointer) {
+    slot.node = MakeInterned(inst);
+  } else {
+    if (inst.op == spv::OpFunction) {
+      slot.node = MakeFunction(inst);
+    } else {
+      slot.node = inst.op == spv::OpLabel ? module_.NewBlock() : module_.NewInst(inst.op, TypeOf(inst));
+    }
+    if (slot.last_annotation != 0) {
+      LocationId location = 0;
+      slot.node->set_attributes(AttributesOf(inst, location));
+      slot.node->set_location(location);
+    }
+  }
+  --depth_;
+  return slot.node;
+}
+
+Inst* IdTable::TypeOf(const RawInst& inst) {
+  if (!inst.grammar->has_type) return nullptr;
+  Inst* type = Get(inst.type, inst);
+  if (!IsType(type)) WordStream::Refuse(inst, "its result type is not a type");
+  return type;
+}
+
+Inst* IdTable::MakeInterned(const RawInst& inst) {
+  Inst* type = TypeOf(inst);
+  std::vector<Operand> operands;
+  DecodeInto(inst, 0, operands);
+  uint32_t nesting = 0;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i].is_id()) nesting = std::max<uint32_t>(nesting, slots_[inst[i]].nesting + 1);
+  }
+  if (nesting > limits::kNesting && inst.op != spv::OpSpecConstantOp) RefuseNesting();
+  slots_[inst.result].nesting = inst.op == spv::OpSpecConstantOp ? 0 : static_cast<uint16_t>(nesting);
+
+  LocationId location = 0;
+  const Attributes* attributes = AttributesOf(inst, location);
+  if (inst.op == spv::OpConstant && !IsInt(type) && !IsFloat(type)) WordStream::Refuse(inst, "its type is no number");
+  if (inst.op == spv::OpConstant && inst.operands.size() != (uint64_t{BitWidth(type)} + 31) / 32) {
+    WordStream::Refuse(inst, "its literal does not have the width of its type");
+  }
+  if ((inst.op == spv::OpTypeInt || inst.op == spv::OpTypeFloat) && (inst[0] == 0 || inst[0] > 1024)) {
+    WordStream::Refuse(inst, "its width is not between 1 and 1024 bits");
+  }
+  if (!attributes && inst.op == spv::OpConstantNull) return module_.Null(type);
+  // Producers disagree on the bits above a narrow literal.
+  if (!attributes && inst.op == spv::OpConstant && inst.operands.size() == 1) return module_.Int(type, inst[0]);
+  return module_.Intern(inst.op, type, operands, attributes);
+}
+
+Inst* IdTable::MakeFunction(const RawInst& inst) {
+  const Inst* signature = Get(inst[1], inst);
+  if (signature->op() != spv::OpTypeFunction) WordStream::Refuse(inst, "its function type is not one");
+  std::vector<Inst*> parameter_types;
+  for (uint32_t i = 1; i < signature->size(); ++i) parameter_types.push_back(signature->arg(i));
+  Function* function = module_.NewFunction(TypeOf(inst), parameter_types);
+  function->set_operand(0, Lit(inst[0]));
+  // The reader lists functions in the order of their definitions.
+  module_.functions.pop_back();
+  return function;
+}
+
+Inst* IdTable::Define(const RawInst& inst) {
+  if (!inst.grammar->has_result) return module_.NewInst(inst.op, nullptr, Decode(inst));
+  Inst* node = Get(inst.result, inst);
+  if (slots_[inst.result].is_forward_pointer) {
+    module_.Rewrite(node, inst.op, Decode(inst));
+    module_.Adopt(node);
+  } else if (!IsInternedOp(inst) && inst.op != spv::OpFunction) {
+    module_.Rewrite(node, inst.op, Decode(inst));
+  }
+  return node;
+}
+
+bool IdTable::ReadMarker(std::string_view text, std::string& zombie, LocationId& location) {
+  if (const std::optional<LocationMarker> span = ParseLocationMarker(text)) {
+    location =
+        module_.AddLocation({module_.String(span->file), span->line, span->column, span->end_line, span->end_column});
+    return true;
+  }
+  const std::optional<std::string> reason = ParseZombieMarker(text);
+  if (reason && zombie.empty()) zombie = *reason;
+  return reason.has_value();
+}
+
+const Attributes* IdTable::AttributesOf(const RawInst& inst, LocationId& location) {
+  Attributes attributes;
+  std::string zombie;
+  std::vector<Decoration> decorations;
+  std::vector<Operand> operands;
+  for (uint32_t each = slots_[inst.result].last_annotation; each != 0; each = annotations_[each].previous) {
+    const RawInst note = stream_.At(annotations_[each].offset);
+    if (note.op == spv::OpName) {
+      if (KeepsName(inst)) attributes.name = note.Text(1);
+      continue;
+    }
+    const bool on_member =
+        note.op == spv::OpMemberName || note.op == spv::OpMemberDecorate || note.op == spv::OpMemberDecorateString;
+    const uint32_t member = on_member ? note[1] : annotations_[each].member;
+    const uint32_t first = on_member && note.op != spv::OpMemberName ? 3 : 2;
+    const auto kind = note.op == spv::OpMemberName ? kMemberName : static_cast<spv::Decoration>(note[first - 1]);
+    if (kind == spv::DecorationUserTypeGOOGLE && ReadMarker(note.Text(first), zombie, location)) continue;
+    const bool has_member = inst.op == spv::OpTypeStruct && member < inst.operands.size();
+    if (!KeepsDecoration(inst, kind) || ((on_member || member != kNoMember) && !has_member)) continue;
+    DecodeInto(note, first, operands);
+    decorations.push_back(module_.NewDecoration(kind, operands, member));
+  }
+  // A self-referential type is marked only because logical addressing lacks it.
+  if (!slots_[inst.result].is_forward_pointer) attributes.zombie = zombie;
+  attributes.zombie_location = attributes.zombie.empty() ? 0 : location;
+  attributes.decorations = decorations;
+  return module_.NewAttributes(attributes);
+}
+
+Operands IdTable::Decode(const RawInst& inst, uint32_t first) {
+  DecodeInto(inst, first, decoded_);
+  return decoded_;
+}
+
+void IdTable::DecodeInto(const RawInst& inst, uint32_t first, std::vector<Operand>& operands) {
+  uint32_t case_words = 1;
+  if (inst.op == spv::OpSwitch) {
+    const Inst* type = Get(inst[0], inst)->type();
+    if (!IsInt(type)) WordStream::Refuse(inst, "its selector is not an integer");
+    case_words = (BitWidth(type) + 31) / 32;
+  }
+  if (const char* fault = walker_.Walk(*inst.grammar, inst.operands, case_words)) WordStream::Refuse(inst, fault);
+  // Get can come back here and reuse the walker, so the ids are only marked at first.
+  operands.clear();
+  const Operand unresolved(nullptr);
+  for (uint32_t i = first; i < inst.operands.size(); ++i) {
+    operands.push_back(walker_.kinds()[i] == grammar::Kind::kIdRef ? unresolved : Lit(inst[i]));
+  }
+  if (EndsInLiteral(stream_, inst) && operands.size() > 2) operands.back() = Lit(inst.operands.back());
+  for (uint32_t i = 0; i < operands.size(); ++i) {
+    if (operands[i].is_id()) operands[i] = Get(inst[first + i], inst);
+  }
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,68 @@
+#ifndef SPVLEGAL_CORE_BINARY_WORD_STREAM_H_
+#define SPVLEGAL_CORE_BINARY_WORD_STREAM_H_
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/grammar/grammar.h"
+
+namespace spvlegal {
+
+inline constexpr uint32_t kHeaderWords = 5;
+
+// One encoded instruction.
+struct RawInst {
+  uint32_t offset = 0;  // In words. 0 means that there is no such instruction.
+  spv::Op op = spv::OpNop;
+  const grammar::Entry* grammar = nullptr;
+  uint32_t type = 0;
+  uint32_t result = 0;
+  std::span<const uint32_t> operands;
+  uint32_t end = 0;
+
+  // 0, which is no id, for an operand that is missing.
+  uint32_t operator[](size_t position) const { return position < operands.size() ? operands[position] : 0; }
+  // The string that starts at an operand; empty if it is missing.
+  std::string_view Text(size_t position) const;
+};
+
+// A binary whose header, instruction lengths, opcodes and result ids have been checked.
+class WordStream {
+ public:
+  // Throws FatalError.
+  explicit WordStream(std::span<const uint32_t> words);
+
+  uint32_t version() const { return words_[1]; }
+  uint32_t size() const { return static_cast<uint32_t>(words_.size()); }
+  // Above every id that is defined.
+  uint32_t id_bound() const { return id_bound_; }
+  RawInst At(uint32_t offset) const;
+  RawInst Definition(uint32_t id) const {
+    return id < id_bound_ && definitions_[id] ? At(definitions_[id]) : RawInst();
+  }
+
+  [[noreturn]] static void Refuse(const RawInst& inst, std::string_view fault);
+
+  // A table that costs memory only where it is written, since ids may be sparse.
+  template <typename T>
+  using SparseTable = std::unique_ptr<T[], decltype(&std::free)>;
+  template <typename T>
+  static SparseTable<T> NewSparseTable(size_t size) {
+    SparseTable<T> table(static_cast<T*>(std::calloc(size + 1, sizeof(T))), &std::free);
+    if (!table) throw std::bad_alloc();
+    return table;
+  }
+
+ private:
+  std::span<const uint32_t> words_;
+  uint32_t id_bound_ = 0;
+  SparseTable<uint32_t> definitions_ = {nullptr, &std::free};
+};
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_CORE_BINARY_WORD_STREAM_H_

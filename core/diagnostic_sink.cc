@@ -1,0 +1,105 @@
+#include "core/diagnostic_sink.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/grammar/grammar.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+// Many errors at the end of deep chains would take quadratic space, so past this many frames chains are cut short.
+constexpr size_t kFrameBudget = size_t{1} << 18;
+constexpr size_t kMaxLineBytes = 4096;
+
+std::string Describe(const Inst* inst) {
+  const std::string name = inst->name().empty() ? "" : "%" + std::string(inst->name()) + " = ";
+  return name + std::string(inst->op() == kOpAbort ? "Abort" : grammar::OpName(inst->op()));
+}
+
+const Function* FunctionAround(const Inst* inst) {
+  return inst->op() == spv::OpFunction ? static_cast<const Function*>(inst) : inst->function();
+}
+
+}  // namespace
+
+void DiagnosticSink::Add(Code code, const Inst* where, std::string message, LocationId location) {
+  failed_ |= code != Code::kCostlyForm;
+  Diagnostic diagnostic = {code, std::move(message), SpanOf(location)};
+  if (where && !diagnostic.span) diagnostic.span = SpanOf(where->location());
+
+  std::string key = diagnostic.message + '\0';
+  if (diagnostic.span) {
+    key += diagnostic.span->file + ':' + std::to_string(diagnostic.span->line);
+    if (code != Code::kCostlyForm) key += ':' + std::to_string(diagnostic.span->column);
+  } else if (where && FunctionAround(where)) {
+    key += DisplayName(FunctionAround(where));
+  }
+  if (!seen_.insert(std::move(key)).second) return;
+
+  if (where) {
+    diagnostic.instruction = Describe(where);
+    AddFrames(diagnostic, where);
+  }
+  // Code that a pass made up has no place of its own; the call to it has.
+  for (const Frame& frame : diagnostic.frames) {
+    if (!diagnostic.span) diagnostic.span = frame.span;
+  }
+  diagnostics_.push_back(std::move(diagnostic));
+}
+
+void DiagnosticSink::AddFrames(Diagnostic& diagnostic, const Inst* where) {
+  if (!FunctionAround(where)) return;
+  if (!calls_) calls_.emplace(module_);
+  const Function* function = nullptr;
+  for (; where && FunctionAround(where); where = calls_->ReachedBy(function)) {
+    function = FunctionAround(where);
+    LocationId location = where->location();
+    for (; module_.location(location).inlined_function && ++frame_count_ < kFrameBudget;
+         location = module_.location(location).call_site) {
+      diagnostic.frames.push_back(
+          {std::string(module_.location(location).inlined_function->name()), SpanOf(location), true});
+    }
+    const std::optional<SourceSpan> span = SpanOf(location);
+    diagnostic.frames.push_back({DisplayName(function), span ? span : SpanOf(function->location())});
+    if (++frame_count_ >= kFrameBudget) return;
+  }
+  const auto entry = std::ranges::find(module_.entry_points, function, &EntryPoint::function);
+  if (entry == module_.entry_points.end()) return;
+  diagnostic.entry_point = entry->name;
+  if (function->name().empty()) diagnostic.frames.back().function = entry->name;
+}
+
+std::optional<SourceSpan> DiagnosticSink::SpanOf(LocationId id) {
+  const Location& location = module_.location(id);
+  if (!location.file) return std::nullopt;
+  SourceSpan span = {std::string(location.file->name()), location.line, location.column, location.end_line,
+                     location.end_column};
+  const std::vector<std::string_view>& lines = LinesOf(location.file);
+  if (location.line >= 1 && location.line <= lines.size()) {
+    span.line_text = std::string(lines[location.line - 1].substr(0, kMaxLineBytes));
+  }
+  return span;
+}
+
+const std::vector<std::string_view>& DiagnosticSink::LinesOf(const Inst* file) {
+  const auto [entry, is_new] = lines_.try_emplace(file);
+  if (!is_new) return entry->second;
+  const auto source = std::ranges::find_if(
+      module_.sources, [file](const Source& each) { return each.file == file && !each.text.empty(); });
+  for (std::string_view text = source == module_.sources.end() ? std::string_view() : source->text; !text.empty();) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    // glslang puts its own lines before the file, and ends them so.
+    if (line == "#line 1" && entry->second.size() < 16) {
+      entry->second.clear();
+    } else {
+      entry->second.push_back(line);
+    }
+  }
+  return entry->second;
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,122 @@
+#include "core/ir/query.h"
+
+#include <algorithm>
+
+#include "core/grammar/grammar.h"
+#include "core/ir/module.h"
+#include "spirv/unified1/OpenCL.std.h"
+
+namespace spvlegal {
+namespace {
+
+bool ExtInstHasEffects(const Inst* inst) {
+  const std::string_view set = inst->arg(0)->name();
+  if (set != "GLSL.std.450" && set != "OpenCL.std") return true;
+  if (set == "OpenCL.std" && inst->literal(1) == OpenCLLIB::Printf) return true;
+  return std::ranges::any_of(inst->operands(),
+                             [](Operand operand) { return operand.is_id() && IsPointer(operand.id()->type()); });
+}
+
+}  // namespace
+
+std::optional<uint64_t> PartCount(const Inst* composite_type) {
+  switch (composite_type->op()) {
+    case spv::OpTypeStruct: return composite_type->size();
+    case spv::OpTypeArray: return ConstantBits(composite_type->arg(1));
+    case spv::OpTypeVector:
+    case spv::OpTypeMatrix: return composite_type->literal(1);
+    default: return std::nullopt;
+  }
+}
+
+bool IsType(const Inst* inst) { return grammar::ClassOf(inst->op()) == grammar::OpClass::kType; }
+
+bool IsConstant(const Inst* inst) {
+  return !inst->parent() && (inst->op() == spv::OpUndef || grammar::ClassOf(inst->op()) == grammar::OpClass::kConstant);
+}
+
+bool IsSpecConstant(const Inst* inst) {
+  return (inst->op() >= spv::OpSpecConstantTrue && inst->op() <= spv::OpSpecConstantOp) ||
+         inst->op() == spv::OpSpecConstantCompositeReplicateEXT;
+}
+
+std::optional<uint64_t> ConstantBits(const Inst* inst) {
+  const spv::Op op = inst->op();
+  if (op < spv::OpConstantTrue || op > spv::OpConstant || !inst->zombie().empty()) return std::nullopt;
+  if (op != spv::OpConstant) return op == spv::OpConstantTrue ? 1 : 0;
+  if (inst->size() > 2) return std::nullopt;
+  const uint64_t high = inst->size() == 2 ? inst->literal(1) : 0;
+  return ((high << 32) | inst->literal(0)) & LowBits(BitWidth(inst->type()));
+}
+
+std::optional<int64_t> SignedConstant(const Inst* inst) {
+  const std::optional<uint64_t> bits = ConstantBits(inst);
+  if (!bits || !IsInt(inst->type())) return std::nullopt;
+  return SignExtend(*bits, BitWidth(inst->type()));
+}
+
+bool IsTerminator(spv::Op op) {
+  switch (op) {
+    case spv::OpBranch:
+    case spv::OpBranchConditional:
+    case spv::OpSwitch:
+    case spv::OpKill:
+    case spv::OpReturn:
+    case spv::OpReturnValue:
+    case spv::OpUnreachable:
+    case spv::OpTerminateInvocation:
+    case spv::OpIgnoreIntersectionKHR:
+    case spv::OpTerminateRayKHR:
+    case spv::OpEmitMeshTasksEXT:
+    case spv::OpAbortKHR: return true;
+    default: return false;
+  }
+}
+
+bool HasEffects(const Inst* inst) {
+  if (!inst->type()) return true;
+  switch (inst->op()) {
+    case spv::OpLoad: return inst->size() > 1 && (inst->literal(1) & spv::MemoryAccessVolatileMask) != 0;
+    case spv::OpExtInst: return ExtInstHasEffects(inst);
+    case spv::OpPhi:
+    case spv::OpUndef:
+    case spv::OpVariable:
+    case spv::OpAccessChain:
+    case spv::OpInBoundsAccessChain:
+    case spv::OpPtrAccessChain:
+    case spv::OpInBoundsPtrAccessChain:
+    case spv::OpImageTexelPointer:
+    case spv::OpArrayLength:
+    case spv::OpPtrEqual:
+    case spv::OpPtrNotEqual:
+    case spv::OpPtrDiff: return false;
+    default: break;
+  }
+  const grammar::OpClass op_class = grammar::ClassOf(inst->op());
+  return op_class != grammar::OpClass::kComputation && op_class != grammar::OpClass::kDerivative &&
+         op_class != grammar::OpClass::kImage;
+}
+
+uint32_t AlignedOperand(const Inst* inst, uint32_t position) {
+  const bool aligned = position < inst->size() && (inst->literal(position) & spv::MemoryAccessAlignedMask) != 0;
+  return aligned ? inst->literal(position + 1) : 0;
+}
+
+std::optional<Linkage> LinkageOf(const Inst* inst) {
+  const Decoration* decoration = inst->FindDecoration(spv::DecorationLinkageAttributes);
+  if (!decoration) return std::nullopt;
+  return Linkage{DecodeString(decoration->operands),
+                 static_cast<spv::LinkageType>(decoration->operands.back().literal())};
+}
+
+std::string DisplayName(const Inst* inst) {
+  if (!inst->name().empty()) return std::string(inst->name());
+  if (const std::optional<Linkage> linkage = LinkageOf(inst)) return linkage->symbol;
+  // A block variable often has no name of its own.
+  if (inst->op() == spv::OpVariable && !Pointee(inst->type())->name().empty()) {
+    return std::string(Pointee(inst->type())->name());
+  }
+  return inst->op() == spv::OpFunction ? "<unnamed function>" : "<unnamed>";
+}
+
+}  // namespace spvlegal

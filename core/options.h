@@ -1,0 +1,39 @@
+#ifndef SPVLEGAL_CORE_OPTIONS_H_
+#define SPVLEGAL_CORE_OPTIONS_H_
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/target.h"
+#include "spirv/unified1/spirv.hpp"
+
+namespace spvlegal {
+
+enum class AbortStrategy : uint8_t { kReturn, kUnreachable, kDebugPrintf };
+
+// What the passes are asked to do.
+struct PassOptions {
+  Target target;
+  std::vector<std::string> entry_points;  // Empty keeps all.
+  bool strip_debug = false;
+  AbortStrategy abort_strategy = AbortStrategy::kReturn;
+  std::optional<std::array<uint32_t, 3>> workgroup_size;
+  std::vector<spv::Capability> allowed;
+  std::vector<spv::Capability> forbidden;
+  bool clspv_reflection = false;
+  bool auto_bind = false;
+  bool explain = false;
+
+  bool Forbids(spv::Capability capability) const { return std::ranges::count(forbidden, capability) != 0; }
+  bool Allows(spv::Capability capability) const {
+    return std::ranges::count(allowed, capability) != 0 && !Forbids(capability);
+  }
+};
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_CORE_OPTIONS_H_

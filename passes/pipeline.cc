@@ -1,0 +1,35 @@
+#include "passes/pipeline.h"
+
+#include "passes/simplify/dead_code.h"
+
+namespace spvlegal {
+namespace {
+
+constexpr bool kAfterErrors = true;
+
+constexpr Pass kPipeline[] = {
+    // Import: one well-formed module, whatever the producer's habits.
+
+    // Nothing that is dead may cause an error or cost time, so it goes before anything is judged.
+    {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
+
+    // The OpenCL flavour. It turns library calls into loads and stores, so it precedes all work on pointers.
+
+    // Function ABIs and local variables. What they remove keeps no zombie alive.
+
+    // Pointers. From here on each is an access chain into a variable, with that variable's storage class.
+
+    // Lowering of values. Math comes first, since its routines use any vector and integer width.
+
+    // Interface.
+
+    // Control flow. It follows every pass that makes blocks.
+
+    // Finish.
+};
+
+}  // namespace
+
+std::span<const Pass> Pipeline() { return kPipeline; }
+
+}  // namespace spvlegal

@@ -1,0 +1,183 @@
+#include "passes/simplify/dead_code.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/ir/query.h"
+#include "passes/simplify/unreachable_blocks.h"
+
+namespace spvlegal {
+namespace {
+
+bool IsStageVariable(const Inst* variable) {
+  switch (StorageOf(variable)) {
+    case spv::StorageClassPrivate:
+    case spv::StorageClassWorkgroup:
+    case spv::StorageClassCrossWorkgroup:
+    case spv::StorageClassUniform:
+    case spv::StorageClassUniformConstant:
+    case spv::StorageClassStorageBuffer:
+    case spv::StorageClassPushConstant: return false;
+    default: return true;
+  }
+}
+
+// Marks from the entry points outward. Some code is needed only if something else is: a store once its private
+// variable is read, an argument once its parameter is used. It waits on that value until then.
+class Liveness {
+ public:
+  explicit Liveness(Module& module) : module_(module), states_(module.inst_count()) {}
+
+  void Compute() {
+    for (const EntryPoint& entry : module_.entry_points) {
+      Mark(entry.function);
+      for (Inst* parameter : entry.function->parameters()) Mark(parameter);
+      for (Inst* variable : entry.interface) {
+        if (IsStageVariable(variable->Current()) && !module_.from_kernel) Mark(variable->Current());
+      }
+    }
+    while (!work_.empty()) {
+      Inst* inst = work_.back();
+      work_.pop_back();
+      Visit(inst);
+    }
+  }
+
+  bool IsLive(const Inst* inst) const { return states_.Get(inst) == kLive; }
+  bool changed_blocks() const { return changed_blocks_; }
+
+ private:
+  // Any other state is the position of the last waiter.
+  static constexpr uint32_t kLive = 0xFFFFFFFF;
+  struct Waiter {
+    Inst* inst;
+    uint32_t previous;
+  };
+
+  void Mark(Inst* inst) {
+    const uint32_t state = std::exchange(states_[inst], kLive);
+    if (state == kLive) return;
+    work_.push_back(inst);
+    if (state != 0) woken_.push_back(state);
+  }
+
+  void MarkOnceLive(Inst* condition, Inst* inst) {
+    uint32_t& state = states_[condition];
+    if (state == kLive) return Mark(inst);
+    waiters_.push_back({inst, state});
+    state = static_cast<uint32_t>(waiters_.size() - 1);
+  }
+
+  void Visit(Inst* inst) {
+    if (inst->op() == spv::OpFunction) {
+      VisitFunction(AsFunction(inst));
+    } else if (inst->op() == spv::OpFunctionCall && Callee(inst)->entry()) {
+      Mark(inst->arg(0));
+      const std::span<Inst* const> parameters = Callee(inst)->parameters();
+      for (uint32_t i = 0; i < parameters.size(); ++i) MarkOnceLive(parameters[i], inst->arg(i + 1));
+    } else {
+      MarkAll(inst->operands());
+    }
+    for (const Decoration& decoration : inst->decorations()) MarkAll(decoration.operands);
+    while (!woken_.empty()) {
+      uint32_t waiter = woken_.back();
+      woken_.pop_back();
+      for (; waiter != 0; waiter = waiters_[waiter].previous) Mark(waiters_[waiter].inst);
+    }
+  }
+
+  void MarkAll(std::span<const Operand> operands) {
+    for (const Operand& operand : operands) {
+      if (operand.is_id()) Mark(operand.id());
+    }
+  }
+
+  void VisitFunction(Function* function) {
+    changed_blocks_ |= RemoveUnreachableBlocks(module_, function);
+    function->ForEachInst([&](Inst* inst) {
+      if (inst->op() == spv::OpStore && IsPrivateVariable(inst->arg(0))) {
+        MarkOnceLive(inst->arg(0), inst);
+      } else if (HasEffects(inst)) {
+        Mark(inst);
+      }
+    });
+  }
+
+  static bool IsPrivateVariable(const Inst* pointer) {
+    // A store to a stand-in for a static is no dead store.
+    return pointer->op() == spv::OpVariable && pointer->zombie().empty() &&
+           (StorageOf(pointer) == spv::StorageClassFunction || StorageOf(pointer) == spv::StorageClassPrivate);
+  }
+
+  Module& module_;
+  InstMap<uint32_t> states_;
+  std::vector<Waiter> waiters_ = {{}};
+  std::vector<uint32_t> woken_;
+  std::vector<Inst*> work_;
+  bool changed_blocks_ = false;
+};
+
+bool RemoveDeadArguments(Inst* call, const Liveness& liveness) {
+  if (!Callee(call)->entry()) return false;
+  uint32_t size = 1;
+  uint32_t position = 1;
+  for (const Inst* parameter : Callee(call)->parameters()) {
+    if (liveness.IsLive(parameter)) call->set_operand(size++, call->arg(position));
+    ++position;
+  }
+  call->Truncate(size);
+  return size != position;
+}
+
+bool RemoveDeadParameters(Module& module, Function* function, const Liveness& liveness) {
+  const auto is_live = [&](const Inst* parameter) { return liveness.IsLive(parameter); };
+  if (!function->entry() || std::ranges::all_of(function->parameters(), is_live)) return false;
+  std::vector<Inst*> kept;
+  std::ranges::copy_if(function->parameters(), std::back_inserter(kept), is_live);
+  module.SetParameters(function, kept);
+  return true;
+}
+
+// A note about something that is gone goes with it.
+void RemoveDeadNotes(Module& module, const Liveness& liveness) {
+  InstMap<bool> is_gone;
+  std::erase_if(module.pinned, [&](const Inst* note) {
+    return is_gone[note] = note->op() == spv::OpExtInst && std::ranges::any_of(note->operands(), [&](Operand operand) {
+                             if (!operand.is_id()) return false;
+                             const Inst* subject = operand.id();
+                             const bool can_die = subject->op() == spv::OpFunction || subject->op() == spv::OpVariable;
+                             return can_die ? !liveness.IsLive(subject) : is_gone.Get(subject);
+                           });
+  });
+}
+
+}  // namespace
+
+bool RemoveDeadCode(PassContext& context) {
+  Module& module = context.module();
+  Liveness liveness(module);
+  liveness.Compute();
+  const auto is_dead = [&](Inst* inst) { return !liveness.IsLive(inst); };
+
+  bool changed = liveness.changed_blocks();
+  changed |= std::erase_if(module.functions, is_dead) != 0;
+  changed |= std::erase_if(module.variables, is_dead) != 0;
+  for (EntryPoint& entry : module.entry_points) {
+    for (Inst*& variable : entry.interface) variable = variable->Current();
+    std::erase_if(entry.interface, is_dead);
+  }
+  RemoveDeadNotes(module, liveness);
+  module.ForEachInst([&](Inst* inst) {
+    if (is_dead(inst)) {
+      inst->Erase();
+      changed = true;
+    } else if (inst->op() == spv::OpFunctionCall) {
+      changed |= RemoveDeadArguments(inst, liveness);
+    }
+  });
+  for (Function* function : module.functions) changed |= RemoveDeadParameters(module, function, liveness);
+  return changed;
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,93 @@
+#include "passes/simplify/unreachable_blocks.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <vector>
+
+#include "core/analysis/cfg.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+// For each unreachable block that has to stay: its loop's header if it is a continue target, else null.
+using KeptBlocks = std::unordered_map<const Block*, Block*>;
+
+bool IsReachable(const Inst* block) { return static_cast<const Block*>(block)->number() != kNoNode; }
+
+KeptBlocks FindKeptBlocks(const Cfg& cfg) {
+  KeptBlocks kept;
+  for (Block* block : cfg.blocks) {
+    const Inst* merge = block->merge();
+    if (merge && !IsReachable(merge->arg(0))) kept.emplace(AsBlock(merge->arg(0)), nullptr);
+    if (Is(merge, spv::OpLoopMerge) && !IsReachable(merge->arg(1))) kept[AsBlock(merge->arg(1))] = block;
+  }
+  return kept;
+}
+
+bool IsEmptied(const Block* block, const Block* header) {
+  const Inst* only = block->first();
+  return header ? only->op() == spv::OpBranch && only->arg(0) == header : only->op() == spv::OpUnreachable;
+}
+
+void PrunePhis(Module& module, const Block* block, const KeptBlocks& kept) {
+  const Inst* merge = block->merge();
+  Block* dead_latch = Is(merge, spv::OpLoopMerge) && !IsReachable(merge->arg(1)) ? AsBlock(merge->arg(1)) : nullptr;
+  for (Inst* phi = block->first(); Is(phi, spv::OpPhi); phi = phi->next()) {
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < phi->size(); i += 2) {
+      if (!IsReachable(phi->arg(i + 1))) continue;
+      phi->set_operand(size++, phi->arg(i));
+      phi->set_operand(size++, phi->arg(i + 1));
+    }
+    phi->Truncate(size);
+    if (dead_latch && kept.at(dead_latch) == block) module.AppendOperands(phi, {module.Undef(phi->type()), dead_latch});
+  }
+}
+
+// If each block follows one of its predecessors, it follows its dominators too.
+bool IsInOrder(const Function* function, const Cfg& cfg) {
+  std::vector<bool> is_entered(cfg.blocks.size());
+  is_entered[0] = true;
+  for (const Block* block : function->blocks()) {
+    if (!IsReachable(block)) continue;
+    if (!is_entered[block->number()]) return false;
+    for (const uint32_t successor : cfg.successors[block->number()]) is_entered[successor] = true;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool RemoveUnreachableBlocks(Module& module, Function* function) {
+  if (!function->entry() || !function->entry()->next()) return false;
+  const Cfg cfg(*function);
+  const KeptBlocks kept = FindKeptBlocks(cfg);
+  bool changed = false;
+  for (Block* block : function->blocks()) {
+    if (IsReachable(block)) continue;
+    const auto found = kept.find(block);
+    if (found != kept.end() && IsEmptied(block, found->second)) continue;
+    changed = true;
+    for (Inst* inst : block->insts()) inst->Erase();
+    if (found == kept.end()) {
+      block->Erase();
+    } else if (found->second) {
+      block->Insert(module.NewInst(spv::OpBranch, nullptr, {found->second}));
+    } else {
+      block->Insert(module.NewInst(spv::OpUnreachable, nullptr));
+    }
+  }
+  if (changed) {
+    for (const Block* block : cfg.blocks) PrunePhis(module, block, kept);
+  }
+  if (IsInOrder(function, cfg)) return changed;
+  Inst* position = function->entry();
+  for (Block* block : cfg.blocks) {
+    if (block == position) position = position->next();
+    function->Insert(block, position);
+  }
+  return true;
+}
+
+}  // namespace spvlegal
