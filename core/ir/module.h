@@ -11,6 +11,7 @@
 
 #include "core/ir/arena.h"
 #include "core/ir/inst.h"
+#include "core/ir/kernel_argument.h"
 #include "core/limits.h"
 
 namespace spvlegal {
@@ -47,6 +48,8 @@ struct EntryPoint {
   std::string name;
   std::vector<Inst*> interface;
   std::vector<ExecutionMode> modes;
+  // For an entry point that was a kernel: its parameters in order, then the literal samplers it uses.
+  std::vector<KernelArgument> kernel_arguments;
 
   const ExecutionMode* FindMode(spv::ExecutionMode mode) const;
 };
