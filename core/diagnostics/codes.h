@@ -5,8 +5,10 @@
 
 namespace spvlegal {
 
-// The kinds of diagnostic.
+// The kinds of diagnostic. catalog.cc gives each its stable name and a line of help.
 enum class Code : uint8_t {
+  kUsage,                // Wrong options.
+  kFile,                 // A file cannot be read or written.
   kMalformed,            // Not SPIR-V, or ill-formed or ill-typed SPIR-V.
   kLimit,                // Past one of core/limits.h.
   kZombie,               // A deferred error that is still live.

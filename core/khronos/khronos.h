@@ -21,6 +21,10 @@ bool IsValid(std::span<const uint32_t> words, const Environment& environment);
 // Returns spirv-val's complaint, or nothing if the module is valid.
 std::optional<std::string> Validate(std::span<const uint32_t> words, const Environment& environment);
 
+// The complaints that remain under the validator's loosest rules: those for Vulkan before HLSL legalization, and those
+// for any environment.
+std::vector<std::string> ValidateRelaxed(std::span<const uint32_t> words, const Environment& environment);
+
 enum class Goal : uint8_t { kSpeed, kSize };
 
 // Runs spirv-opt's -O or -Os on a valid module. Interface variables, bindings and specialization constants stay even
@@ -35,9 +39,8 @@ struct Assembly {
 };
 
 // Assembles without validating. Numeric ids keep their numbers, and rust-gpu's instruction set may be imported by
-// name. The module's version is that of a leading "; Version: 1.3" comment, as spirv-dis writes it, else
-// `default_version`, a header word.
-Assembly Assemble(std::string_view text, uint32_t default_version = 0x00010500);
+// name. The module's version is that of a leading "; Version: 1.3" comment, as spirv-dis writes it, else 1.5.
+Assembly Assemble(std::string_view text);
 
 struct Disassembly {
   std::string text;  // Empty on failure.

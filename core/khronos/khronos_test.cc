@@ -60,7 +60,7 @@ TEST(Optimize, RemovesDeadCodeButKeepsWhatTheHostSees) {
 
 TEST(Assemble, TakesTheVersionFromALeadingComment) {
   EXPECT_EQ(Assemble("; SPIR-V\n; Version: 1.3\nOpNop").words.at(1), 0x00010300U);
-  EXPECT_EQ(Assemble("OpNop\n; Version: 1.3\n", 0x00010400).words.at(1), 0x00010400U);
+  EXPECT_EQ(Assemble("OpNop\n; Version: 1.3\n").words.at(1), 0x00010500U);
 }
 
 TEST(Assemble, LocatesAnError) {

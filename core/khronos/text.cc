@@ -11,6 +11,7 @@ namespace spvlegal::khronos {
 namespace {
 
 constexpr size_t kHeaderWords = 5;
+constexpr uint32_t kDefaultVersion = 0x00010500;
 constexpr std::string_view kRustSet = "Rust.";
 constexpr std::string_view kDisguisedSet = "NonSemantic.Rust.";
 
@@ -73,7 +74,7 @@ std::optional<uint32_t> VersionInComment(std::string_view text) {
 
 }  // namespace
 
-Assembly Assemble(std::string_view text, uint32_t default_version) {
+Assembly Assemble(std::string_view text) {
   const std::string disguised = RenameImports(text, kRustSet, kDisguisedSet);
   spv_binary binary = nullptr;
   spv_diagnostic diagnostic = nullptr;
@@ -89,7 +90,7 @@ Assembly Assemble(std::string_view text, uint32_t default_version) {
             .column = static_cast<uint32_t>(position.column + 1)};
   }
   Assembly assembly{.words = {module->code, module->code + module->wordCount}};
-  assembly.words[1] = VersionInComment(text).value_or(default_version);
+  assembly.words[1] = VersionInComment(text).value_or(kDefaultVersion);
   Undisguise(assembly.words);
   return assembly;
 }

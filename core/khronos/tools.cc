@@ -19,14 +19,12 @@ Owned<spv_validator_options_t> ValidatorOptions(const Environment& environment) 
   return options;
 }
 
-std::optional<std::string> RunValidator(std::span<const uint32_t> words, const Environment& environment,
-                                        bool friendly_names) {
-  const auto options = ValidatorOptions(environment);
-  SPIRV_TOOLS(spvValidatorOptionsSetFriendlyNames)(options.get(), friendly_names);
+std::optional<std::string> RunValidator(std::span<const uint32_t> words, spv_target_env env,
+                                        const Owned<spv_validator_options_t>& options) {
   spv_const_binary_t binary{words.data(), words.size()};
   spv_diagnostic diagnostic = nullptr;
-  const spv_result_t result = SPIRV_TOOLS(spvValidateWithOptions)(MakeContext(TargetEnv(environment)).get(),
-                                                                  options.get(), &binary, &diagnostic);
+  const spv_result_t result =
+      SPIRV_TOOLS(spvValidateWithOptions)(MakeContext(env).get(), options.get(), &binary, &diagnostic);
   const auto owned = Own(diagnostic);
   if (result == SPV_SUCCESS) return std::nullopt;
   return MessageOf(owned);
@@ -46,13 +44,26 @@ void RecordComplaint(spv_message_level_t level, const char* /*source*/, const sp
 }  // namespace
 
 bool IsValid(std::span<const uint32_t> words, const Environment& environment) {
-  return !RunValidator(words, environment, /*friendly_names=*/false);
+  // Naming every id is a large part of the validator's time, and only a complaint needs it.
+  const auto options = ValidatorOptions(environment);
+  SPIRV_TOOLS(spvValidatorOptionsSetFriendlyNames)(options.get(), false);
+  return !RunValidator(words, TargetEnv(environment), options);
 }
 
 std::optional<std::string> Validate(std::span<const uint32_t> words, const Environment& environment) {
-  // Naming every id is a large part of the validator's time, and only a complaint needs it.
   if (IsValid(words, environment)) return std::nullopt;
-  return RunValidator(words, environment, /*friendly_names=*/true);
+  return RunValidator(words, TargetEnv(environment), ValidatorOptions(environment));
+}
+
+std::vector<std::string> ValidateRelaxed(std::span<const uint32_t> words, const Environment& environment) {
+  const auto options = ValidatorOptions(environment);
+  SPIRV_TOOLS(spvValidatorOptionsSetBeforeHlslLegalization)(options.get(), true);
+  SPIRV_TOOLS(spvValidatorOptionsSetSkipBlockLayout)(options.get(), true);
+  std::vector<std::string> complaints;
+  for (const spv_target_env env : {TargetEnv(environment), SPV_ENV_UNIVERSAL_1_6}) {
+    if (auto complaint = RunValidator(words, env, options)) complaints.push_back(std::move(*complaint));
+  }
+  return complaints;
 }
 
 std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environment& environment, Goal goal) {

@@ -1,0 +1,117 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+namespace spvlegal::cli {
+namespace {
+
+constexpr const char* kAbout = "Turns relaxed SPIR-V from any compiler into SPIR-V that is valid for Vulkan.";
+constexpr const char* kUsage =
+    "Usage: spvlegal INPUT... -o FILE [OPTIONS]\n"
+    "       spvlegal INPUT... --out-dir DIR [OPTIONS]";
+constexpr const char* kFooter =
+    "@FILE stands for the arguments in FILE.\n"
+    "Exit status: 0 done, 1 input refused, 2 wrong usage, 3 a fault in spvlegal.";
+
+std::string PassList() {
+  std::string list;
+  for (const api::Description& pass : api::ListPasses()) {
+    std::string name(pass.name);
+    name.resize(std::max<size_t>(name.size() + 1, 28), ' ');
+    list.append(name).append(pass.summary).append("\n");
+  }
+  return list;
+}
+
+void AddFileOptions(CLI::App& app, CommandLine& line) {
+  app.add_option("INPUT", line.inputs, "Binaries or assembly text, linked into one module; - is standard input")
+      ->type_name("");
+  app.add_option("-o,--output", line.output, "Write the module here; - is standard output")->type_name("FILE");
+  app.add_option("--out-dir", line.output_folder, "Treat each input alone, and write the modules here")
+      ->type_name("DIR");
+  app.add_option("-j,--jobs", line.jobs, "Threads for --out-dir; by default one for each processor")->type_name("N");
+  app.add_option("--reflect", line.reflection_file, "Describe the module's interface in this JSON file")
+      ->type_name("FILE");
+  app.add_option("--diagnostics-format", line.diagnostics_format, "How to print diagnostics")
+      ->type_name("text|json|sarif");
+}
+
+// The library checks the values; "reflect" and "read-sources" are the tool's to set.
+void AddLibraryOptions(CLI::App& app, CommandLine& line) {
+  for (const api::Description& option : api::ListOptions()) {
+    if (option.name == "reflect" || option.name == "read-sources") continue;
+    const std::string name(option.name);
+    const std::string summary(option.summary);
+    if (option.value.empty()) {
+      app.add_flag_callback("--" + name, [&line, name] { line.options.push_back({name, ""}); }, summary);
+    } else {
+      const auto add = [&line, name](const std::string& value) { line.options.push_back({name, value}); };
+      app.add_option_function<std::string>("--" + name, add, summary)
+          ->type_name(std::string(option.value))
+          ->trigger_on_parse();
+    }
+  }
+}
+
+void CheckCombination(const CommandLine& line) {
+  const std::string& format = line.diagnostics_format;
+  if (format != "text" && format != "json" && format != "sarif") {
+    throw UsageError("--diagnostics-format takes text, json or sarif, not `" + format + "`");
+  }
+  if (const std::string fault = api::CheckOptions(line.options); !fault.empty()) throw UsageError(fault);
+  if (line.inputs.empty()) throw UsageError("no input is given; try `spvlegal in.spv -o out.spv`");
+  const auto from_stdin = std::ranges::count(line.inputs, "-");
+  if (from_stdin > 1) throw UsageError("standard input can be read only once");
+  if (line.output_folder.empty()) {
+    if (line.output.empty()) throw UsageError("no output is given; add `-o FILE`, or `-o -` for standard output");
+    if (line.output == line.reflection_file) throw UsageError("-o and --reflect name the same file");
+    return;
+  }
+  if (!line.output.empty()) throw UsageError("give -o to link the inputs or --out-dir to treat each alone, not both");
+  if (!line.reflection_file.empty()) throw UsageError("--reflect describes one module, so it cannot go with --out-dir");
+  if (from_stdin > 0) throw UsageError("--out-dir names each output after its input, so it cannot read standard input");
+}
+
+}  // namespace
+
+std::string CommandLine::ValueOf(std::string_view option) const {
+  const auto last =
+      std::find_if(options.rbegin(), options.rend(), [&](const auto& each) { return each.name == option; });
+  return last == options.rend() ? "" : last->value;
+}
+
+CommandLine ParseCommandLine(std::vector<std::string> arguments) {
+  // CLI11 cannot have both -O and -Os.
+  const auto flags_end = std::ranges::find(arguments, "--");
+  std::replace(arguments.begin(), flags_end, std::string("-O"), std::string("--optimize=speed"));
+  std::replace(arguments.begin(), flags_end, std::string("-Os"), std::string("--optimize=size"));
+  std::ranges::reverse(arguments);
+
+  CommandLine line;
+  bool list_passes = false;
+  bool version = false;
+  CLI::App app(kAbout, "spvlegal");
+  app.usage(kUsage)->footer(kFooter);
+  AddFileOptions(app, line);
+  AddLibraryOptions(app, line);
+  app.add_flag("--list-passes", list_passes, "List the passes in the order that they run");
+  app.add_flag("--version", version, "Print the version");
+  try {
+    app.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    app.get_formatter()->column_width(42);
+    return {.answer = app.help()};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  if (version) return {.answer = "spvlegal " + std::string(api::Version()) + "\n"};
+  if (list_passes) return {.answer = PassList()};
+  CheckCombination(line);
+  line.options.push_back({"read-sources", ""});
+  if (!line.reflection_file.empty()) line.options.push_back({"reflect", ""});
+  return line;
+}
+
+}  // namespace spvlegal::cli

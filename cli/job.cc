@@ -1,0 +1,51 @@
+#include "cli/job.h"
+
+#include <cctype>
+#include <filesystem>
+
+#include "cli/files.h"
+
+namespace spvlegal::cli {
+namespace {
+
+// "out/blur-x.h" gives "blur_x_spv". The suffix keeps it from being a keyword, or `main`.
+std::string SymbolFor(const std::string& output) {
+  std::string symbol = std::filesystem::path(output).stem();
+  for (char& letter : symbol) {
+    if (!std::isalnum(static_cast<unsigned char>(letter))) letter = '_';
+  }
+  if (!symbol.ends_with("_spv")) symbol += "_spv";
+  return std::isalpha(static_cast<unsigned char>(symbol[0])) ? symbol : "module_" + symbol;
+}
+
+void Write(const api::Result& result, const std::string& output, const std::string& reflection_file) {
+  const std::string_view binary(reinterpret_cast<const char*>(result.words.data()),
+                                result.words.size() * sizeof(uint32_t));
+  PendingOutput module(output, result.text.empty() ? binary : result.text);
+  if (!reflection_file.empty()) PendingOutput(reflection_file, result.reflection).Commit();
+  module.Commit();
+}
+
+}  // namespace
+
+JobResult RunJob(const CommandLine& line, const std::vector<std::string>& inputs, const std::string& output,
+                 const api::Trace& trace) {
+  std::vector<api::Option> options = line.options;
+  if (output != "-" && line.ValueOf("emit") == "c-header")
+    options.insert(options.begin(), {"symbol", SymbolFor(output)});
+  try {
+    std::vector<std::string> contents(inputs.size());
+    std::vector<api::Input> modules;
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      contents[index] = ReadInput(inputs[index]);
+      modules.emplace_back(inputs[index] == "-" ? "<stdin>" : inputs[index], contents[index]);
+    }
+    const api::Result result = api::Legalize(modules, options, trace);
+    if (result.status == api::Status::kDone) Write(result, output, line.reflection_file);
+    return {result.status, result.diagnostics};
+  } catch (const FileError& error) {
+    return {api::Status::kRefused, api::Diagnostics::FileError(error.path(), error.what())};
+  }
+}
+
+}  // namespace spvlegal::cli

@@ -1,0 +1,84 @@
+#include "core/diagnostics/report.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <tuple>
+
+#include "core/diagnostics/catalog.h"
+
+namespace spvlegal {
+namespace {
+
+constexpr uintmax_t kLargestSourceFile = 64 << 20;
+
+bool IsAbsolute(std::string_view file) { return file.starts_with('/') || file.find(':') == 1; }
+
+// Compilers name the files of the project by relative paths, or else all files by absolute ones. So a library is what
+// has an absolute path outside the folder of the entry point's file.
+bool IsLibraryFile(std::string_view file, std::string_view entry_file) {
+  if (!IsAbsolute(file)) return false;
+  return !IsAbsolute(entry_file) || !file.starts_with(entry_file.substr(0, entry_file.find_last_of("/\\") + 1));
+}
+
+std::optional<SourceSpan> FindUserSpan(const Diagnostic& diagnostic) {
+  std::vector<const SourceSpan*> spans;
+  for (const Frame& frame : diagnostic.frames) {
+    if (frame.span) spans.push_back(&*frame.span);
+  }
+  if (!diagnostic.span || spans.empty() || !IsLibraryFile(diagnostic.span->file, spans.back()->file)) return {};
+  const auto own = std::ranges::find_if(
+      spans, [&](const SourceSpan* span) { return !IsLibraryFile(span->file, spans.back()->file); });
+  return own == spans.end() ? std::nullopt : std::optional(**own);
+}
+
+using Place = std::tuple<std::string, uint32_t, uint32_t>;
+
+Place PlaceOf(const Finding& finding) {
+  if (const auto& span = finding.primary_span()) return {span->file, span->line, span->column};
+  return {};
+}
+
+std::vector<std::string> ReadLines(const std::string& file) {
+  std::vector<std::string> lines;
+  std::error_code error;
+  // A module can name anything, such as a pipe that never ends.
+  if (!std::filesystem::is_regular_file(file, error)) return lines;
+  const uintmax_t size = std::filesystem::file_size(file, error);
+  if (size == 0 || size > kLargestSourceFile) return lines;
+  std::ifstream stream(file);
+  for (std::string line; std::getline(stream, line);) lines.push_back(std::move(line));
+  return lines;
+}
+
+}  // namespace
+
+std::vector<Finding> MakeFindings(std::vector<Diagnostic> diagnostics, std::string_view input) {
+  std::vector<Finding> findings;
+  for (Diagnostic& diagnostic : diagnostics) {
+    std::optional<SourceSpan> user_span = FindUserSpan(diagnostic);
+    findings.push_back({std::move(diagnostic), std::string(input), std::move(user_span)});
+  }
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+    const bool is_error = Describe(finding.diagnostic.code).is_error;
+    return std::pair(is_error, is_error ? Place() : PlaceOf(finding));
+  });
+  return findings;
+}
+
+void ReadSourceLines(std::span<Finding> findings) {
+  std::map<std::string, std::vector<std::string>> files;
+  const auto fill = [&](std::optional<SourceSpan>& span) {
+    if (!span || span->line_text || span->line == 0) return;
+    const auto [file, is_new] = files.try_emplace(span->file);
+    if (is_new) file->second = ReadLines(span->file);
+    if (span->line <= file->second.size()) span->line_text = file->second[span->line - 1];
+  };
+  for (Finding& finding : findings) {
+    fill(finding.diagnostic.span);
+    fill(finding.user_span);
+  }
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,96 @@
+#include "passes/screen.h"
+
+#include <string_view>
+#include <vector>
+
+#include "core/limits.h"
+
+namespace spvlegal {
+namespace {
+
+constexpr size_t kHeaderWords = 5;
+
+bool StartsWith(std::span<const uint32_t> string, std::string_view prefix) {
+  return std::string_view(reinterpret_cast<const char*>(string.data()), string.size_bytes()).starts_with(prefix);
+}
+
+class Screen {
+ public:
+  Screen(uint32_t bound, const PassOptions& options) : options_(options), holds_handle_(bound) {}
+
+  // `operands` are the words after the first.
+  bool NeedsPasses(spv::Op opcode, std::span<const uint32_t> operands) {
+    const auto operand = [&](size_t index) { return index < operands.size() ? operands[index] : 0; };
+    switch (opcode) {
+      case spv::OpCapability: return IsRuledOut(static_cast<spv::Capability>(operand(0) & 0x7FFFFFFF));
+      case spv::OpExtInstImport: return operands.empty() || StartsWith(operands.subspan(1), "Rust.");
+      case spv::OpDecorateString:
+        return operand(1) == spv::DecorationUserTypeGOOGLE && StartsWith(operands.subspan(2), "Z");
+      case spv::OpTypeImage:
+      case spv::OpTypeSampler:
+      case spv::OpTypeSampledImage: return !bindless_ && !MarkHandle(operand(0));
+      case spv::OpTypeArray: return HoldsHandle(operand(1)) && !MarkHandle(operand(0));
+      case spv::OpTypeStruct:
+        return operands.empty() ||
+               std::ranges::any_of(operands.subspan(1), [&](uint32_t id) { return HoldsHandle(id); });
+      case spv::OpTypePointer:
+        if (operand(1) == spv::StorageClassGeneric || operand(1) == spv::StorageClassCrossWorkgroup) return true;
+        return HoldsHandle(operand(2)) && !MarkHandle(operand(0));
+      case spv::OpVariable: return HoldsHandle(operand(0)) && !MarkHandle(operand(1));
+      case spv::OpStore: return HoldsHandle(operand(0));
+      default: return false;
+    }
+  }
+
+ private:
+  bool IsRuledOut(spv::Capability capability) {
+    switch (capability) {
+      case spv::CapabilityKernel:
+      case spv::CapabilityLinkage:
+      case spv::CapabilityAddresses: return true;
+      // These two declare another implicitly.
+      case spv::CapabilityInt64Atomics:
+        if (options_.Forbids(spv::CapabilityInt64)) return true;
+        break;
+      case spv::CapabilityVariablePointers:
+        if (options_.Forbids(spv::CapabilityVariablePointersStorageBuffer)) return true;
+        break;
+      case spv::CapabilityBindlessTextureNV: bindless_ = true; break;
+      default: break;
+    }
+    return options_.Forbids(capability);
+  }
+
+  // Of a type, or of a variable or pointer type for its contents.
+  bool HoldsHandle(uint32_t id) const { return id < holds_handle_.size() && holds_handle_[id]; }
+
+  // False if the id is out of bounds.
+  bool MarkHandle(uint32_t id) {
+    if (id >= holds_handle_.size()) return false;
+    holds_handle_[id] = true;
+    return true;
+  }
+
+  const PassOptions& options_;
+  std::vector<bool> holds_handle_;
+  bool bindless_ = false;  // Handles are plain data then.
+};
+
+}  // namespace
+
+bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options) {
+  if (!options.entry_points.empty() || options.strip_debug || options.workgroup_size) return true;
+  const uint32_t bound = words[3];
+  if (words[1] > options.target.NewestSpirv() || bound > limits::kIdBound) return true;
+  Screen screen(bound, options);
+  for (size_t at = kHeaderWords; at < words.size();) {
+    const size_t count = words[at] >> spv::WordCountShift;
+    if (count == 0 || count > words.size() - at) return true;
+    if (screen.NeedsPasses(static_cast<spv::Op>(words[at] & spv::OpCodeMask), words.subspan(at + 1, count - 1)))
+      return true;
+    at += count;
+  }
+  return false;
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,19 @@
+// A legal module must come out byte for byte, and only spirv-val can say that one is legal. But the validator takes
+// longer than all our passes, so one scan of the words first spots most modules that are not.
+#ifndef SPVLEGAL_PASSES_SCREEN_H_
+#define SPVLEGAL_PASSES_SCREEN_H_
+
+#include <cstdint>
+#include <span>
+
+#include "core/options.h"
+
+namespace spvlegal {
+
+// True if the module is certainly illegal or malformed, holds a zombie, or has what the options ask to change. False
+// proves nothing. `words` has at least a header.
+bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options);
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_SCREEN_H_
