@@ -6,7 +6,7 @@
 
 namespace spvlegal {
 
-// Where the host puts one argument of a kernel. Descriptors are in set 0.
+// Where the host puts one argument of a kernel.
 struct KernelArgument {
   enum class Kind : uint8_t {
     kBuffer,          // A global or constant pointer: binding.
@@ -22,6 +22,7 @@ struct KernelArgument {
   std::string name;  // Empty if the module does not say.
   uint32_t ordinal = 0;
   Kind kind = Kind::kBuffer;
+  uint32_t set = 0;  // Of whatever has a binding.
   uint32_t binding = 0;
   uint32_t offset = 0;
   uint32_t size = 0;
