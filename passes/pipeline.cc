@@ -1,5 +1,8 @@
 #include "passes/pipeline.h"
 
+#include "passes/kernel/arguments.h"
+#include "passes/kernel/built_ins.h"
+#include "passes/kernel/execution_modes.h"
 #include "passes/simplify/dead_code.h"
 
 namespace spvlegal {
@@ -14,6 +17,10 @@ constexpr Pass kPipeline[] = {
     {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
 
     // The OpenCL flavour. It turns library calls into loads and stores, so it precedes all work on pointers.
+    {"kernel-arguments", "Turn kernels into compute shaders, and their parameters into resources",
+     LowerKernelArguments},
+    {"kernel-modes", "Give each kernel its workgroup size", LowerKernelModes},
+    {"kernel-built-ins", "Compute OpenCL's work-item built-ins from Vulkan's", LowerKernelBuiltIns},
 
     // Function ABIs and local variables. What they remove keeps no zombie alive.
 

@@ -1,0 +1,69 @@
+#include "passes/kernel/work_item.h"
+
+#include "core/ir/query.h"
+
+namespace spvlegal {
+
+uint32_t WorkItemLanes(spv::BuiltIn built_in) {
+  switch (built_in) {
+    case spv::BuiltInWorkDim:
+    case spv::BuiltInGlobalLinearId:
+    case spv::BuiltInLocalInvocationIndex:
+    case spv::BuiltInSubgroupSize:
+    case spv::BuiltInSubgroupMaxSize:
+    case spv::BuiltInNumSubgroups:
+    case spv::BuiltInNumEnqueuedSubgroups:
+    case spv::BuiltInSubgroupId:
+    case spv::BuiltInSubgroupLocalInvocationId: return 1;
+    case spv::BuiltInNumWorkgroups:
+    case spv::BuiltInWorkgroupSize:
+    case spv::BuiltInEnqueuedWorkgroupSize:
+    case spv::BuiltInWorkgroupId:
+    case spv::BuiltInLocalInvocationId:
+    case spv::BuiltInGlobalInvocationId:
+    case spv::BuiltInGlobalSize:
+    case spv::BuiltInGlobalOffset: return 3;
+    case spv::BuiltInSubgroupEqMask:
+    case spv::BuiltInSubgroupGeMask:
+    case spv::BuiltInSubgroupGtMask:
+    case spv::BuiltInSubgroupLeMask:
+    case spv::BuiltInSubgroupLtMask: return 4;
+    default: return 0;
+  }
+}
+
+Inst* Volume(Builder& builder, Inst* size) {
+  Inst* volume = builder.Extract(size, 0);
+  for (uint32_t axis = 1; axis < 3; ++axis) volume = builder.Binary(spv::OpIMul, volume, builder.Extract(size, axis));
+  return volume;
+}
+
+Inst* LinearId(Builder& builder, Inst* id, Inst* size) {
+  if (!IsVector(id->type())) return id;
+  uint32_t axis = Lanes(id->type()) - 1;
+  Inst* linear = builder.Extract(id, axis);
+  while (axis-- > 0) {
+    Inst* scaled = builder.Binary(spv::OpIMul, linear, builder.Extract(size, axis));
+    linear = builder.Binary(spv::OpIAdd, scaled, builder.Extract(id, axis));
+  }
+  return linear;
+}
+
+void WorkgroupBarrier(Builder& builder, uint32_t storage) {
+  Module& module = builder.module();
+  Inst* scope = module.U32(spv::ScopeWorkgroup);
+  builder.Emit(spv::OpControlBarrier, nullptr,
+               {scope, scope, module.U32(storage | spv::MemorySemanticsAcquireReleaseMask)});
+}
+
+Inst* BuiltInLoader::Load(Builder& builder, spv::BuiltIn built_in) {
+  Module& module = builder.module();
+  Inst*& variable = variables_[built_in];
+  if (!variable) {
+    variable = module.NewVariable(spv::StorageClassInput, module.VectorType(module.U32Type(), WorkItemLanes(built_in)));
+    module.Decorate(variable, spv::DecorationBuiltIn, {Lit(built_in)});
+  }
+  return builder.Load(variable);
+}
+
+}  // namespace spvlegal
