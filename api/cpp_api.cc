@@ -119,6 +119,8 @@ std::vector<Description> ListPasses() {
   return passes;
 }
 
+std::string EscapeForTerminal(std::string_view text) { return PrintableLines(text); }
+
 std::string_view Version() { return SPVLEGAL_VERSION; }
 
 }  // namespace spvlegal::api

@@ -96,6 +96,9 @@ struct Description {
 std::vector<Description> ListOptions();
 std::vector<Description> ListPasses();  // In the order that they run. Their names may change between versions.
 
+// Escapes control characters other than line breaks, as Diagnostics::Render() does.
+std::string EscapeForTerminal(std::string_view text);
+
 std::string_view Version();
 
 }  // namespace spvlegal::api

@@ -8,6 +8,14 @@ exports_files(glob(["include/spirv/unified1/*.grammar.json"]) + [
 ])
 
 filegroup(
+    name = "licenses",
+    srcs = glob(
+        ["licenses/*/*"],
+        allow_empty = True,
+    ),
+)
+
+filegroup(
     name = "grammars",
     srcs = glob(["include/spirv/unified1/*.grammar.json"]),
 )

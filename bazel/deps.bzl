@@ -2,6 +2,19 @@
 
 _HEADERS = ["CLI", "gmock", "gtest", "nlohmann", "pcre2.h", "spirv", "spirv-tools", "vk_video", "vulkan"]
 
+# What the package ships or has compiled in.
+_REDISTRIBUTED = ["cli11", "nlohmann_json", "spirv-headers", "spirv-tools"]
+
+def _copy_licenses(ctx, prefix):
+    """Conda leaves the licences in its package cache, which the prefix's records point to."""
+    records = ctx.path(prefix + "/conda-meta")
+    for record in records.readdir() if records.exists else []:
+        name = record.basename.rsplit("-", 2)[0]
+        if name in _REDISTRIBUTED:
+            folder = ctx.path(json.decode(ctx.read(record)).get("extracted_package_dir", prefix) + "/info/licenses")
+            for license in folder.readdir() if folder.exists else []:
+                ctx.file("licenses/%s/%s" % (name, license.basename), ctx.read(license), executable = False, legacy_utf8 = False)
+
 def _has_static_libstdcxx(ctx):
     compiler = ctx.which("gcc")
     return bool(compiler) and ctx.execute([compiler, "-print-file-name=libstdc++.a"]).stdout.startswith("/")
@@ -17,6 +30,7 @@ def _prefix_repository_impl(ctx):
     for path in _HEADERS:
         ctx.symlink("%s/include/%s" % (prefix, path), "include/" + path)
     ctx.symlink(prefix + "/lib", "lib")
+    _copy_licenses(ctx, prefix)
     ctx.file("prefix.bzl", "PREFIX = %r\nHAS_STATIC_LIBSTDCXX = %r\n" % (prefix, _has_static_libstdcxx(ctx)))
     ctx.symlink(Label("//bazel:deps.BUILD"), "BUILD.bazel")
 

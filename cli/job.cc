@@ -1,5 +1,7 @@
 #include "cli/job.h"
 
+#include <unistd.h>
+
 #include <cctype>
 #include <filesystem>
 
@@ -18,7 +20,9 @@ std::string SymbolFor(const std::string& output) {
   return std::isalpha(static_cast<unsigned char>(symbol[0])) ? symbol : "module_" + symbol;
 }
 
-void Write(const api::Result& result, const std::string& output, const std::string& reflection_file) {
+void Write(api::Result& result, const std::string& output, const std::string& reflection_file) {
+  // Assembly has the module's strings as they are.
+  if (output == "-" && isatty(STDOUT_FILENO)) result.text = api::EscapeForTerminal(result.text);
   const std::string_view binary(reinterpret_cast<const char*>(result.words.data()),
                                 result.words.size() * sizeof(uint32_t));
   PendingOutput module(output, result.text.empty() ? binary : result.text);
@@ -40,7 +44,7 @@ JobResult RunJob(const CommandLine& line, const std::vector<std::string>& inputs
       contents[index] = ReadInput(inputs[index]);
       modules.emplace_back(inputs[index] == "-" ? "<stdin>" : inputs[index], contents[index]);
     }
-    const api::Result result = api::Legalize(modules, options, trace);
+    api::Result result = api::Legalize(modules, options, trace);
     if (result.status == api::Status::kDone) Write(result, output, line.reflection_file);
     return {result.status, result.diagnostics};
   } catch (const FileError& error) {

@@ -1,0 +1,7 @@
+{
+  global:
+    spvlegal_*;
+    extern "C++" { spvlegal::api::*; };
+  local:
+    *;
+};
