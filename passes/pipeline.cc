@@ -1,5 +1,8 @@
 #include "passes/pipeline.h"
 
+#include "passes/finish/capabilities.h"
+#include "passes/finish/version.h"
+#include "passes/interface/interface_lists.h"
 #include "passes/kernel/arguments.h"
 #include "passes/kernel/built_ins.h"
 #include "passes/kernel/execution_modes.h"
@@ -28,11 +31,15 @@ constexpr Pass kPipeline[] = {
 
     // Lowering of values. Math comes first, since its routines use any vector and integer width.
 
-    // Interface.
-
     // Control flow. It follows every pass that makes blocks.
 
+    // Interface. Only what an entry point really uses is listed, and can clash.
+    {"final-dead-code", "Remove what the passes above left unused", RemoveDeadCode},
+    {"interface-lists", "List the variables that each entry point uses", ListInterfaces},
+
     // Finish.
+    {"version", "Choose the SPIR-V version and follow its rules", FitVersion},
+    {"capabilities", "Declare what the code needs, and refuse what Vulkan does not have", DeclareCapabilities},
 };
 
 }  // namespace

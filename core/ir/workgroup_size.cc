@@ -1,7 +1,6 @@
 #include "core/ir/workgroup_size.h"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 namespace spvlegal {
@@ -36,13 +35,15 @@ Inst* WorkgroupSizeAxis(Module& module, uint32_t axis) {
                       module.NewDecoration(spv::DecorationSpecId, {Lit(axis)}));
 }
 
+Inst* PinWorkgroupSize(Module& module, Operands axes) {
+  return InternPinned(module, spv::OpSpecConstantComposite, module.VectorType(axes[0].id()->type(), 3), axes,
+                      module.NewDecoration(spv::DecorationBuiltIn, {Lit(spv::BuiltInWorkgroupSize)}));
+}
+
 Inst* SpecializableWorkgroupSize(Module& module) {
   if (Inst* existing = FindWorkgroupSize(module)) return existing;
-  const std::array<Operand, 3> axes = {WorkgroupSizeAxis(module, 0), WorkgroupSizeAxis(module, 1),
-                                       WorkgroupSizeAxis(module, 2)};
-  return InternPinned(module, spv::OpSpecConstantComposite, module.VectorType(module.U32Type(), 3),
-                      std::span<const Operand>(axes),
-                      module.NewDecoration(spv::DecorationBuiltIn, {Lit(spv::BuiltInWorkgroupSize)}));
+  return PinWorkgroupSize(module,
+                          {WorkgroupSizeAxis(module, 0), WorkgroupSizeAxis(module, 1), WorkgroupSizeAxis(module, 2)});
 }
 
 }  // namespace spvlegal

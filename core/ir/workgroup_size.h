@@ -17,6 +17,9 @@ Inst* FindWorkgroupSize(const Module& module);
 // The pinned 32-bit specialization constant of one axis: its SpecId is `axis` and its default 1.
 Inst* WorkgroupSizeAxis(Module& module, uint32_t axis);
 
+// Gives a module that has no WorkgroupSize constant one, made of three 32-bit constants.
+Inst* PinWorkgroupSize(Module& module, Operands axes);
+
 // The module's WorkgroupSize constant. If it has none, pins one that is made of the three constants above.
 Inst* SpecializableWorkgroupSize(Module& module);
 

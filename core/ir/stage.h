@@ -1,0 +1,26 @@
+#ifndef SPVLEGAL_CORE_IR_STAGE_H_
+#define SPVLEGAL_CORE_IR_STAGE_H_
+
+#include <string>
+
+#include "core/grammar/grammar.h"
+#include "core/ir/module.h"
+
+namespace spvlegal {
+
+// Compute, task and mesh shaders.
+inline bool HasWorkgroups(spv::ExecutionModel model) {
+  return model == spv::ExecutionModelGLCompute || model == spv::ExecutionModelTaskEXT ||
+         model == spv::ExecutionModelMeshEXT || model == spv::ExecutionModelTaskNV ||
+         model == spv::ExecutionModelMeshNV;
+}
+
+// "the Vertex entry point `main`", for messages.
+inline std::string DescribeEntryPoint(const EntryPoint& entry) {
+  return "the " + std::string(grammar::EnumerantName(grammar::Kind::kExecutionModel, entry.model)) + " entry point `" +
+         entry.name + "`";
+}
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_CORE_IR_STAGE_H_

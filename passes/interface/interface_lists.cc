@@ -1,0 +1,82 @@
+#include "passes/interface/interface_lists.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/ir/query.h"
+#include "core/ir/stage.h"
+#include "passes/interface/first_use.h"
+
+namespace spvlegal {
+namespace {
+
+bool IsGlobalVariable(const Inst* inst) { return !inst->parent() && inst->op() == spv::OpVariable; }
+
+// For each function, the functions and global variables that its code names.
+InstMap<std::vector<Inst*>> FindMentions(const Module& module) {
+  InstMap<std::vector<Inst*>> mentions;
+  InstMap<const Function*> last_mentioned_in;
+  for (const Function* function : module.functions) {
+    std::vector<Inst*>& named = mentions[function];
+    function->ForEachInst([&](const Inst* inst) {
+      for (const Operand& operand : inst->operands()) {
+        if (!operand.is_id() || !(IsGlobalVariable(operand.id()) || operand.id()->op() == spv::OpFunction)) continue;
+        if (std::exchange(last_mentioned_in[operand.id()], function) != function) named.push_back(operand.id());
+      }
+    });
+  }
+  return mentions;
+}
+
+bool IsBetweenStages(const Inst* variable) {
+  const spv::StorageClass storage = StorageOf(variable);
+  return storage == spv::StorageClassInput || storage == spv::StorageClassOutput ||
+         storage > spv::StorageClassStorageBuffer;
+}
+
+void CheckStorage(PassContext& context, const EntryPoint& entry, const Inst* variable) {
+  const spv::StorageClass storage = StorageOf(variable);
+  const bool is_wrong = (storage == spv::StorageClassWorkgroup && !HasWorkgroups(entry.model)) ||
+                        (storage == spv::StorageClassOutput && entry.model == spv::ExecutionModelGLCompute);
+  if (!is_wrong) return;
+  context.Error(Code::kUnsupported, FirstUse(context, entry, variable),
+                "the " + std::string(grammar::EnumerantName(grammar::Kind::kStorageClass, storage)) + " variable `" +
+                    DisplayName(variable) + "` cannot be used in " + DescribeEntryPoint(entry));
+}
+
+}  // namespace
+
+bool ListInterfaces(PassContext& context) {
+  Module& module = context.module();
+  // A lone entry point uses all that is alive.
+  InstMap<std::vector<Inst*>> mentions;
+  if (module.entry_points.size() == 1) {
+    mentions[module.entry_points[0].function] = module.variables;
+  } else {
+    mentions = FindMentions(module);
+  }
+  InstMap<const EntryPoint*> last_reached_from;
+  for (EntryPoint& entry : module.entry_points) {
+    std::vector<Inst*> reached;
+    const auto reach = [&](Inst* inst) {
+      if (std::exchange(last_reached_from[inst], &entry) != &entry) reached.push_back(inst);
+    };
+    for (Inst* variable : entry.interface) {
+      if (IsBetweenStages(variable->Current()) && !module.from_kernel) reach(variable->Current());
+    }
+    reach(entry.function);
+    for (size_t done = 0; done < reached.size();) {
+      const Inst* inst = reached[done++];
+      if (inst->op() != spv::OpFunction) continue;
+      for (Inst* named : mentions[inst]) reach(named);
+    }
+    std::erase_if(reached, [](const Inst* inst) { return inst->op() == spv::OpFunction; });
+    entry.interface = std::move(reached);
+    for (const Inst* variable : entry.interface) CheckStorage(context, entry, variable);
+  }
+  // No analysis depends on the lists.
+  return false;
+}
+
+}  // namespace spvlegal
