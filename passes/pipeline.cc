@@ -2,6 +2,7 @@
 
 #include "passes/finish/capabilities.h"
 #include "passes/finish/version.h"
+#include "passes/import/check_input.h"
 #include "passes/interface/interface_lists.h"
 #include "passes/kernel/arguments.h"
 #include "passes/kernel/built_ins.h"
@@ -15,6 +16,7 @@ constexpr bool kAfterErrors = true;
 
 constexpr Pass kPipeline[] = {
     // Import: one well-formed module, whatever the producer's habits.
+    {"check-input", "Refuse an ill-formed or ill-typed module", CheckInput},
 
     // Nothing that is dead may cause an error or cost time, so it goes before anything is judged.
     {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},

@@ -1,0 +1,163 @@
+#include "core/verify/globals.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/grammar/grammar.h"
+#include "core/ir/query.h"
+#include "core/verify/violation.h"
+
+namespace spvlegal::verify {
+namespace {
+
+bool IsGlobalVariable(const Inst* inst) {
+  return inst->op() == spv::OpVariable && StorageOf(inst) != spv::StorageClassFunction;
+}
+
+// The address of a global variable is constant too.
+bool IsConstantValue(const Inst* inst) { return IsConstant(inst) || IsGlobalVariable(inst); }
+
+bool IsIntegerConstant(const Inst* inst) {
+  return IsConstant(inst) && IsInt(inst->type()) && inst->op() != spv::OpUndef;
+}
+
+void RequireDataType(const Inst* type, const char* message) { Require(IsType(type) && IsDataType(type), message); }
+
+void CheckArrayType(const Inst* type) {
+  RequireDataType(type->arg(0), "its element is not a data type");
+  if (IsRuntimeArray(type)) return;
+  const Inst* length = type->arg(1);
+  Require(IsIntegerConstant(length) && BitWidth(length->type()) <= 64, "its length is not an integer constant");
+  Require(!IsSigned(length->type()) || SignedConstant(length).value_or(0) >= 0, "its length is negative");
+}
+
+void CheckVectorType(const Inst* type) {
+  Require(IsScalar(type->arg(0)), "its component is not a scalar type");
+  const uint32_t lanes = Lanes(type);
+  Require(lanes == 2 || lanes == 3 || lanes == 4 || lanes == 8 || lanes == 16, "it has not 2, 3, 4, 8 or 16 lanes");
+}
+
+// Those that SPIR-V allows, and the comparisons and casts that compilers fold pointers with.
+bool IsConstantOperation(spv::Op op) {
+  return grammar::ClassOf(op) == grammar::OpClass::kComputation || IsAccessChain(op) || IsPtrAccessChain(op) ||
+         op == spv::OpPtrEqual || op == spv::OpPtrNotEqual || op == spv::OpPtrDiff;
+}
+
+void RequireConstantOperands(const Inst* constant) {
+  for (const Operand& operand : constant->operands()) {
+    Require(!operand.is_id() || IsConstantValue(operand.id()), "an operand is not a constant");
+  }
+}
+
+}  // namespace
+
+void CheckType(const Inst* type) {
+  switch (type->op()) {
+    case spv::OpTypeInt: return Require(type->literal(1) <= 1, "its signedness is neither 0 nor 1");
+    case spv::OpTypeFloat: {
+      const uint32_t width = BitWidth(type);
+      const bool is_ieee = width == 16 || width == 32 || width == 64;
+      return Require(is_ieee || type->size() > 1 || !type->zombie().empty(), "it has not 16, 32 or 64 bits");
+    }
+    case spv::OpTypeVector: return CheckVectorType(type);
+    case spv::OpTypeMatrix:
+      Require(IsVector(type->arg(0)) && Lanes(type->arg(0)) <= 4, "its column is not a vector of 2 to 4 lanes");
+      return Require(type->literal(1) >= 2 && type->literal(1) <= 4, "it has not 2, 3 or 4 columns");
+    case spv::OpTypeArray:
+    case spv::OpTypeRuntimeArray: return CheckArrayType(type);
+    case spv::OpTypeStruct:
+      for (uint32_t i = 0; i < type->size(); ++i) RequireDataType(type->arg(i), "a member is not a data type");
+      return;
+    case spv::OpTypePointer: return Require(IsType(Pointee(type)), "what it points to is not a type");
+    case spv::OpTypeFunction:
+      Require(IsType(type->arg(0)) && !Is(type->arg(0), spv::OpTypeFunction), "its result is not a type");
+      for (uint32_t i = 1; i < type->size(); ++i) RequireDataType(type->arg(i), "a parameter is not a data type");
+      return;
+    case spv::OpTypeImage:
+      Require(IsVoid(type->arg(0)) || IsInt(type->arg(0)) || IsFloat(type->arg(0)), "its texels are not numbers");
+      return Require(type->literal(2) <= 2 && type->literal(3) <= 1 && type->literal(4) <= 1 && type->literal(5) <= 2,
+                     "its Depth, Arrayed, MS or Sampled operand is out of range");
+    case spv::OpTypeSampledImage:
+      return Require(Is(type->arg(0), spv::OpTypeImage), "its operand is not an image type");
+    default:
+      if (IsExtensionType(type)) Require(IsScalar(type->arg(0)), "its component is not a scalar type");
+      for (const Operand& operand : type->operands()) {
+        Require(!operand.is_id() || IsType(operand.id()) || IsConstant(operand.id()), "an operand is not global");
+      }
+  }
+}
+
+void CheckConstant(const Inst* constant, TypeChecker& types) {
+  Inst* type = constant->type();
+  // rust-gpu has undefined values of void and of function types.
+  if (constant->op() == spv::OpUndef) return;
+  if (!IsDataType(type)) FailType("it", type, "data");
+  if (constant->op() == spv::OpConstantFunctionPointerINTEL) {
+    return Require(IsPointer(type) && constant->arg(0)->op() == spv::OpFunction, "it is not a pointer to a function");
+  }
+  RequireConstantOperands(constant);
+  switch (constant->op()) {
+    case spv::OpConstantTrue:
+    case spv::OpConstantFalse:
+    case spv::OpSpecConstantTrue:
+    case spv::OpSpecConstantFalse: return Require(IsBool(type), "its type is not bool");
+    case spv::OpConstant:
+    case spv::OpSpecConstant:
+      Require(IsInt(type) || IsFloat(type), "its type is no number");
+      return Require(constant->size() == (BitWidth(type) + 31) / 32, "its literal does not have the width of its type");
+    case spv::OpConstantComposite:
+    case spv::OpSpecConstantComposite: return types.CheckParts({constant->op(), type, constant->operands(), constant});
+    case spv::OpConstantSampler: return Require(Is(type, spv::OpTypeSampler), "its type is not a sampler");
+    case spv::OpConstantCompositeReplicateEXT:
+    case spv::OpSpecConstantCompositeReplicateEXT:
+      return Require(IsComposite(type) || IsExtensionType(type), "its type is not a composite");
+    case spv::OpSpecConstantOp: {
+      const auto op = static_cast<spv::Op>(constant->literal(0));
+      Require(IsConstantOperation(op), "its operation cannot be a constant");
+      return types.Check({op, type, constant->operands().subspan(1), constant});
+    }
+    default: return;
+  }
+}
+
+void CheckVariable(const Inst* variable, TypeChecker& types) {
+  if (!IsPointer(variable->type())) FailType("it", variable->type(), "a pointer");
+  const Inst* contents = Pointee(variable->type());
+  if (!IsDataType(contents)) FailType("what it holds", contents, "data");
+  if (variable->size() < 2) return;
+  Require(IsConstantValue(variable->arg(1)), "its initializer is neither a constant nor a global variable");
+  types.RequireType("its initializer", variable->arg(1)->type(), contents);
+}
+
+void CheckDecorations(const Inst* inst) {
+  for (const Decoration& decoration : inst->decorations()) {
+    for (const Operand& operand : decoration.operands) {
+      Require(!operand.is_id() || (IsConstantValue(operand.id()) && decoration.member == kNoMember),
+              "the operand of a decoration is not a constant");
+    }
+    if (decoration.kind == spv::DecorationAlignment) {
+      const uint32_t alignment = decoration.operands[0].literal();
+      Require(alignment == 0 || std::has_single_bit(alignment), "its alignment is not a power of two");
+    }
+  }
+}
+
+void CheckEntryPoint(const EntryPoint& entry) {
+  if (!IsVoid(entry.function->type())) FailType("the result of an entry point", entry.function->type(), "void");
+  for (const ExecutionMode& mode : entry.modes) {
+    const bool takes_type = mode.mode == spv::ExecutionModeFPFastMathDefault;
+    for (const Operand& operand : mode.operands) {
+      if (operand.is_id()) {
+        Require(IsConstant(operand.id()) || (takes_type && IsType(operand.id())), "an execution mode has no constant");
+      }
+      if (mode.mode == spv::ExecutionModeLocalSizeId) {
+        Require(IsIntegerConstant(operand.id()) && ConstantBits(operand.id()) != 0U,
+                "a workgroup size is not positive");
+      } else if (mode.mode == spv::ExecutionModeLocalSize) {
+        Require(operand.literal() != 0, "a workgroup size is not positive");
+      }
+    }
+  }
+}
+
+}  // namespace spvlegal::verify

@@ -1,0 +1,362 @@
+#include "core/verify/type_checker.h"
+
+#include <algorithm>
+#include <bit>
+#include <string>
+
+#include "core/grammar/grammar.h"
+#include "core/ir/query.h"
+#include "core/verify/signatures.h"
+#include "core/verify/violation.h"
+#include "spirv/unified1/GLSL.std.450.h"
+#include "spirv/unified1/OpenCL.std.h"
+
+namespace spvlegal::verify {
+namespace {
+
+// The part that literal indices name. Null inside an extension's type.
+const Inst* WalkLiterals(const Inst* type, std::span<const Operand> indices) {
+  for (const Operand& index : indices) {
+    if (IsExtensionType(type)) return nullptr;
+    if (!IsComposite(type)) FailType("what it indexes", type, "a composite");
+    Require(index.literal() < PartCount(type).value_or(UINT64_MAX), "an index is out of range");
+    type = PartType(type, index.literal());
+  }
+  return type;
+}
+
+void CheckBitcast(const Operation& cast) {
+  Inst* from = cast.TypeOf(0);
+  Require(IsDataType(cast.type), "the result has no data type");
+  // rust-gpu casts anything to anything, and marks what SPIR-V does not allow.
+  if (from == cast.type || !cast.inst->zombie().empty()) return;
+  if (IsPointer(from) || IsPointer(cast.type)) {
+    Inst* other = IsPointer(from) ? cast.type : from;
+    if (!IsPointer(other) && !IsInt(ScalarOf(other))) FailType("the other side", other, "a pointer or integers");
+    return;
+  }
+  CheckSignature("XX", cast);
+  if (BitWidth(from) * Lanes(from) != BitWidth(cast.type) * Lanes(cast.type)) {
+    FailType("the operand", from, "as large as " + TypeName(cast.type));
+  }
+}
+
+void CheckArrayLength(const Operation& length) {
+  CheckSignature("ipl", length);
+  const Inst* block = Pointee(length.TypeOf(0));
+  const uint32_t member = length.operands[1].literal();
+  Require(IsStruct(block) && member < block->size() && IsRuntimeArray(block->arg(member)),
+          "it names no runtime array in a struct");
+}
+
+// The result is a struct of two, and starts with the first operand's type.
+void CheckPairResult(const Operation& operation, uint32_t first, const char* second) {
+  Require(IsStruct(operation.type) && operation.type->size() == 2, "the result is not a struct of two members");
+  const std::span<const Operand> operand = operation.operands.subspan(first, 1);
+  CheckSignature("N=", {operation.op, operation.type->arg(0), operand, operation.inst});
+  CheckSignature(second, {operation.op, operation.type->arg(1), operand, operation.inst});
+}
+
+// What the signatures of GLSL.std.450 leave open.
+void CheckGlslShapes(const Operation& call) {
+  const auto pack = [](Inst* packed, uint32_t width, Inst* parts, uint32_t lanes) {
+    Require(BitWidth(packed) == width && Lanes(parts) == lanes && BitWidth(parts) == 32, "it packs other widths");
+  };
+  switch (call.operands[1].literal()) {
+    case GLSLstd450ModfStruct: return CheckPairResult(call, 2, "F=");
+    case GLSLstd450FrexpStruct: return CheckPairResult(call, 2, "IF");
+    case GLSLstd450Cross: return Require(Lanes(call.type) == 3, "it takes three lanes");
+    case GLSLstd450Length:
+    case GLSLstd450Distance: return Require(ScalarOf(call.TypeOf(2)) == call.type, "the result is not one lane");
+    case GLSLstd450PackSnorm4x8:
+    case GLSLstd450PackUnorm4x8: return pack(call.type, 32, call.TypeOf(2), 4);
+    case GLSLstd450PackSnorm2x16:
+    case GLSLstd450PackUnorm2x16:
+    case GLSLstd450PackHalf2x16: return pack(call.type, 32, call.TypeOf(2), 2);
+    case GLSLstd450PackDouble2x32: return pack(call.type, 64, call.TypeOf(2), 2);
+    case GLSLstd450UnpackSnorm4x8:
+    case GLSLstd450UnpackUnorm4x8: return pack(call.TypeOf(2), 32, call.type, 4);
+    case GLSLstd450UnpackSnorm2x16:
+    case GLSLstd450UnpackUnorm2x16:
+    case GLSLstd450UnpackHalf2x16: return pack(call.TypeOf(2), 32, call.type, 2);
+    case GLSLstd450UnpackDouble2x32: return pack(call.TypeOf(2), 64, call.type, 2);
+    default: return;
+  }
+}
+
+void CheckOpenClShapes(const Operation& call) {
+  switch (call.operands[1].literal()) {
+    case OpenCLLIB::Cross: return Require(Lanes(call.type) == 3 || Lanes(call.type) == 4, "it takes 3 or 4 lanes");
+    case OpenCLLIB::U_Upsample:
+    case OpenCLLIB::S_Upsample:
+      return Require(BitWidth(call.type) == 2 * BitWidth(call.TypeOf(2)), "the result is not twice as wide");
+    case OpenCLLIB::Nan: return Require(BitWidth(call.type) == BitWidth(call.TypeOf(2)), "the widths differ");
+    case OpenCLLIB::Vloadn:
+    case OpenCLLIB::Vload_halfn:
+    case OpenCLLIB::Vloada_halfn: return Require(call.operands[4].literal() == Lanes(call.type), "the lanes differ");
+    case OpenCLLIB::Shuffle:
+    case OpenCLLIB::Shuffle2:
+      Require(IsVector(call.type) && IsVector(call.TypeOf(2)), "it takes vectors");
+      [[fallthrough]];
+    case OpenCLLIB::Length:
+    case OpenCLLIB::Fast_length:
+    case OpenCLLIB::Distance:
+    case OpenCLLIB::Fast_distance:
+      return Require(ScalarOf(call.TypeOf(2)) == ScalarOf(call.type), "the result has other components");
+    default: return;
+  }
+}
+
+// The LLVM translator makes this of get_global_id(n) even if there is no such dimension, which OpenCL C allows.
+bool ExtractsDimension(const Operation& extract) {
+  const Inst* vector = extract.arg(0);
+  return extract.size() == 2 && IsVector(vector->type()) && vector->op() == spv::OpLoad &&
+         vector->arg(0)->Has(spv::DecorationBuiltIn);
+}
+
+bool InvolvesExtensionType(const Operation& operation) {
+  if (grammar::ClassOf(operation.op) != grammar::OpClass::kComputation && operation.op != spv::OpExtInst) return false;
+  return IsExtensionType(operation.type) || std::ranges::any_of(operation.operands, [](Operand operand) {
+           return operand.is_id() && IsExtensionType(operand.id()->type());
+         });
+}
+
+}  // namespace
+
+bool IsExtensionType(const Inst* type) {
+  return Is(type, spv::OpTypeCooperativeMatrixKHR) || Is(type, spv::OpTypeCooperativeMatrixNV) ||
+         Is(type, spv::OpTypeCooperativeVectorNV) || Is(type, spv::OpTypeTensorARM);
+}
+
+bool TakesNonValue(const Operation& operation, uint32_t position) {
+  switch (static_cast<uint32_t>(operation.op)) {
+    case spv::OpFunctionCall: return position == 0;
+    case kOpAbort: return position == 0 || operation.arg(position)->op() == spv::OpString;
+    case spv::OpExtInst:
+      return position == 0 || (operation.arg(0)->name() != "GLSL.std.450" && operation.arg(0)->name() != "OpenCL.std");
+    case spv::OpFunctionPointerCallINTEL: return false;
+    default: break;
+  }
+  const bool enqueues = operation.op >= spv::OpEnqueueKernel && operation.op <= spv::OpGetKernelMaxNumSubgroups &&
+                        operation.arg(position)->op() == spv::OpFunction;
+  const bool is_extension = operation.op > spv::OpPtrDiff;
+  return (enqueues || is_extension) && !CoreSignature(operation.op) &&
+         grammar::ClassOf(operation.op) == grammar::OpClass::kOther;
+}
+
+TypeChecker::TypeChecker(const Module& module, Rules rules)
+    : glsl_(module.FindInstructionSet("GLSL.std.450")),
+      opencl_(module.FindInstructionSet("OpenCL.std")),
+      has_extension_types_(module.MentionsAny({spv::OpTypeCooperativeMatrixKHR, spv::OpTypeCooperativeMatrixNV,
+                                               spv::OpTypeCooperativeVectorNV, spv::OpTypeTensorARM})),
+      from_kernel_(module.from_kernel),
+      checks_pointees_(rules == Rules::kInput) {}
+
+bool TypeChecker::Compatible(const Inst* a, const Inst* b) {
+  if (a == b) return true;
+  if (!a || !b || a->op() != b->op() || a->size() != b->size()) return false;
+  if (IsPointer(a)) return IsLogicalPointer(a) == IsLogicalPointer(b);
+  if (compatible_.contains({a, b})) return true;
+  for (uint32_t i = 0; i < a->size(); ++i) {
+    const Operand x = a->operands()[i];
+    const Operand y = b->operands()[i];
+    if (x.key() == y.key()) continue;
+    if (!x.is_id() || !y.is_id()) return false;
+    const bool is_length = !IsType(x.id());
+    if (is_length ? !ConstantBits(x.id()) || ConstantBits(x.id()) != ConstantBits(y.id())
+                  : !Compatible(x.id(), y.id())) {
+      return false;
+    }
+  }
+  compatible_.emplace(a, b);
+  return true;
+}
+
+void TypeChecker::RequireCompatible(const char* what, const Inst* actual, const Inst* wanted) {
+  if (!Compatible(actual, wanted)) FailType(what, actual, TypeName(wanted));
+}
+
+void TypeChecker::CheckAccess(const Operation& operation, const Inst* value_type, uint32_t mask_position) {
+  const Inst* pointer = operation.TypeOf(0);
+  if (!IsPointer(pointer)) FailType("the address", pointer, "a pointer");
+  if (!IsDataType(value_type)) FailType("the value", value_type, "data");
+  if (checks_pointees_) RequireType("the value", value_type, Pointee(pointer));
+  if (operation.size() <= mask_position) return;
+  const uint32_t alignment = AlignedOperand(operation.inst, mask_position);
+  Require(alignment == 0 || std::has_single_bit(alignment), "its alignment is not a power of two");
+}
+
+void TypeChecker::CheckAccessChain(const Operation& chain) {
+  if (!IsPointer(chain.type)) FailType("the result", chain.type, "a pointer");
+  if (!IsPointer(chain.TypeOf(0))) FailType("the base", chain.TypeOf(0), "a pointer");
+  const Inst* type = Pointee(chain.TypeOf(0));
+  for (uint32_t i = 1; i < chain.size(); ++i) {
+    if (!IsInt(chain.TypeOf(i))) FailType("an index", chain.TypeOf(i), "an integer");
+    if (i == 1 && IsPtrAccessChain(chain.op)) continue;
+    uint64_t member = 0;
+    if (IsStruct(type)) {
+      member = ConstantBits(chain.arg(i)).value_or(UINT64_MAX);
+      Require(member < type->size(), "an index into a struct is not a constant that names a member");
+    } else if (!IsComposite(type) && !IsExtensionType(type)) {
+      FailType("what it indexes", type, "a composite");
+    }
+    type = PartType(type, member);
+  }
+  if (checks_pointees_) RequireType("what the result points to", Pointee(chain.type), type);
+}
+
+void TypeChecker::CheckParts(const Operation& operation) {
+  Inst* type = operation.type;
+  if (IsExtensionType(type)) return;
+  if (!IsComposite(type) || IsRuntimeArray(type)) FailType("the result", type, "a composite of fixed size");
+  const bool joins_vectors = IsVector(type) && operation.op == spv::OpCompositeConstruct;
+  uint64_t count = 0;
+  for (uint32_t i = 0; i < operation.size(); ++i) {
+    Require(!IsStruct(type) || i < type->size(), "it has more parts than its type");
+    Inst* part = operation.TypeOf(i);
+    count += joins_vectors ? Lanes(part) : 1;
+    RequireType("a part", joins_vectors ? ScalarOf(part) : part, PartType(type, i));
+  }
+  Require(count == PartCount(type).value_or(count), "it has not as many parts as its type");
+}
+
+void TypeChecker::CheckCall(const Operation& call) {
+  Require(call.arg(0)->op() == spv::OpFunction, "what it calls is not a function");
+  const Function* callee = AsFunction(call.arg(0));
+  Require(call.size() == callee->parameters().size() + 1,
+          "it has not as many arguments as the function has parameters");
+  RequireType("the result", call.type, callee->type());
+  for (uint32_t i = 1; i < call.size(); ++i) {
+    RequireType("an argument", call.TypeOf(i), callee->parameters()[i - 1]->type());
+  }
+}
+
+void TypeChecker::CheckExtended(const Operation& call) const {
+  const Inst* set = call.arg(0);
+  Require(set->op() == spv::OpExtInstImport, "it names no instruction set");
+  if (set != glsl_ && set != opencl_) return;
+  const uint32_t number = call.operands[1].literal();
+  const char* signature = set == glsl_ ? GlslSignature(number) : OpenClSignature(number);
+  Require(signature != nullptr, "its instruction set has no instruction of that number");
+  CheckSignature(signature, call, 2);
+  set == glsl_ ? CheckGlslShapes(call) : CheckOpenClShapes(call);
+}
+
+void TypeChecker::CheckVectorOperation(const Operation& operation) {
+  Inst* vector = operation.TypeOf(0);
+  if (!IsVector(vector)) FailType("operand 1", vector, "a vector");
+  switch (operation.op) {
+    case spv::OpDot: CheckSignature("fG^", operation); return RequireType("the result", operation.type, vector->arg(0));
+    case spv::OpVectorExtractDynamic:
+      CheckSignature("aai", operation);
+      return RequireType("the result", operation.type, vector->arg(0));
+    case spv::OpVectorInsertDynamic:
+      CheckSignature("aaai", operation);
+      RequireType("the component", operation.TypeOf(1), vector->arg(0));
+      return RequireType("the result", operation.type, vector);
+    default: break;
+  }
+  Inst* second = operation.TypeOf(1);
+  Require(IsVector(second) && IsVector(operation.type), "it takes and gives vectors");
+  RequireType("a lane of operand 1", vector->arg(0), operation.type->arg(0));
+  RequireType("a lane of operand 2", second->arg(0), operation.type->arg(0));
+  Require(operation.size() == 2 + Lanes(operation.type), "it has not one index for each lane of the result");
+  for (const Operand& index : operation.operands.subspan(2)) {
+    Require(index.literal() < Lanes(vector) + Lanes(second) || index.literal() == UINT32_MAX,
+            "an index is out of range");
+  }
+}
+
+void TypeChecker::CheckMatrixOperation(const Operation& operation) {
+  // A vector counts as one column, or as one row where the operation takes it so.
+  struct Extent {
+    uint32_t rows;
+    uint32_t columns;
+    const Inst* component;
+    bool operator==(const Extent&) const = default;
+    Extent Transposed() const { return {columns, rows, component}; }
+  };
+  const auto extent = [](Inst* type, bool is_matrix) -> Extent {
+    if (is_matrix ? !IsMatrix(type) : !IsVector(type))
+      FailType("a factor or the result", type, is_matrix ? "a matrix" : "a vector");
+    Inst* column = is_matrix ? type->arg(0) : type;
+    return {Lanes(column), is_matrix ? type->literal(1) : 1, column->arg(0)};
+  };
+  const spv::Op op = operation.op;
+  const bool row_first = op == spv::OpVectorTimesMatrix;
+  Extent result = extent(operation.type, !row_first && op != spv::OpMatrixTimesVector);
+  Extent left = extent(operation.TypeOf(0), !row_first && op != spv::OpOuterProduct);
+  if (op == spv::OpTranspose) return Require(result == left.Transposed(), "the result is not the operand transposed");
+  if (op == spv::OpMatrixTimesScalar) {
+    RequireType("the scalar", operation.TypeOf(1), left.component);
+    return RequireType("the result", operation.type, operation.TypeOf(0));
+  }
+  Extent right = extent(operation.TypeOf(1), row_first || op == spv::OpMatrixTimesMatrix);
+  if (op == spv::OpOuterProduct) right = right.Transposed();
+  if (row_first) {
+    left = left.Transposed();
+    result = result.Transposed();
+  }
+  Require(left.columns == right.rows && left.component == right.component &&
+              result == Extent{left.rows, right.columns, left.component},
+          "its factors and its result do not fit together");
+}
+
+void TypeChecker::Check(const Operation& operation) {
+  if (has_extension_types_ && InvolvesExtensionType(operation)) return;
+  Inst* type = operation.type;
+  switch (operation.op) {
+    case spv::OpLoad: return CheckAccess(operation, type, 1);
+    case spv::OpStore: return CheckAccess(operation, operation.TypeOf(1), 2);
+    case spv::OpAccessChain:
+    case spv::OpInBoundsAccessChain:
+    case spv::OpPtrAccessChain:
+    case spv::OpInBoundsPtrAccessChain: return CheckAccessChain(operation);
+    case spv::OpArrayLength: return CheckArrayLength(operation);
+    case spv::OpBitcast: return CheckBitcast(operation);
+    case spv::OpFunctionCall: return CheckCall(operation);
+    case spv::OpExtInst: return CheckExtended(operation);
+    case spv::OpCompositeConstruct: return CheckParts(operation);
+    case spv::OpAny:
+    case spv::OpAll:
+      // clang passes on the integers of OpenCL C's any() and all().
+      return CheckSignature(from_kernel_ && IsInt(ScalarOf(operation.TypeOf(0))) ? "bJ" : "bC", operation);
+    case spv::OpCompositeExtract:
+      if (from_kernel_ && ExtractsDimension(operation))
+        return RequireType("the result", type, operation.TypeOf(0)->arg(0));
+      if (const Inst* part = WalkLiterals(operation.TypeOf(0), operation.operands.subspan(1))) {
+        RequireType("the result", type, part);
+      }
+      return Require(operation.size() > 1, "it has no index");
+    case spv::OpCompositeInsert:
+      if (const Inst* part = WalkLiterals(operation.TypeOf(1), operation.operands.subspan(2))) {
+        RequireType("the new part", operation.TypeOf(0), part);
+      }
+      Require(operation.size() > 2, "it has no index");
+      return RequireType("the result", type, operation.TypeOf(1));
+    case spv::OpCopyObject:
+    case spv::OpCopyLogical: return RequireType("the operand", operation.TypeOf(0), type);
+    case spv::OpSelect:
+      CheckSignature(IsVector(operation.TypeOf(0)) ? "aBaa" : "abaa", operation);
+      RequireType("operand 2", operation.TypeOf(1), type);
+      return RequireType("operand 3", operation.TypeOf(2), type);
+    case spv::OpIAddCarry:
+    case spv::OpISubBorrow:
+    case spv::OpUMulExtended:
+    case spv::OpSMulExtended: CheckSignature("aJ^", operation); return CheckPairResult(operation, 0, "I=");
+    case spv::OpDot:
+    case spv::OpVectorExtractDynamic:
+    case spv::OpVectorInsertDynamic:
+    case spv::OpVectorShuffle: return CheckVectorOperation(operation);
+    case spv::OpTranspose:
+    case spv::OpMatrixTimesScalar:
+    case spv::OpVectorTimesMatrix:
+    case spv::OpMatrixTimesVector:
+    case spv::OpMatrixTimesMatrix:
+    case spv::OpOuterProduct: return CheckMatrixOperation(operation);
+    default:
+      if (const char* signature = CoreSignature(operation.op)) CheckSignature(signature, operation);
+  }
+}
+
+}  // namespace spvlegal::verify

@@ -1,0 +1,208 @@
+#include "core/verify/verifier.h"
+
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "core/binary/reader.h"
+#include "testing/assembly.h"
+#include "testing/files.h"
+
+namespace spvlegal {
+namespace {
+
+constexpr const char* kGlobals = R"(
+  %pair = OpTypeStruct %u32 %f32
+  %two = OpTypeArray %u32 %u32_2
+  %m2 = OpTypeMatrix %v2f32 2
+  %p_pair = OpTypePointer Function %pair
+  %p_f32 = OpTypePointer Private %f32
+  %p_generic = OpTypePointer Generic %u32
+  %v2 = OpConstantNull %v2f32
+  %v3 = OpConstantNull %v3f32
+  %matrix = OpConstantNull %m2
+  %both = OpConstantNull %pair
+  %nowhere = OpConstantNull %p_pair
+  %fn_u32 = OpTypeFunction %u32 %u32
+  %identity = OpFunction %u32 None %fn_u32
+  %parameter = OpFunctionParameter %u32
+  %foreign = OpLabel
+  %sum = OpIAdd %u32 %parameter %u32_0
+  OpReturnValue %sum
+  OpFunctionEnd
+)";
+
+std::string FaultOf(const Module& module, Rules rules = Rules::kInput) {
+  const std::optional<Fault> fault = Verify(module, rules);
+  return fault ? fault->message : "";
+}
+
+std::string FaultOfCode(const std::string& code, Rules rules = Rules::kInput) {
+  return FaultOf(*test::ModuleOf(test::Shader(code, kGlobals)), rules);
+}
+
+struct Refusal {
+  const char* text;
+  const char* message;
+};
+
+void ExpectRefusal(const std::string& fault, const Refusal& refusal) {
+  EXPECT_NE(fault.find(refusal.message), std::string::npos) << refusal.text << "\ngave: " << fault;
+}
+
+TEST(Verifier, AcceptsTheCorpus) {
+  const auto files = test::FindFiles("testdata/corpus", ".spv");
+  ASSERT_FALSE(files.empty());
+  for (const auto& file : files) {
+    Module module;
+    ReadModule(test::ToWords(test::ReadFile(file)), module);
+    EXPECT_EQ(FaultOf(module), "") << file;
+  }
+}
+
+TEST(Verifier, NamesThePlaceAndTheTypes) {
+  EXPECT_EQ(FaultOfCode("OpBranch %b\n%b = OpLabel\n%x = OpNot %u32 %u32_1\n%y = OpIAdd %u32 %x %f32_1"),
+            "OpIAdd (instruction 2 of block 2): operand 2 has type `f32`, but must be `u32`");
+}
+
+TEST(Verifier, RefusesIllFormedGlobals) {
+  for (const Refusal& each : std::initializer_list<Refusal>{
+           {"%t = OpTypeVector %u32 5", "lanes"},
+           {"%t = OpTypeVector %v2u32 2", "not a scalar"},
+           {"%t = OpTypeMatrix %f32 2", "column"},
+           {"%t = OpTypeFloat 24", "16, 32 or 64"},
+           {"%t = OpTypeArray %void %u32_1", "element"},
+           {"%t = OpTypeArray %u32 %f32_1", "length"},
+           {"%t = OpTypeArray %u32 %u32", "length"},
+           {"%t = OpTypeStruct %u32_1", "member"},
+           {"%t = OpTypePointer Private %u32_1", "not a type"},
+           {"%t = OpTypeSampledImage %u32", "image"},
+           {"%c = OpConstantTrue %u32", "bool"},
+           {"%c = OpConstantNull %void", "data"},
+           {"%c = OpConstantComposite %v2u32 %u32_1", "as many parts"},
+           {"%c = OpConstantComposite %v2u32 %u32_1 %f32_1", "a part has type `f32`"},
+           {"%c = OpConstantComposite %v2u32 %u32_1 %u32", "not a constant"},
+           {"%c = OpSpecConstantOp %u32 IAdd %u32_1 %u64_1", "operand 2"},
+           {"%v = OpVariable %u32 Private", "a pointer"},
+           {"%v = OpVariable %p_u32 Private %f32_1", "initializer"},
+           {"%v = OpVariable %p_u32 Private %v", "initializer"},
+           {"%x = OpExtInst %f32 %glsl Sin %f32_1", "outside a function"},
+       }) {
+    ExpectRefusal(FaultOf(*test::ModuleOf(test::Shader("", each.text))), each);
+  }
+}
+
+TEST(Verifier, RefusesIllTypedCode) {
+  for (const Refusal& each : std::initializer_list<Refusal>{
+           {"%x = OpIAdd %f32 %f32_1 %f32_1", "the result"},
+           {"%x = OpIAdd %u32 %u32_1 %u64_1", "operand 2"},
+           {"%x = OpFOrdEqual %bool %v2 %v2", "operand 1"},
+           {"%x = OpConvertFToU %v2u32 %v3", "operand 1"},
+           {"%x = OpBitcast %u32 %u64_1", "as large as"},
+           {"%x = OpBitcast %f32 %nowhere", "pointer or integers"},
+           {"%x = OpSelect %u32 %u32_1 %u32_1 %u32_1", "a bool"},
+           {"%x = OpSelect %u32 %true %u32_1 %f32_1", "operand 3"},
+           {"%x = OpLoad %u32 %u32_1", "a pointer"},
+           {"%x = OpLoad %u32 %nowhere", "the value"},
+           {"OpStore %nowhere %u32_1", "the value"},
+           {"OpStore %nowhere %both Aligned 3", "power of two"},
+           {"%x = OpAccessChain %p_u32 %nowhere %u32_2", "names a member"},
+           {"%x = OpAccessChain %p_u32 %nowhere %u32_0 %u32_0", "a composite"},
+           {"%x = OpAccessChain %p_u32 %nowhere %u32_1", "points to"},
+           {"%x = OpPtrAccessChain %p_pair %nowhere %f32_1", "an index"},
+           {"%x = OpArrayLength %u32 %nowhere 1", "runtime array"},
+           {"%x = OpCompositeExtract %f32 %v2 2", "out of range"},
+           {"%x = OpCompositeExtract %u32 %both 1", "the result"},
+           {"%x = OpCompositeInsert %pair %u32_1 %both 1", "the new part"},
+           {"%x = OpCompositeConstruct %v3f32 %v2 %v2", "as many parts"},
+           {"%x = OpCompositeConstruct %pair %u32_1 %f32_1 %f32_1", "more parts"},
+           {"%x = OpVectorShuffle %v2f32 %v2 %v3 0 5", "out of range"},
+           {"%x = OpMatrixTimesVector %v2f32 %matrix %v3", "fit together"},
+           {"%x = OpIAddCarry %pair %u32_1 %u32_1", "the result"},
+           {"%x = OpAtomicIAdd %u32 %nowhere %u32_1 %f32_1 %u32_1", "operand 3"},
+           {"%x = OpFunctionCall %u32 %identity", "as many arguments"},
+           {"%x = OpFunctionCall %u32 %identity %f32_1", "an argument"},
+           {"%x = OpFunctionCall %f32 %identity %u32_1", "the result"},
+           {"%x = OpExtInst %f32 %glsl Sin %u32_1", "operand 1"},
+           {"%x = OpExtInst %f32 %glsl !26 %f32_1", "too few"},
+           {"%x = OpExtInst %f32 %glsl !999 %f32_1", "no instruction"},
+           {"%x = OpExtInst %u32 %glsl PackHalf2x16 %v3", "packs"},
+           {"OpReturnValue %u32_1\n%b = OpLabel", "the value"},
+           {"OpBranchConditional %u32_1 %b %b\n%b = OpLabel", "the condition"},
+           {"OpSwitch %u32_1 %b 1 %b 1 %b\n%b = OpLabel", "same value"},
+           {"OpBranch %b\n%b = OpLabel\n%x = OpPhi %u32 %f32_1 %start", "incoming"},
+       }) {
+    ExpectRefusal(FaultOfCode(each.text), each);
+  }
+}
+
+TEST(Verifier, RefusesOperandsOutOfScope) {
+  for (const Refusal& each : std::initializer_list<Refusal>{
+           {"%x = OpNot %u32 %u32", "not a value"},
+           {"%x = OpNot %u32 %start", "not a value"},
+           {"%x = OpNot %u32 %identity", "not a value"},
+           {"%x = OpNot %u32 %sum", "not defined in this function"},
+           {"%x = OpNot %u32 %parameter", "not defined in this function"},
+           {"%x = OpNot %u32 %x", "does not dominate"},
+           {"%x = OpNot %u32 %y\n%y = OpNot %u32 %u32_1", "does not dominate"},
+           {"OpBranchConditional %true %a %b\n%a = OpLabel\n%x = OpNot %u32 %u32_1\nOpBranch %b\n"
+            "%b = OpLabel\n%y = OpNot %u32 %x",
+            "does not dominate"},
+           {"OpBranchConditional %true %a %b\n%a = OpLabel\n%x = OpNot %u32 %u32_1\nOpBranch %b\n"
+            "%b = OpLabel\n%y = OpPhi %u32 %x %a %x %start",
+            "does not dominate"},
+           {"OpBranch %foreign\n%b = OpLabel", "no block of this function"},
+           {"OpBranch %u32_1\n%b = OpLabel", "no block of this function"},
+           {"OpBranch %start\n%b = OpLabel", "first block"},
+           {"OpCapability Int8", "inside a function"},
+       }) {
+    ExpectRefusal(FaultOfCode(each.text), each);
+  }
+}
+
+TEST(Verifier, AcceptsRelaxedCode) {
+  for (const char* code : {
+           "%v = OpVariable %p_generic Function\n%x = OpSelect %p_f32 %true %v %nowhere",
+           "%x = OpBitcast %p_u32 %nowhere\n%y = OpPtrAccessChain %p_generic %x %u64_1",
+           "%x = OpVectorTimesMatrix %v2f32 %v2 %matrix\n%y = OpOuterProduct %m2 %v2 %x",
+           "OpBranch %a\n%b = OpLabel\n%y = OpNot %u32 %x\nOpReturn\n%a = OpLabel\n%x = OpNot %u32 %u32_1\nOpBranch "
+           "%b\n"
+           "%unreachable = OpLabel\n%z = OpNot %u32 %z",
+       }) {
+    EXPECT_EQ(FaultOfCode(code, Rules::kMended), "") << code;
+    EXPECT_EQ(FaultOfCode(code), "") << code;
+  }
+}
+
+TEST(Verifier, AcceptsHarmlessFaultsUntilMended) {
+  for (const Refusal& each : std::initializer_list<Refusal>{
+           {"OpStore %v %u32_1\n%v = OpVariable %p_u32 Function", "top of the function"},
+           {"OpBranch %b\n%b = OpLabel\n%x = OpPhi %u32 %u32_1 %start %x %b", "predecessors"},
+           {"OpSelectionMerge %b None\n%x = OpNot %u32 %u32_1\nOpBranchConditional %true %b %b\n%b = OpLabel",
+            "before the terminator"},
+       }) {
+    EXPECT_EQ(FaultOfCode(each.text), "") << each.text;
+    ExpectRefusal(FaultOfCode(each.text, Rules::kMended), each);
+  }
+}
+
+TEST(Verifier, ComparesSharedPartsOnce) {
+  std::string globals = "%a0 = OpTypeStruct %u32\n%b0 = OpTypeStruct %u32\n";
+  for (int level = 1; level <= 100; ++level) {
+    for (const std::string side : {"%a", "%b"}) {
+      const std::string part = " " + side + std::to_string(level - 1);
+      globals.append(side).append(std::to_string(level)).append(" = OpTypeStruct").append(part).append(part) += "\n";
+    }
+  }
+  globals += "%zero = OpConstantNull %a100";
+  EXPECT_EQ(FaultOf(*test::ModuleOf(test::Shader("%x = OpCopyLogical %b100 %zero", globals, "OpName %a0 \"a\""))), "");
+}
+
+TEST(Verifier, FindsWhatAPassErased) {
+  const auto module = test::ModuleOf(test::Shader("%x = OpNot %u32 %u32_1\n%y = OpNot %u32 %x"));
+  module->functions[0]->entry()->first()->Erase();
+  ExpectRefusal(FaultOf(*module, Rules::kRewritten), {"erased", "not in the module"});
+}
+
+}  // namespace
+}  // namespace spvlegal
