@@ -30,6 +30,7 @@ TEST_F(Tool, ReadsAssemblyHoweverItWasSaved) {
     Write("in.txt", text);
     ExpectSuccess("spvlegal in.txt -o out.spv && cmp in.spv out.spv");
   }
+  ExpectFailure("printf 'OpNop\\r\\rOpNop\\r\\r\\nOpNonsense' | spvlegal - -o out.spv", 1, "<stdin>:4");
   Write("marked.txt", mark + crlf);
   for (const std::string encoding : {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"}) {
     ExpectSuccess("iconv -f UTF-8 -t " + encoding + " marked.txt | spvlegal - -o - | cmp in.spv");
@@ -48,6 +49,7 @@ TEST_F(Tool, SaysWhatAWrongInputIs) {
       {binary().substr(0, 32), "error[malformed]"},
       {"#version 450\nvoid main() {}\n", "GLSL source"},
       {"__kernel void k() {}\n", "OpenCL source"},
+      {"OpCapability \x1b[32mShader\x1b[0m\n", "colour codes"},
       {"BC\xC0\xDE....", "LLVM bitcode"},
       {"; ModuleID = 'k.cl'\nsource_filename = \"k.cl\"\n", "LLVM IR"},
       {"\177ELF....", "ELF object"},

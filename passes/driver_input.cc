@@ -29,6 +29,8 @@ constexpr std::string_view kLlvmText = "LLVM IR, not SPIR-V; translate it with l
 constexpr std::string_view kMangled =
     "a SPIR-V binary that was saved as text, which damages it (PowerShell's `>` does "
     "this); have the compiler write the file itself";
+constexpr std::string_view kColorCode = "\x1b[";
+constexpr std::string_view kColored = "text with a terminal's colour codes; save it with `spirv-dis --no-color`";
 constexpr std::string_view kArchive = "an archive, not SPIR-V; unpack it first";
 constexpr std::string_view kKernelSource = "OpenCL source, not SPIR-V; compile it with `clang --target=spirv64 -c`";
 
@@ -47,6 +49,7 @@ constexpr auto kBinarySignatures = std::to_array<Signature>({
 
 // What text other than assembly contains; the first match wins.
 constexpr auto kTextSignatures = std::to_array<Signature>({
+    {kColorCode, kColored},
     {"0x07230203", "a listing of SPIR-V words; spvlegal takes the binary itself, or assembly"},
     {"#version", "GLSL source, not SPIR-V; compile it with `glslang -V`"},
     {"; ModuleID", kLlvmText},
@@ -125,8 +128,8 @@ std::string Tidy(std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     char next = text[at];
     if (next == '\r') {
-      at = std::min(text.size(), text.find_first_not_of('\r', at));
-      if (at == text.size() || text[at] != '\n') --at;
+      // A file that was converted twice has \r\r\n.
+      if (text.substr(at).starts_with("\r\n") || text.substr(at).starts_with("\r\r\n")) continue;
       next = '\n';
     } else if (in_string && next == '\\' && at + 1 < text.size()) {
       tidy += next;
@@ -154,6 +157,8 @@ std::string_view SkipComments(std::string_view text) {
     text.remove_prefix(std::min(text.size(), text.find('\n')));
   }
 }
+
+uint32_t LineAt(std::string_view text, size_t offset) { return 1 + std::ranges::count(text.substr(0, offset), '\n'); }
 
 std::string LineOf(std::string_view text, uint32_t line) {
   for (; line > 1; --line) text.remove_prefix(std::min(text.size() - 1, text.find('\n')) + 1);
@@ -184,7 +189,10 @@ Decoded DecodeBinary(const InputBytes& input) {
 Decoded DecodeText(const InputBytes& input) {
   const std::string text = Tidy(ToUtf8(input.bytes));
   if (text.starts_with(kLittleEndianMagic)) return Refuse(input, kMangled);
-  if (text.find('\0') != std::string::npos) return Refuse(input, "not SPIR-V: it does not start with the magic number");
+  if (const size_t zero = text.find('\0'); zero != std::string::npos) {
+    return Refuse(input, "neither a SPIR-V binary (it lacks the magic number) nor text (line " +
+                             std::to_string(LineAt(text, zero)) + " has a zero byte)");
+  }
   const std::string_view code = SkipComments(text);
   if (!code.starts_with("Op") && !code.starts_with('%') && !code.starts_with('!')) {
     for (const Signature& signature : kTextSignatures) {
@@ -192,12 +200,13 @@ Decoded DecodeText(const InputBytes& input) {
     }
     if (code.empty()) return Refuse(input, "empty, but for spaces and comments");
     Diagnostic refusal = Refuse(input, "text, but not SPIR-V assembly; if it is source code, compile it first");
-    const auto line = static_cast<uint32_t>(1 + std::count(text.data(), code.data(), '\n'));
+    const uint32_t line = LineAt(text, text.size() - code.size());
     refusal.span = SourceSpan{.file = std::string(input.name), .line = line, .line_text = LineOf(text, line)};
     return refusal;
   }
   khronos::Assembly assembly = khronos::Assemble(text);
   if (!assembly.words.empty()) return std::move(assembly.words);
+  if (text.find(kColorCode) != std::string::npos) return Refuse(input, kColored);
   return Diagnostic{.code = Code::kMalformed,
                     .message = assembly.error,
                     .span = SourceSpan{.file = std::string(input.name),
