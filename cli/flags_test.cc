@@ -69,7 +69,7 @@ TEST_F(Tool, TakesFlagsInAnyOrderAndSpelling) {
 }
 
 TEST_F(Tool, BlamesAnInputThatNoPassCouldMend) {
-  Write("wrong.txt", kAssembly.substr(0, kAssembly.find("%text")) + "OpExecutionMode %main PointMode\n" +
+  Write("wrong.txt", kAssembly.substr(0, kAssembly.find("%text")) + "OpExecutionMode %main OriginUpperLeft\n" +
                          kAssembly.substr(kAssembly.find("%text")));
   ExpectFailure("spvlegal wrong.txt -o out.spv", 1, "error[malformed]");
 }

@@ -23,7 +23,7 @@ void WriteFile(const std::filesystem::path& path, std::string_view contents) {
 
 std::vector<uint32_t> ToWords(std::string_view bytes) {
   std::vector<uint32_t> words(bytes.size() / 4);
-  std::copy_n(bytes.data(), 4 * words.size(), reinterpret_cast<char*>(words.data()));
+  std::copy_n(bytes.begin(), 4 * words.size(), reinterpret_cast<char*>(words.data()));
   return words;
 }
 
