@@ -7,6 +7,11 @@
 #include "passes/kernel/arguments.h"
 #include "passes/kernel/built_ins.h"
 #include "passes/kernel/execution_modes.h"
+#include "passes/math/conversions.h"
+#include "passes/math/float_controls.h"
+#include "passes/math/opencl_memory.h"
+#include "passes/math/opencl_values.h"
+#include "passes/math/operators.h"
 #include "passes/simplify/dead_code.h"
 
 namespace spvlegal {
@@ -26,12 +31,18 @@ constexpr Pass kPipeline[] = {
      LowerKernelArguments},
     {"kernel-modes", "Give each kernel its workgroup size", LowerKernelModes},
     {"kernel-built-ins", "Compute OpenCL's work-item built-ins from Vulkan's", LowerKernelBuiltIns},
+    {"opencl-memory", "Turn the OpenCL.std instructions that take pointers into loads and stores", LowerOpenClMemory},
 
     // Function ABIs and local variables. What they remove keeps no zombie alive.
 
     // Pointers. From here on each is an access chain into a variable, with that variable's storage class.
 
     // Lowering of values. Math comes first, since its routines use any vector and integer width.
+    {"opencl-values", "Compute the OpenCL.std instructions on values", LowerOpenClValues},
+    // It sees which routines yield NaNs and infinities, and the tests for them before they become bit operations.
+    {"float-controls", "Translate a kernel's rules for contraction, NaNs and infinities", LowerFloatControls},
+    {"conversions", "Spell out saturated and rounded conversions", LowerConversions},
+    {"operators", "Make remainders exact for any sign, and lower the float tests of kernels", LowerOperators},
 
     // Control flow. It follows every pass that makes blocks.
 

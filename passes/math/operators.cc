@@ -1,0 +1,96 @@
+#include "passes/math/operators.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "passes/math/exact_functions.h"
+#include "passes/math/float_bits.h"
+
+namespace spvlegal {
+namespace math {
+namespace {
+
+Val Remainder(Val a, Val b) { return a - (b * (a / b)); }
+
+// With the sign of `b`.
+Val Modulo(Val a, Val b) {
+  const Val rest = Remainder(a, b);
+  const Val opposite = (rest ^ b) < 0;
+  return rest + Select(opposite && rest != 0, b, 0);
+}
+
+Val FloatRemainder(Val x, Val y, bool sign_of_divisor) {
+  const uint32_t width = std::max(x.width(), 32U);
+  return FromLanes(x.lanes(), [&](uint32_t lane) {
+    const Val divisor = ResizeFloat(y[lane], width);
+    const Val rest = CallHelper("fmod", Routine(Fmod), {ResizeFloat(x[lane], width), divisor});
+    if (!sign_of_divisor) return ResizeFloat(rest, x.width());
+    const Val stays = IsZero(rest) || Binary(spv::OpLogicalEqual, SignBit(rest), SignBit(divisor));
+    return ResizeFloat(CopySign(Select(stays, rest, rest + divisor), divisor), x.width());
+  });
+}
+
+Val IsNormal(Val x) { return IsFinite(x) && (WordsOf(x).high & FormatOf(x).infinity()) != 0; }
+
+Val EachLane(Val (*test)(Val), Val x) {
+  return FromLanes(x.lanes(), [&](uint32_t lane) { return test(x[lane]); });
+}
+
+Val Unordered(Val x, Val y) {
+  const Val first = EachLane(IsNan, x);
+  return x.inst() == y.inst() ? first : first || EachLane(IsNan, y);
+}
+
+std::optional<Val> Lower(Emitter& emitter, Inst* inst) {
+  const bool is_kernel = emitter.module().from_kernel;
+  const auto arg = [&](uint32_t position) {
+    emitter.Before(inst);
+    return Val(emitter, inst->arg(position));
+  };
+  switch (inst->op()) {
+    case spv::OpSRem: return Remainder(arg(0), arg(1));
+    case spv::OpIsFinite: return EachLane(IsFinite, arg(0));
+    case spv::OpIsNormal: return EachLane(IsNormal, arg(0));
+    case spv::OpSignBitSet: return EachLane(SignBit, arg(0));
+    case spv::OpUnordered: return Unordered(arg(0), arg(1));
+    case spv::OpOrdered: return !Unordered(arg(0), arg(1));
+    default: break;
+  }
+  if (!is_kernel) return std::nullopt;
+  switch (inst->op()) {
+    case spv::OpSMod: return Modulo(arg(0), arg(1));
+    case spv::OpFRem: return FloatRemainder(arg(0), arg(1), false);
+    case spv::OpFMod: return FloatRemainder(arg(0), arg(1), true);
+    // Before Vulkan 1.2 nothing keeps a driver from folding these two to false.
+    case spv::OpIsNan: return EachLane(IsNan, arg(0));
+    case spv::OpIsInf: return EachLane(IsInfinite, arg(0));
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+}  // namespace math
+
+bool LowerOperators(PassContext& context) {
+  Module& module = context.module();
+  const bool has_work =
+      module.MentionsAny({spv::OpSRem, spv::OpIsFinite, spv::OpIsNormal, spv::OpSignBitSet, spv::OpUnordered,
+                          spv::OpOrdered, spv::OpLessOrGreater}) ||
+      (module.from_kernel && module.MentionsAny({spv::OpSMod, spv::OpFRem, spv::OpFMod, spv::OpIsNan, spv::OpIsInf}));
+  if (!has_work) return false;
+  math::Helpers helpers;
+  math::Emitter emitter(module, helpers);
+  bool changed = false;
+  module.ForEachInst([&](Inst* inst) {
+    if (inst->op() == spv::OpLessOrGreater) {
+      module.Rewrite(inst, spv::OpFOrdNotEqual, {inst->arg(0), inst->arg(1)});
+      changed = true;
+    } else if (const std::optional<math::Val> value = math::Lower(emitter, inst)) {
+      emitter.Replace(inst, emitter.Bitcast(inst->type(), value->inst()));
+      changed = true;
+    }
+  });
+  return changed;
+}
+
+}  // namespace spvlegal
