@@ -5,8 +5,16 @@
 #include "passes/import/check_input.h"
 #include "passes/interface/interface_lists.h"
 #include "passes/kernel/arguments.h"
+#include "passes/kernel/async_copies.h"
 #include "passes/kernel/built_ins.h"
+#include "passes/kernel/clspv_reflection.h"
 #include "passes/kernel/execution_modes.h"
+#include "passes/kernel/groups.h"
+#include "passes/kernel/images.h"
+#include "passes/kernel/instructions.h"
+#include "passes/kernel/library.h"
+#include "passes/kernel/printf.h"
+#include "passes/kernel/synchronization.h"
 #include "passes/math/conversions.h"
 #include "passes/math/float_controls.h"
 #include "passes/math/opencl_memory.h"
@@ -27,15 +35,24 @@ constexpr Pass kPipeline[] = {
     {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
 
     // The OpenCL flavour. It turns library calls into loads and stores, so it precedes all work on pointers.
+    {"kernel-library", "Turn calls to OpenCL C's library into instructions", TranslateLibraryCalls},
+    {"kernel-instructions", "Remove hints, and lower atomic flags and float atomics", LowerKernelInstructions},
+    {"kernel-async-copies", "Turn asynchronous copies into loops, and remove events", LowerAsyncCopies},
+    {"kernel-groups", "Lower work-group and sub-group operations", LowerGroupOperations},
     {"kernel-arguments", "Turn kernels into compute shaders, and their parameters into resources",
      LowerKernelArguments},
     {"kernel-modes", "Give each kernel its workgroup size", LowerKernelModes},
     {"kernel-built-ins", "Compute OpenCL's work-item built-ins from Vulkan's", LowerKernelBuiltIns},
+    {"kernel-printf", "Print through DebugPrintf", LowerPrintf},
     {"opencl-memory", "Turn the OpenCL.std instructions that take pointers into loads and stores", LowerOpenClMemory},
 
     // Function ABIs and local variables. What they remove keeps no zombie alive.
 
     // Pointers. From here on each is an access chain into a variable, with that variable's storage class.
+
+    // What depends on the variable behind a pointer or a handle.
+    {"synchronization", "Give atomics and barriers scopes and semantics that Vulkan has", LegalizeSynchronization},
+    {"kernel-images", "Give a kernel's images their Vulkan types and operations", LowerKernelImages},
 
     // Lowering of values. Math comes first, since its routines use any vector and integer width.
     {"opencl-values", "Compute the OpenCL.std instructions on values", LowerOpenClValues},
@@ -51,6 +68,7 @@ constexpr Pass kPipeline[] = {
     {"interface-lists", "List the variables that each entry point uses", ListInterfaces},
 
     // Finish.
+    {"clspv-reflection", "Describe the kernels for hosts made for clspv", AddClspvReflection},
     {"version", "Choose the SPIR-V version and follow its rules", FitVersion},
     {"capabilities", "Declare what the code needs, and refuse what Vulkan does not have", DeclareCapabilities},
 };

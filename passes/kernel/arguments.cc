@@ -13,6 +13,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 #include "passes/kernel/abi.h"
+#include "passes/kernel/image_shape.h"
 
 namespace spvlegal {
 namespace {
@@ -39,11 +40,9 @@ Inst* ValueType(const Inst* parameter) {
   return IsValueBehindPointer(parameter) ? Pointee(parameter->type()) : parameter->type();
 }
 
-bool IsReadOnlyImage(const Inst* type) { return type->size() < 8 || type->literal(7) == spv::AccessQualifierReadOnly; }
-
 Kind KindOf(const Inst* parameter) {
   const Inst* type = parameter->type();
-  if (Is(type, spv::OpTypeImage)) return IsReadOnlyImage(type) ? Kind::kSampledImage : Kind::kStorageImage;
+  if (Is(type, spv::OpTypeImage)) return ImageShape(type).is_sampled() ? Kind::kSampledImage : Kind::kStorageImage;
   if (Is(type, spv::OpTypeSampler)) return Kind::kSampler;
   if (!IsPointer(type) || IsValueBehindPointer(parameter)) return Kind::kPushConstant;
   return StorageOf(type) == spv::StorageClassWorkgroup ? Kind::kLocal : Kind::kBuffer;

@@ -1,0 +1,255 @@
+#include "passes/kernel/images.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "core/ir/builder.h"
+#include "core/ir/query.h"
+#include "passes/kernel/abi.h"
+#include "passes/kernel/image_shape.h"
+
+namespace spvlegal {
+namespace {
+
+constexpr uint32_t kExtensions = uint32_t{spv::ImageOperandsSignExtendMask} | spv::ImageOperandsZeroExtendMask;
+
+// An image operation and the variables that it works on.
+struct Access {
+  Inst* inst;
+  Inst* image;
+  Inst* sampler;  // Null unless it samples.
+
+  ImageShape shape() const { return ImageShape(Pointee(image->type())); }
+  bool is_query() const { return inst->op() >= spv::OpImageQueryFormat; }
+  uint32_t mask_position() const { return inst->op() == spv::OpImageWrite ? 3 : 2; }
+  uint32_t mask() const { return inst->size() > mask_position() ? inst->literal(mask_position()) : 0; }
+  bool has_integer_coordinate() const { return IsInt(ScalarOf(inst->arg(1)->type())); }
+};
+
+bool IsImageOperation(spv::Op op) {
+  return op == spv::OpImageSampleExplicitLod || op == spv::OpImageRead || op == spv::OpImageWrite ||
+         (op >= spv::OpImageQueryFormat && op <= spv::OpImageQuerySamples && op != spv::OpImageQueryLod);
+}
+
+Inst* Uncopied(Inst* value) {
+  while (value->op() == spv::OpCopyObject) value = value->arg(0);
+  return value;
+}
+
+Inst* VariableOf(Inst* handle) {
+  handle = Uncopied(handle);
+  return handle->op() == spv::OpLoad && handle->arg(0)->op() == spv::OpVariable ? handle->arg(0) : nullptr;
+}
+
+class Images {
+ public:
+  explicit Images(PassContext& context) : context_(context), module_(context.module()), builder_(module_) {}
+
+  void Run() {
+    module_.ForEachInst([&](Inst* inst) {
+      if (IsImageOperation(inst->op())) Collect(inst);
+    });
+    ChooseNormalizedSamplers();
+    // A query takes a variable that the others have made.
+    std::ranges::stable_partition(accesses_, [](const Access& access) { return !access.is_query(); });
+    for (const Access& access : accesses_) {
+      builder_.Before(access.inst).Replace(access.inst, Lower(access));
+    }
+  }
+
+ private:
+  void Collect(Inst* inst) {
+    Inst* handle = Uncopied(inst->arg(0));
+    if (handle->op() == spv::OpImage) handle = Uncopied(handle->arg(0));
+    const bool is_pair = handle->op() == spv::OpSampledImage;
+    const bool samples = inst->op() == spv::OpImageSampleExplicitLod;
+    const Access access = {inst, VariableOf(is_pair ? handle->arg(0) : handle),
+                           is_pair && samples ? VariableOf(handle->arg(1)) : nullptr};
+    if (!access.image || !Is(Pointee(access.image->type()), spv::OpTypeImage) || (samples && !access.sampler)) {
+      context_.Error(Code::kUnsupported, inst, "this image or sampler is not an argument of the kernel");
+    } else if (inst->op() == spv::OpImageQueryFormat || inst->op() == spv::OpImageQueryOrder) {
+      context_.Error(Code::kUnsupported, inst, "a Vulkan shader cannot ask for an image's channel order or data type");
+    } else if (samples && !access.shape().has_levels()) {
+      context_.Error(Code::kUnsupported, inst, "Vulkan cannot sample this kind of image");
+    } else {
+      accesses_.push_back(access);
+    }
+  }
+
+  // Vulkan takes coordinates in texels only for plain 1D and 2D images. Elsewhere we divide them by the size, and the
+  // sampler has to be a normalized one wherever it is used.
+  void ChooseNormalizedSamplers() {
+    for (const Access& access : accesses_) {
+      if (access.sampler && (access.shape().is_arrayed || access.shape().axes == 3))
+        is_normalized_[access.sampler] = true;
+    }
+    for (const Inst* sampler : module_.variables) {
+      if (!is_normalized_.Get(sampler)) continue;
+      for (EntryPoint& entry : module_.entry_points) {
+        for (KernelArgument& argument : entry.kernel_arguments) {
+          if (argument.kind != KernelArgument::Kind::kLiteralSampler ||
+              sampler->DecorationValue(spv::DecorationDescriptorSet) != argument.set ||
+              sampler->DecorationValue(spv::DecorationBinding) != argument.binding) {
+            continue;
+          }
+          takes_texels_[sampler] = (argument.sampler_flags & kernel_abi::kSamplerNormalized) == 0;
+          argument.sampler_flags |= kernel_abi::kSamplerNormalized;
+        }
+      }
+    }
+  }
+
+  Inst* ComponentType(const Access& access) {
+    Inst* texel = access.inst->op() == spv::OpImageWrite ? access.inst->arg(2)->type() : access.inst->type();
+    if (IsFloat(ScalarOf(texel))) return module_.FloatType(32);
+    return module_.IntType(32, (access.mask() & spv::ImageOperandsSignExtendMask) != 0);
+  }
+
+  // A null component takes any variable there is.
+  Inst* LoadImage(const Access& access, Inst* component) {
+    if (!component && first_view_.Get(access.image)) return builder_.Load(first_view_.Get(access.image));
+    if (!component) component = module_.FloatType(32);
+    Inst*& view = views_[{access.image->index(), component->index()}];
+    if (!view) {
+      const ImageShape shape = access.shape();
+      Inst* type = module_.Intern(spv::OpTypeImage, nullptr,
+                                  {component, Lit(shape.dim), Lit(0), Lit(shape.is_arrayed), Lit(shape.is_multisampled),
+                                   Lit(shape.is_sampled() ? 1 : 2), Lit(spv::ImageFormatUnknown)});
+      view = module_.NewVariable(spv::StorageClassUniformConstant, type);
+      view->set_attributes(access.image->attributes());
+      if (shape.access == spv::AccessQualifierWriteOnly) module_.Decorate(view, spv::DecorationNonReadable);
+      if (shape.access == spv::AccessQualifierReadWrite) module_.Decorate(view, spv::DecorationCoherent);
+      if (!first_view_.Get(access.image)) first_view_[access.image] = view;
+    }
+    return builder_.Load(view);
+  }
+
+  // The first lanes of `value`, with zeros after its last.
+  Inst* WithLanes(Inst* value, uint32_t lanes) {
+    if (Lanes(value->type()) == lanes) return value;
+    Inst* scalar = ScalarOf(value->type());
+    std::vector<Operand> parts(lanes, module_.Null(scalar));
+    for (uint32_t i = 0; i < std::min(lanes, Lanes(value->type())); ++i) parts[i] = Lane(value, i);
+    return builder_.Construct(module_.VectorType(scalar, lanes), parts);
+  }
+
+  Inst* Lane(Inst* value, uint32_t lane) { return IsVector(value->type()) ? builder_.Extract(value, lane) : value; }
+
+  Inst* Converted(Inst* component, Inst* value) {
+    Inst* type = module_.VectorType(component, Lanes(value->type()));
+    if (IsInt(component)) return builder_.ResizeInt(type, value, IsSigned(component));
+    return type == value->type() ? value : builder_.Emit(spv::OpFConvert, type, {value});
+  }
+
+  Inst* Size(const ImageShape& shape, Inst* image, Inst* level) {
+    Inst* type = module_.VectorType(module_.U32Type(), shape.lanes());
+    return shape.has_levels() ? builder_.Emit(spv::OpImageQuerySizeLod, type, {image, level})
+                              : builder_.Emit(spv::OpImageQuerySize, type, {image});
+  }
+
+  Inst* SamplingCoordinate(const Access& access, Inst* image) {
+    const ImageShape shape = access.shape();
+    Inst* single = module_.FloatType(32);
+    const bool is_integer = access.has_integer_coordinate();
+    const bool scales = is_normalized_.Get(access.sampler) && (is_integer || takes_texels_.Get(access.sampler));
+    Inst* given = WithLanes(access.inst->arg(1), shape.lanes());
+    if (!is_integer && !scales) return given;
+    Inst* size = scales ? Size(shape, image, module_.U32(0)) : nullptr;
+    std::vector<Operand> parts;
+    for (uint32_t i = 0; i < shape.lanes(); ++i) {
+      Inst* part = is_integer ? builder_.Emit(spv::OpConvertSToF, single, {Lane(given, i)}) : Lane(given, i);
+      // The middle of a texel is safe from rounding. A layer is neither moved nor scaled.
+      if (i < shape.axes && is_integer) part = builder_.Binary(spv::OpFAdd, part, module_.Float(single, 0.5));
+      if (i < shape.axes && scales) {
+        part = builder_.Binary(spv::OpFDiv, part, builder_.Emit(spv::OpConvertUToF, single, {Lane(size, i)}));
+      }
+      parts.emplace_back(part);
+    }
+    return builder_.Construct(module_.VectorType(single, shape.lanes()), parts);
+  }
+
+  // The signedness has moved into the image's type.
+  static void AppendImageOperands(std::vector<Operand>& operands, const Access& access) {
+    const uint32_t mask = access.mask() & ~kExtensions;
+    if (mask == 0) return;
+    operands.emplace_back(Lit(mask));
+    const std::span<const Operand> rest = access.inst->operands().subspan(access.mask_position() + 1);
+    operands.insert(operands.end(), rest.begin(), rest.end());
+  }
+
+  Inst* LowerQuery(const Access& access) {
+    const Inst* query = access.inst;
+    Inst* image = LoadImage(access, nullptr);
+    if (query->op() == spv::OpImageQueryLevels && !access.shape().has_levels()) return module_.Int(query->type(), 1);
+    if (query->op() == spv::OpImageQueryLevels || query->op() == spv::OpImageQuerySamples) {
+      return builder_.Emit(query->op(), query->type(), {image});
+    }
+    Inst* level = query->op() == spv::OpImageQuerySizeLod ? query->arg(1) : module_.U32(0);
+    return Converted(ScalarOf(query->type()), WithLanes(Size(access.shape(), image, level), Lanes(query->type())));
+  }
+
+  Inst* Lower(const Access& access) {
+    if (access.is_query()) return LowerQuery(access);
+    const Inst* inst = access.inst;
+    const ImageShape shape = access.shape();
+    Inst* component = ComponentType(access);
+    Inst* image = LoadImage(access, component);
+    std::vector<Operand> operands;
+    if (access.sampler) {
+      Inst* coordinate = SamplingCoordinate(access, image);
+      Inst* pair = module_.Intern(spv::OpTypeSampledImage, nullptr, {image->type()});
+      operands = {builder_.Emit(spv::OpSampledImage, pair, {image, builder_.Load(access.sampler)}), coordinate};
+    } else {
+      operands = {image, WithLanes(inst->arg(1), shape.lanes())};
+    }
+    if (inst->op() == spv::OpImageWrite) operands.emplace_back(WithLanes(Converted(component, inst->arg(2)), 4));
+    AppendImageOperands(operands, access);
+    if (inst->op() == spv::OpImageWrite) return builder_.Emit(spv::OpImageWrite, nullptr, operands);
+
+    const bool fetches = inst->op() == spv::OpImageRead && shape.is_sampled();
+    if (fetches && shape.has_levels() && operands.size() == 2) {
+      operands.insert(operands.end(), {Lit(spv::ImageOperandsLodMask), module_.U32(0)});
+    }
+    Inst* texel = builder_.Emit(fetches ? spv::OpImageFetch : inst->op(), module_.VectorType(component, 4), operands);
+    return Converted(ScalarOf(inst->type()), WithLanes(texel, Lanes(inst->type())));
+  }
+
+  PassContext& context_;
+  Module& module_;
+  Builder builder_;
+  std::vector<Access> accesses_;
+  InstMap<bool> is_normalized_;  // By sampler.
+  InstMap<bool> takes_texels_;   // By sampler: a literal one that was not normalized before.
+  std::map<std::pair<uint32_t, uint32_t>, Inst*> views_;
+  InstMap<Inst*> first_view_;
+};
+
+bool IsOldImage(const Inst* type) {
+  if (Is(type, spv::OpTypeSampledImage)) type = type->arg(0);
+  return Is(type, spv::OpTypeImage) && type->literal(5) == 0;
+}
+
+// They would clash with their successors, which have their bindings.
+void RemoveOldImages(Module& module) {
+  module.ForEachInst([&](Inst* inst) {
+    const bool is_handle = inst->op() == spv::OpLoad || inst->op() == spv::OpSampledImage ||
+                           inst->op() == spv::OpImage || inst->op() == spv::OpCopyObject;
+    if (is_handle && IsOldImage(inst->type())) inst->ReplaceWith(module.Undef(inst->type()));
+  });
+  const auto is_old = [](const Inst* variable) { return IsOldImage(Pointee(variable->type())); };
+  std::erase_if(module.variables, is_old);
+  for (EntryPoint& entry : module.entry_points) std::erase_if(entry.interface, is_old);
+}
+
+}  // namespace
+
+bool LowerKernelImages(PassContext& context) {
+  if (!context.module().from_kernel || !context.module().Mentions(spv::OpTypeImage)) return false;
+  Images(context).Run();
+  if (!context.failed()) RemoveOldImages(context.module());
+  return true;
+}
+
+}  // namespace spvlegal
