@@ -1,5 +1,7 @@
 #include "passes/pipeline.h"
 
+#include "passes/control_flow/abort.h"
+#include "passes/control_flow/structurize.h"
 #include "passes/finish/capabilities.h"
 #include "passes/finish/version.h"
 #include "passes/import/check_input.h"
@@ -30,6 +32,8 @@ constexpr bool kAfterErrors = true;
 constexpr Pass kPipeline[] = {
     // Import: one well-formed module, whatever the producer's habits.
     {"check-input", "Refuse an ill-formed or ill-typed module", CheckInput},
+    // Before dead code goes, which then takes what follows an abort.
+    {"find-aborts", "Recognize calls to __spvlegal_abort, and blocks that spin on themselves", FindAborts},
 
     // Nothing that is dead may cause an error or cost time, so it goes before anything is judged.
     {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
@@ -47,6 +51,7 @@ constexpr Pass kPipeline[] = {
     {"opencl-memory", "Turn the OpenCL.std instructions that take pointers into loads and stores", LowerOpenClMemory},
 
     // Function ABIs and local variables. What they remove keeps no zombie alive.
+    {"abort", "Turn each abort into a return from the entry point", LowerAborts},
 
     // Pointers. From here on each is an access chain into a variable, with that variable's storage class.
 
@@ -62,6 +67,7 @@ constexpr Pass kPipeline[] = {
     {"operators", "Make remainders exact for any sign, and lower the float tests of kernels", LowerOperators},
 
     // Control flow. It follows every pass that makes blocks.
+    {"structurize", "Give any control flow the merges that Vulkan demands", Structurize},
 
     // Interface. Only what an entry point really uses is listed, and can clash.
     {"final-dead-code", "Remove what the passes above left unused", RemoveDeadCode},

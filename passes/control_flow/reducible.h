@@ -1,0 +1,23 @@
+#ifndef SPVLEGAL_PASSES_CONTROL_FLOW_REDUCIBLE_H_
+#define SPVLEGAL_PASSES_CONTROL_FLOW_REDUCIBLE_H_
+
+#include "core/ir/module.h"
+#include "passes/control_flow/convergence.h"
+
+namespace spvlegal {
+
+// The merge instruction that each block had before it was taken out.
+using OldMerges = InstMap<Inst*>;
+
+inline constexpr uint32_t kMaxLoopNesting = 16;
+
+// Gives every cycle one header, and nests loops at most kMaxLoopNesting deep. Strongly connected components are taken
+// apart from the outside in. One that has several entries, or lies too deep, gets a new header that dispatches on a
+// variable. A loop is split in two if some of its back edges bypass convergent code that all invocations must reach.
+//
+// Needs: no merge instructions, no unreachable blocks, no branch to the entry block.
+void MakeReducible(Module& module, Function& function, const Convergence& convergence, const OldMerges& old_merges);
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_CONTROL_FLOW_REDUCIBLE_H_

@@ -1,0 +1,74 @@
+#include "passes/control_flow/structurize.h"
+
+#include <optional>
+
+#include "core/analysis/cfg.h"
+#include "core/ir/query.h"
+#include "passes/control_flow/convergence.h"
+#include "passes/control_flow/emit.h"
+#include "passes/control_flow/merge_check.h"
+#include "passes/control_flow/placement.h"
+#include "passes/control_flow/plan.h"
+#include "passes/control_flow/reducible.h"
+#include "passes/control_flow/ssa_repair.h"
+
+namespace spvlegal {
+namespace {
+
+class Structurizer {
+ public:
+  explicit Structurizer(PassContext& context) : module_(context.module()), convergence_(context), repair_(module_) {}
+
+  void Run(Function& function) {
+    StripToGraph(function);
+    MakeReducible(module_, function, convergence_, old_merges_);
+    const Cfg cfg(function);
+    // A kernel's merges only carry hints such as unrolling; its language gives them no meaning.
+    const Placement placement(cfg, convergence_, module_.from_kernel ? nullptr : &old_merges_);
+    EmitStatements(module_, function, placement, PlanStatements(placement), old_merges_, scratch_);
+    repair_.Run(function);
+  }
+
+ private:
+  // Leaves reachable blocks without merge instructions, and an entry block that nothing branches to.
+  void StripToGraph(Function& function) {
+    const Cfg cfg(function);
+    for (Block* block : function.blocks()) {
+      if (block->number() == kNoNode) {
+        block->Erase();
+      } else if (Inst* merge = block->merge()) {
+        old_merges_[block] = merge;
+        merge->Erase();
+      }
+    }
+    if (cfg.predecessors[0].empty()) return;
+    Block* old_entry = function.entry();
+    Block* entry = module_.NewBlock();
+    function.Insert(entry, old_entry);
+    for (Inst* inst : old_entry->insts()) {
+      if (inst->op() == spv::OpVariable) entry->Insert(inst);
+    }
+    entry->Insert(module_.NewInst(spv::OpBranch, nullptr, {old_entry}));
+  }
+
+  Module& module_;
+  Convergence convergence_;
+  DominanceRepair repair_;
+  OldMerges old_merges_;
+  InstMap<Inst*> scratch_;
+};
+
+}  // namespace
+
+bool Structurize(PassContext& context) {
+  MergeChecker checker(context.module());
+  std::optional<Structurizer> structurizer;
+  for (Function* function : context.module().functions) {
+    if (!function->entry() || checker.IsStructured(*function)) continue;
+    if (!structurizer) structurizer.emplace(context);
+    structurizer->Run(*function);
+  }
+  return structurizer.has_value();
+}
+
+}  // namespace spvlegal
