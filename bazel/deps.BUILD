@@ -5,6 +5,7 @@ package(default_visibility = ["//visibility:public"])
 exports_files(glob(["include/spirv/unified1/*.grammar.json"]) + [
     "lib/libSPIRV-Tools.so",
     "lib/libSPIRV-Tools-opt.so",
+    "vk.xml",
 ])
 
 filegroup(

@@ -30,6 +30,7 @@ def _prefix_repository_impl(ctx):
     for path in _HEADERS:
         ctx.symlink("%s/include/%s" % (prefix, path), "include/" + path)
     ctx.symlink(prefix + "/lib", "lib")
+    ctx.symlink(prefix + "/share/vulkan/registry/vk.xml", "vk.xml")
     _copy_licenses(ctx, prefix)
     ctx.file("prefix.bzl", "PREFIX = %r\nHAS_STATIC_LIBSTDCXX = %r\n" % (prefix, _has_static_libstdcxx(ctx)))
     ctx.symlink(Label("//bazel:deps.BUILD"), "BUILD.bazel")

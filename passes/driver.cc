@@ -9,6 +9,7 @@
 
 #include "core/binary/reader.h"
 #include "core/binary/writer.h"
+#include "core/reflection/reflection.h"
 #include "passes/pipeline.h"
 #include "passes/screen.h"
 
@@ -48,6 +49,9 @@ class Driver {
       if (words.empty() || !CheckOutput(words)) return;
     }
     if (options_.optimize) Optimize(words, *options_.optimize);
+    if (options_.reflect) {
+      outcome_.reflection = reflection::ToJson(reflection::Reflect(words, pass_options_.target, kernels_));
+    }
     outcome_.words = std::move(words);
   }
 
@@ -94,6 +98,9 @@ class Driver {
     const bool failed = context.failed();
     outcome_.diagnostics = context.TakeDiagnostics();
     if (failed) return {};
+    for (EntryPoint& entry : module.entry_points) {
+      if (!entry.kernel_arguments.empty()) kernels_.push_back({entry.name, std::move(entry.kernel_arguments)});
+    }
     Words words = WriteModule(module, pass_options_.strip_debug);
     Lap("(write)");
     return words;
@@ -188,6 +195,7 @@ class Driver {
   PassOptions pass_options_;
   Outcome& outcome_;
   std::vector<Words> modules_;
+  std::vector<reflection::Kernel> kernels_;
   Clock::time_point lap_start_ = Clock::now();
 };
 

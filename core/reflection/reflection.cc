@@ -1,0 +1,261 @@
+#include "core/reflection/reflection.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "core/analysis/layout.h"
+#include "core/binary/reader.h"
+#include "core/grammar/grammar.h"
+#include "core/ir/query.h"
+#include "core/ir/stage.h"
+#include "core/ir/workgroup_size.h"
+#include "core/reflection/requirements.h"
+#include "core/reflection/variable_use.h"
+
+namespace spvlegal::reflection {
+namespace {
+
+std::string ScalarName(const Inst* type) {
+  if (IsBool(type)) return "bool";
+  if (IsPointer(type)) return "address";
+  if (IsFloat(type)) return "f" + std::to_string(BitWidth(type));
+  return IsInt(type) ? (IsSigned(type) ? "i" : "u") + std::to_string(BitWidth(type)) : "opaque";
+}
+
+std::optional<uint64_t> DefaultBits(const Inst* constant) {
+  switch (constant->op()) {
+    case spv::OpSpecConstantTrue: return 1;
+    case spv::OpSpecConstantFalse: return 0;
+    case spv::OpSpecConstant: {
+      const uint64_t high = constant->size() > 1 ? constant->literal(1) : 0;
+      return ((high << 32) | constant->literal(0)) & LowBits(BitWidth(constant->type()));
+    }
+    default: return ConstantBits(constant);
+  }
+}
+
+Extent ExtentOf(const Inst* constant) {
+  return {DefaultBits(constant), constant->DecorationValue(spv::DecorationSpecId)};
+}
+
+std::optional<Extent> LengthOf(const Inst* array) {
+  return IsRuntimeArray(array) ? std::nullopt : std::optional(ExtentOf(array->arg(1)));
+}
+
+// On the variable, or on every member of its block.
+bool IsMarked(const Inst* variable, spv::Decoration kind) {
+  if (variable->Has(kind)) return true;
+  const Inst* block = InnermostElement(Pointee(variable->type()));
+  if (!IsStruct(block)) return false;
+  for (uint32_t member = 0; member < block->size(); ++member) {
+    if (!block->Has(kind, member)) return false;
+  }
+  return true;
+}
+
+bool MayBeWritten(const Inst* variable) {
+  const std::optional<DescriptorKind> kind = DescriptorKindOf(variable);
+  return (kind == DescriptorKind::kStorageBuffer || kind == DescriptorKind::kStorageImage ||
+          kind == DescriptorKind::kStorageTexelBuffer || kind == DescriptorKind::kOther) &&
+         !IsMarked(variable, spv::DecorationNonWritable);
+}
+
+Image ImageOf(const Inst* type) {
+  const ImageType image(type);
+  return {std::string(grammar::EnumerantName(grammar::Kind::kDim, image.dim)), image.arrayed, image.multisampled,
+          std::string(grammar::EnumerantName(grammar::Kind::kImageFormat, image.format)),
+          ScalarName(image.sampled_type)};
+}
+
+std::optional<DescriptorKind> DescriptorKindFor(KernelArgument::Kind kind) {
+  switch (kind) {
+    case KernelArgument::Kind::kBuffer:
+    case KernelArgument::Kind::kValueInBuffer: return DescriptorKind::kStorageBuffer;
+    case KernelArgument::Kind::kSampledImage: return DescriptorKind::kSampledImage;
+    case KernelArgument::Kind::kStorageImage: return DescriptorKind::kStorageImage;
+    case KernelArgument::Kind::kSampler:
+    case KernelArgument::Kind::kLiteralSampler: return DescriptorKind::kSampler;
+    default: return std::nullopt;
+  }
+}
+
+// The host sets every argument, so one that the code does not use still gets its place in the pipeline's layout.
+void AddKernelArguments(const Kernel& kernel, Entry& entry) {
+  entry.kernel_arguments = kernel.arguments;
+  for (const KernelArgument& argument : kernel.arguments) {
+    if (const std::optional<DescriptorKind> kind = DescriptorKindFor(argument.kind)) {
+      entry.descriptors.push_back({argument.name, argument.set, argument.binding, *kind});
+    } else if (argument.kind == KernelArgument::Kind::kPushConstant) {
+      PushConstants& block = entry.push_constants ? *entry.push_constants : entry.push_constants.emplace();
+      block.size = std::max(block.size, RoundUp(uint64_t{argument.offset} + argument.size, 4));
+    }
+  }
+}
+
+// Several variables can be views of one descriptor. The first gives the name and the layout.
+std::vector<Descriptor> MergeAliases(std::vector<Descriptor> all) {
+  const auto place = [](const Descriptor& each) { return std::tuple(each.set, each.binding, each.kind); };
+  std::ranges::stable_sort(all, {}, place);
+  std::vector<Descriptor> merged;
+  for (Descriptor& each : all) {
+    if (merged.empty() || place(merged.back()) != place(each)) {
+      merged.push_back(std::move(each));
+    } else {
+      merged.back().access.read |= each.access.read;
+      merged.back().access.write |= each.access.write;
+    }
+  }
+  return merged;
+}
+
+class Reflector {
+ public:
+  Reflector(const Module& module, const Target& target) : module_(module), layout_(module), result_{target} {}
+
+  Interface Run(std::span<const Kernel> kernels) {
+    const VariableUse uses(module_);
+    const Requirements requirements = ModuleRequirements(module_, result_.target);
+    const std::vector<SpecConstant> spec_constants = SpecConstants();
+    for (const EntryPoint& source : module_.entry_points) {
+      Entry entry = {
+          .name = source.name, .model = source.model, .spec_constants = spec_constants, .requirements = requirements};
+      if (HasWorkgroups(source.model)) entry.workgroup_size = WorkgroupSize(source);
+      bool writable = false;
+      for (const auto& [index, use] : uses.Of(source)) {
+        AddVariable(use, entry);
+        writable |= MayBeWritten(use.variable);
+      }
+      const auto kernel = std::ranges::find(kernels, source.name, &Kernel::name);
+      if (kernel != kernels.end() && source.model == spv::ExecutionModelGLCompute) AddKernelArguments(*kernel, entry);
+      entry.descriptors = MergeAliases(std::move(entry.descriptors));
+      AddStageRequirements(source, writable, result_.target, entry.requirements);
+      result_.entry_points.push_back(std::move(entry));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  std::vector<SpecConstant> SpecConstants() const {
+    std::vector<SpecConstant> constants;
+    for (const Inst* constant : module_.pinned) {
+      const std::optional<uint32_t> id = constant->DecorationValue(spv::DecorationSpecId);
+      if (!id || !IsScalar(constant->type())) continue;
+      // A bool is given as a VkBool32.
+      const uint32_t size = IsBool(constant->type()) ? 4 : BitWidth(constant->type()) / 8;
+      constants.push_back(
+          {std::string(constant->name()), *id, ScalarName(constant->type()), size, DefaultBits(constant).value_or(0)});
+    }
+    std::ranges::stable_sort(constants, {}, &SpecConstant::id);
+    constants.erase(std::ranges::unique(constants, {}, &SpecConstant::id).begin(), constants.end());
+    return constants;
+  }
+
+  std::array<Extent, 3> WorkgroupSize(const EntryPoint& entry) const {
+    std::span<const Operand> axes;
+    for (const ExecutionMode& mode : entry.modes) {
+      if (mode.mode == spv::ExecutionModeLocalSize || mode.mode == spv::ExecutionModeLocalSizeId) axes = mode.operands;
+    }
+    if (const Inst* constant = FindWorkgroupSize(module_)) {
+      axes = constant->op() == spv::OpSpecConstantOp ? std::span<Operand>() : constant->operands();
+    }
+    std::array<Extent, 3> size;
+    for (size_t i = 0; axes.size() == size.size() && i < size.size(); ++i) {
+      size[i] = axes[i].is_id() ? ExtentOf(axes[i].id()) : Extent{axes[i].literal()};
+    }
+    return size;
+  }
+
+  void AddVariable(const VariableUse::Use& use, Entry& entry) {
+    const Inst* variable = use.variable;
+    Inst* type = Pointee(variable->type());
+    const spv::StorageClass storage = StorageOf(variable);
+    if (const std::optional<DescriptorKind> kind = DescriptorKindOf(variable)) {
+      entry.descriptors.push_back(DescriptorOf(use, *kind));
+    } else if (storage == spv::StorageClassPushConstant && IsStruct(type)) {
+      entry.push_constants = {std::string(variable->name()), RoundUp(layout_.Size(type), 4), StructIndex(type)};
+    } else if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput) {
+      (storage == spv::StorageClassInput ? entry.inputs : entry.outputs).push_back(FieldOf(variable, kNoMember, type));
+    }
+  }
+
+  Descriptor DescriptorOf(const VariableUse::Use& use, DescriptorKind kind) {
+    const Inst* variable = use.variable;
+    Inst* type = Pointee(variable->type());
+    Inst* element = InnermostElement(type);
+    Descriptor descriptor = {std::string(variable->name()),
+                             variable->DecorationValue(spv::DecorationDescriptorSet).value_or(0),
+                             variable->DecorationValue(spv::DecorationBinding).value_or(0), kind};
+    if (IsArray(type)) descriptor.count = LengthOf(type);
+    descriptor.access = {use.access.read && !IsMarked(variable, spv::DecorationNonReadable),
+                         use.access.write && MayBeWritten(variable)};
+    descriptor.input_attachment_index = variable->DecorationValue(spv::DecorationInputAttachmentIndex);
+    if (IsStruct(element)) descriptor.structure = StructIndex(element);
+    if (element->op() == spv::OpTypeSampledImage) element = element->arg(0);
+    if (element->op() == spv::OpTypeImage) descriptor.image = ImageOf(element);
+    return descriptor;
+  }
+
+  // Of a variable, or of a member of a struct.
+  Field FieldOf(const Inst* owner, uint32_t member, Inst* type) {
+    const auto decoration = [&](spv::Decoration kind) { return owner->DecorationValue(kind, member); };
+    Field field = {std::string(owner->name()), TypeOf(type)};
+    if (member != kNoMember) {
+      const Decoration* name = owner->FindDecoration(kMemberName, member);
+      field.name = name ? DecodeString(name->operands) : "";
+      field.offset = decoration(spv::DecorationOffset);
+    }
+    field.location = decoration(spv::DecorationLocation);
+    field.component = decoration(spv::DecorationComponent);
+    if (const std::optional<uint32_t> built_in = decoration(spv::DecorationBuiltIn)) {
+      field.built_in = grammar::EnumerantName(grammar::Kind::kBuiltIn, *built_in);
+    }
+    if (field.type.columns > 1) {
+      field.type.matrix_stride = decoration(spv::DecorationMatrixStride);
+      field.type.row_major = owner->Has(spv::DecorationRowMajor, member);
+    }
+    return field;
+  }
+
+  Type TypeOf(Inst* type) {
+    Type result;
+    for (; IsArray(type); type = type->arg(0)) {
+      result.array.push_back({LengthOf(type), type->DecorationValue(spv::DecorationArrayStride)});
+    }
+    if (IsStruct(type)) {
+      result.structure = StructIndex(type);
+      return result;
+    }
+    if (IsMatrix(type)) {
+      result.columns = type->literal(1);
+      type = type->arg(0);
+    }
+    result.lanes = Lanes(type);
+    result.scalar = ScalarName(ScalarOf(type));
+    return result;
+  }
+
+  uint32_t StructIndex(Inst* type) {
+    if (const auto found = indices_.find(type->index()); found != indices_.end()) return found->second;
+    Struct result = {std::string(type->name())};
+    if (type->Has(spv::DecorationOffset, 0)) result.size = layout_.Size(type);
+    for (uint32_t i = 0; i < type->size(); ++i) result.members.push_back(FieldOf(type, i, type->arg(i)));
+    result_.structs.push_back(std::move(result));
+    return indices_[type->index()] = static_cast<uint32_t>(result_.structs.size() - 1);
+  }
+
+  const Module& module_;
+  Layout layout_;
+  Interface result_;
+  std::map<uint32_t, uint32_t> indices_;
+};
+
+}  // namespace
+
+Interface Reflect(std::span<const uint32_t> words, const Target& target, std::span<const Kernel> kernels) {
+  Module module;
+  ReadModule(words, module);
+  return Reflector(module, target).Run(kernels);
+}
+
+}  // namespace spvlegal::reflection

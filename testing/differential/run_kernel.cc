@@ -1,0 +1,95 @@
+// Runs the kernel of a generated program on fixed data, and prints its output buffer.
+// Usage: run_kernel MODULE.spv (on Vulkan) or run_kernel LIBRARY.so (natively, with a thread for each work-item).
+#include <dlfcn.h>
+
+#include <barrier>
+#include <cstdint>
+#include <exception>
+#include <filesystem>
+#include <iostream>
+#include <random>
+#include <stdexcept>
+#include <thread>
+#include <vector>
+
+#include "testing/files.h"
+#include "testing/vulkan_runner.h"
+
+namespace {
+
+using Words = std::vector<uint32_t>;
+
+// c_program.py has the same numbers.
+constexpr uint32_t kGroupSize = 4;
+constexpr uint32_t kWorkItems = 8;
+constexpr uint32_t kOutputWords = kWorkItems + kWorkItems / 2;
+constexpr uint32_t kMemoryWords = 4096;
+constexpr uint32_t kArgument = 0x9E3779B9;
+
+thread_local uint32_t work_item;
+
+std::barrier<>& GroupBarrier() {
+  static std::barrier<> barrier(kGroupSize);
+  return barrier;
+}
+
+Words RandomWords(uint32_t seed) {
+  std::mt19937 random(seed);
+  Words words(kMemoryWords);
+  for (uint32_t& word : words) word = static_cast<uint32_t>(random());
+  return words;
+}
+
+Words RunNatively(const std::filesystem::path& path, Words a, Words b) {
+  void* library = dlopen(path.c_str(), RTLD_NOW);
+  void* kernel = library ? dlsym(library, "test") : nullptr;
+  if (!kernel) throw std::runtime_error(dlerror());  // NOLINT(concurrency-mt-unsafe): no thread runs yet.
+  Words out(kOutputWords);
+  for (uint32_t first = 0; first < kWorkItems; first += kGroupSize) {
+    std::vector<std::jthread> group;
+    for (uint32_t id = first; id < first + kGroupSize; ++id) {
+      group.emplace_back([&, id] {
+        work_item = id;
+        reinterpret_cast<void (*)(void*, void*, void*, uint32_t)>(kernel)(out.data(), a.data(), b.data(), kArgument);
+      });
+    }
+  }
+  return out;
+}
+
+Words RunOnVulkan(const std::filesystem::path& path, const Words& a, const Words& b) {
+  namespace test = spvlegal::test;
+  test::Dispatch dispatch = {
+      .entry = "test",
+      .groups = {kWorkItems / kGroupSize, 1, 1},
+      .push_constants = test::ToBytes(Words{kArgument}),
+      .resources = {test::StorageBuffer(0, Words(kOutputWords)), test::StorageBuffer(1, a), test::StorageBuffer(2, b)}};
+  test::RunOnDevice(test::ToWords(test::ReadFile(path)), dispatch);
+  return dispatch.resources[0].As<uint32_t>();
+}
+
+}  // namespace
+
+// OpenCL C's built-ins. Their C++ names are the ones that clang gives them.
+// NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage)
+#pragma GCC visibility push(default)
+uint64_t get_global_id(uint32_t axis) { return axis == 0 ? work_item : 0; }
+uint64_t get_local_id(uint32_t axis) { return get_global_id(axis) % kGroupSize; }
+void barrier(uint32_t /*flags*/) { GroupBarrier().arrive_and_wait(); }
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw std::runtime_error("usage: run_kernel MODULE.spv | LIBRARY.so");
+  const std::filesystem::path path = std::filesystem::absolute(argv[1]);
+  const Words a = RandomWords(1);
+  const Words b = RandomWords(2);
+  for (const uint32_t word : path.extension() == ".so" ? RunNatively(path, a, b) : RunOnVulkan(path, a, b)) {
+    std::cout << std::hex << word << ' ';
+  }
+  std::cout << '\n';
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
