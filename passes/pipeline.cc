@@ -49,6 +49,8 @@ constexpr Pass kPipeline[] = {
     {"kernel-built-ins", "Compute OpenCL's work-item built-ins from Vulkan's", LowerKernelBuiltIns},
     {"kernel-printf", "Print through DebugPrintf", LowerPrintf},
     {"opencl-memory", "Turn the OpenCL.std instructions that take pointers into loads and stores", LowerOpenClMemory},
+    // Early, so that no analysis of indices takes a saturating conversion for a plain one.
+    {"conversions", "Spell out saturated and rounded conversions", LowerConversions},
 
     // Function ABIs and local variables. What they remove keeps no zombie alive.
     {"abort", "Turn each abort into a return from the entry point", LowerAborts},
@@ -63,7 +65,6 @@ constexpr Pass kPipeline[] = {
     {"opencl-values", "Compute the OpenCL.std instructions on values", LowerOpenClValues},
     // It sees which routines yield NaNs and infinities, and the tests for them before they become bit operations.
     {"float-controls", "Translate a kernel's rules for contraction, NaNs and infinities", LowerFloatControls},
-    {"conversions", "Spell out saturated and rounded conversions", LowerConversions},
     {"operators", "Make remainders exact for any sign, and lower the float tests of kernels", LowerOperators},
 
     // Control flow. It follows every pass that makes blocks.

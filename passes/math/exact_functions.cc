@@ -28,7 +28,7 @@ Division Divide(const Normalized& x, const Normalized& y) {
     const Val bits_left = inverse.With(state[2]);
     const Val bits = Min(bits_left, digit_bits);
     const Val rest = inverse.With(state[1]) * PowerOfTwo(width, bits);
-    const Val digit = Rint(rest * inverse);
+    const Val digit = Nearest(rest * inverse);
     const Val shifted = inverse.With(state[0]) << bits;
     state[0] = (shifted + ToInt(digit)).inst();
     state[1] = (-Mad(digit, divisor.low, Mad(digit, divisor.high, -rest))).inst();

@@ -89,7 +89,7 @@ Exponential ExpParts(const Wide& x) {
   const double limit = ExpLimit(x.high);
   const Val high = Clamp(x.high, -limit, limit);
   const Val low = IsConstant(x.low.inst()) ? x.low : Select(high == x.high, x.low, 0);
-  const Val k = Rint(high * log2e);
+  const Val k = Nearest(high * log2e);
   const Val reduced = Mad(k, -pieces[0], high);
   return {SmallExpm1(reduced, Mad(k, -pieces[1], low)), ToInt(k)};
 }
@@ -117,7 +117,7 @@ Val Exp(Val x) { return KeepNan(x, Assemble(ExpParts(x))); }
 
 Val Exp2(Val x) {
   const Val clamped = Clamp(x, -ExpLimit(x) - 50, ExpLimit(x));
-  const Val k = Rint(clamped);
+  const Val k = Nearest(clamped);
   return KeepNan(x, Assemble({SmallExpm1((clamped - k) * ln2, 0), ToInt(k)}));
 }
 
@@ -220,14 +220,14 @@ Val Asinh(Val x) {
   const Val a = Abs(x);
   const Val large = a > kLarge;
   const Val square = a * a;
-  const Val logarithm = CallLog1p(Select(large, a, a + (square / (1 + Sqrt(1 + square)))));
+  const Val logarithm = CallLog1p(Select(large, a - 1, a + (square / (1 + Sqrt(1 + square)))));
   return KeepNan(x, CopySign(Select(large, logarithm + ln2, logarithm), x));
 }
 
 Val Acosh(Val x) {
   const Val large = x > kLarge;
   const Val t = x - 1;
-  const Val logarithm = CallLog1p(Select(large, x, t + Sqrt(t * (t + 2))));
+  const Val logarithm = CallLog1p(Select(large, t, t + Sqrt(t * (t + 2))));
   const Val result = Select(large, logarithm + ln2, logarithm);
   return Select(IsNan(x) || x < 1, kNan, result);
 }

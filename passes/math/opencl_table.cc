@@ -174,7 +174,7 @@ constexpr OpenClFunction kFunctions[] = {
     {cl::Rint, "ff", kInline, Rint},
     {cl::Rootn, "ffn", kOwnRoutine, Rootn},
     {cl::Round, "ff", kInline, Round},
-    {cl::Rsqrt, "ff", kInline, Rsqrt},
+    {cl::Rsqrt, "ff", kNoHalves, Rsqrt},
     {cl::Sin, "ff", kOwnCall, +[](Val x) { return SinCos(x)[0]; }},
     {cl::Sinh, "ff", kOwnRoutine, Sinh},
     {cl::Sinpi, "ff", kOwnCall, +[](Val x) { return SinCosPi(x)[0]; }},

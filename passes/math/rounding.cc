@@ -62,11 +62,11 @@ Val NarrowBody(Val x, const Format& to, spv::FPRoundingMode mode) {
 Val IntToFloatBody(Val x, bool is_signed, uint32_t width, spv::FPRoundingMode mode) {
   const Val negative = is_signed ? x < 0 : x.With(x.module().Bool(false));
   const Val magnitude = is_signed ? Abs(x) : x;
-  const Val count = Max(Glsl(GLSLstd450FindUMsb, magnitude) - (FormatOf(width).precision - 1), 0);
+  const Val count = Max(ResizeInt(Glsl(GLSLstd450FindUMsb, magnitude), 32) - (FormatOf(width).precision - 1), 0);
   const uint32_t working_width = std::max(width, 32U);
-  const Val kept = ShiftRounding(magnitude, count, negative, mode);
+  const Val kept = ShiftRounding(magnitude, ResizeInt(count, x.width()), negative, mode);
   const Val significand = Convert(spv::OpConvertUToF, x.FloatType(working_width), kept);
-  const Val result = NegateIf(negative, significand * PowerOfTwo(working_width, ResizeInt(count, 32)));
+  const Val result = NegateIf(negative, significand * PowerOfTwo(working_width, count));
   // Only a half can overflow.
   return width == 16 ? FromWords(16, {NarrowFloatBits(result, 16, mode), 0}) : result;
 }

@@ -32,7 +32,7 @@ struct SmallGamma {
 };
 
 SmallGamma ReduceGamma(Val a) {
-  const Val n = Rint(a);
+  const Val n = Nearest(a);
   const Val t = a - n;
   const Val divides = n < 2;
   Val factor = Select(n == 0, Mad(a, a, a), a);

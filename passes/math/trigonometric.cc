@@ -84,7 +84,7 @@ Val ReduceLarge(Val x) {
 
 // Cody and Waite's reduction.
 Val ReduceSmall(Val x) {
-  const Val quadrant = Rint(x * (2 * inv_pi));
+  const Val quadrant = Nearest(x * (2 * inv_pi));
   Val angle = x;
   for (const double piece : kHalfPiPieces.For(x)) angle = Mad(quadrant, -piece, angle);
   return Pair(angle, ToInt(quadrant));
@@ -121,7 +121,7 @@ Val SinCosBody(Val x) {
 Val SinCosPiBody(Val x) {
   const Val a = Abs(x);
   const Val turn = Mad(Floor(a * 0.5), -2, a);
-  const Val quadrant = Rint(turn * 2);
+  const Val quadrant = Nearest(turn * 2);
   const Val r = Select(IsFinite(x), Mad(quadrant, -0.5, turn) * pi, kNan);
   const auto [sine, cosine] = InQuadrant(r, ToInt(quadrant));
   const auto positive_zero = [](Val value) { return NegateIf(IsZero(value) && SignBit(value), value); };

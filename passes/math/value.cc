@@ -108,9 +108,26 @@ Val Min(Val a, Val b) { return Glsl(HoldsFloats(a) ? GLSLstd450FMin : GLSLstd450
 Val Max(Val a, Val b) { return Glsl(HoldsFloats(a) ? GLSLstd450FMax : GLSLstd450SMax, a, {b}); }
 Val Clamp(Val a, Val low, Val high) { return Min(Max(a, low), high); }
 Val Floor(Val a) { return Glsl(GLSLstd450Floor, a); }
-Val Trunc(Val a) { return Glsl(GLSLstd450Trunc, a); }
-Val Rint(Val a) { return Glsl(GLSLstd450RoundEven, a); }
 Val Sqrt(Val a) { return Glsl(GLSLstd450Sqrt, a); }
+
+// On doubles, lavapipe's Trunc and RoundEven miss ties, signs and large numbers. Its Floor and Ceil are right.
+Val Trunc(Val a) {
+  if (a.width() != 64) return Glsl(GLSLstd450Trunc, a);
+  const Val negative = a < 0;
+  const Val floor = Floor(a);
+  return Select(negative, Glsl(GLSLstd450Ceil, a), floor);
+}
+
+Val Rint(Val a) {
+  if (a.width() != 64) return Glsl(GLSLstd450RoundEven, a);
+  const Val whole = Trunc(a);
+  const Val rest = Abs(a - whole);
+  const Val half = whole * 0.5;
+  const Val moves = Select(Floor(half) == half, rest > 0.5, rest >= 0.5);
+  return Select(moves, whole + Glsl(GLSLstd450FSign, a), whole);
+}
+
+Val Nearest(Val a) { return a.width() == 64 ? Floor(a + 0.5) : Glsl(GLSLstd450RoundEven, a); }
 
 Val Mad(Val a, Val b, Val c) {
   const Val result = Glsl(GLSLstd450Fma, Leader(a, b).Like(a), {b, c});

@@ -106,7 +106,10 @@ Val Max(Val a, Val b);
 Val Clamp(Val a, Val low, Val high);
 Val Floor(Val a);
 Val Trunc(Val a);
+// Ties go to even.
 Val Rint(Val a);
+// A cheaper Rint for range reductions: near a tie, either neighbour.
+Val Nearest(Val a);
 Val Sqrt(Val a);
 // a * b + c with one rounding or two.
 Val Mad(Val a, Val b, Val c);
