@@ -5,6 +5,9 @@
 #include "passes/finish/capabilities.h"
 #include "passes/finish/version.h"
 #include "passes/import/check_input.h"
+#include "passes/integers/lower_integers.h"
+#include "passes/integers/narrow_integers.h"
+#include "passes/integers/wide_vectors.h"
 #include "passes/interface/interface_lists.h"
 #include "passes/kernel/arguments.h"
 #include "passes/kernel/async_copies.h"
@@ -66,6 +69,12 @@ constexpr Pass kPipeline[] = {
     // It sees which routines yield NaNs and infinities, and the tests for them before they become bit operations.
     {"float-controls", "Translate a kernel's rules for contraction, NaNs and infinities", LowerFloatControls},
     {"operators", "Make remainders exact for any sign, and lower the float tests of kernels", LowerOperators},
+    {"wide-vectors", "Split vectors of more than 4 lanes", SplitWideVectors},
+    // A dead use would keep a value wide, and only what stays wide can make the module ask for Int64.
+    {"integer-dead-code", "Remove unused values, if there are 64-bit integers to narrow",
+     [](PassContext& context) { return HasIncidentalInt64(context) && RemoveDeadCode(context); }},
+    {"narrow-integers", "Compute 64-bit sizes and indices in 32 bits where that changes nothing", NarrowIntegers},
+    {"lower-integers", "Turn integers of odd, unneeded or forbidden widths into 32-bit words", LowerIntegers},
 
     // Control flow. It follows every pass that makes blocks.
     {"structurize", "Give any control flow the merges that Vulkan demands", Structurize},
