@@ -196,7 +196,9 @@ def main() -> None:
         print_table(fit.name, meaning, shortest_polynomial(fit, 24), shortest_polynomial(fit, 53))
     short = "as a sum whose leading terms are short, so that their products with"
     ln2, ln10, half_pi = Decimal(2).ln(), Decimal(10).ln(), PI / 2
-    print_table("kHalfPiPieces", f"pi / 2 {short} a quotient are exact.", pieces(half_pi, 12, 4), pieces(half_pi, 31, 4))
+    print_table(
+        "kHalfPiPieces", f"pi / 2 {short} a quotient are exact.", pieces(half_pi, 12, 4), pieces(half_pi, 31, 4)
+    )
     print_table("kLn2Pieces", f"log(2) {short} an exponent are exact.", pieces(ln2, 15, 2), pieces(ln2, 41, 2))
     for name, meaning, value in [
         ("kHalfPi", "pi / 2", half_pi),

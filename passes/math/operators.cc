@@ -41,6 +41,14 @@ Val Unordered(Val x, Val y) {
   return x.inst() == y.inst() ? first : first || EachLane(IsNan, y);
 }
 
+// SPIR-V wants a vector of bools. clang passes OpenCL C's integers, whose sign bits count, and scalars too.
+std::optional<Val> AnyOrAll(const Inst* inst, Val x) {
+  const bool on_integers = IsInt(ScalarOf(x.type()));
+  if (!on_integers && x.lanes() > 1) return std::nullopt;
+  const Val truths = on_integers ? x < 0 : x;
+  return x.lanes() == 1 ? truths : Convert(inst->op(), inst->type(), truths);
+}
+
 std::optional<Val> Lower(Emitter& emitter, Inst* inst) {
   const bool is_kernel = emitter.module().from_kernel;
   const auto arg = [&](uint32_t position) {
@@ -61,6 +69,8 @@ std::optional<Val> Lower(Emitter& emitter, Inst* inst) {
     case spv::OpSMod: return Modulo(arg(0), arg(1));
     case spv::OpFRem: return FloatRemainder(arg(0), arg(1), false);
     case spv::OpFMod: return FloatRemainder(arg(0), arg(1), true);
+    case spv::OpAny:
+    case spv::OpAll: return AnyOrAll(inst, arg(0));
     // Before Vulkan 1.2 nothing keeps a driver from folding these two to false.
     case spv::OpIsNan: return EachLane(IsNan, arg(0));
     case spv::OpIsInf: return EachLane(IsInfinite, arg(0));
@@ -73,10 +83,10 @@ std::optional<Val> Lower(Emitter& emitter, Inst* inst) {
 
 bool LowerOperators(PassContext& context) {
   Module& module = context.module();
-  const bool has_work =
-      module.MentionsAny({spv::OpSRem, spv::OpIsFinite, spv::OpIsNormal, spv::OpSignBitSet, spv::OpUnordered,
-                          spv::OpOrdered, spv::OpLessOrGreater}) ||
-      (module.from_kernel && module.MentionsAny({spv::OpSMod, spv::OpFRem, spv::OpFMod, spv::OpIsNan, spv::OpIsInf}));
+  const bool has_work = module.MentionsAny({spv::OpSRem, spv::OpIsFinite, spv::OpIsNormal, spv::OpSignBitSet,
+                                            spv::OpUnordered, spv::OpOrdered, spv::OpLessOrGreater}) ||
+                        (module.from_kernel && module.MentionsAny({spv::OpSMod, spv::OpFRem, spv::OpFMod, spv::OpIsNan,
+                                                                   spv::OpIsInf, spv::OpAny, spv::OpAll}));
   if (!has_work) return false;
   math::Helpers helpers;
   math::Emitter emitter(module, helpers);
