@@ -95,12 +95,19 @@ cc_library(
 )
 
 cc_library(
-    name = "vulkan",
-    srcs = ["lib/libvulkan.so.1"],
+    name = "vulkan_headers",
     hdrs = glob([
         "include/vk_video/*",
         "include/vulkan/*.h",
     ]),
     includes = ["include"],
-    deps = [":libstdcxx"],
+)
+
+cc_library(
+    name = "vulkan",
+    srcs = ["lib/libvulkan.so.1"],
+    deps = [
+        ":libstdcxx",
+        ":vulkan_headers",
+    ],
 )

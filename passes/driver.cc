@@ -148,8 +148,8 @@ class Driver {
 
   bool CheckOutput(const Words& words) {
     const bool ran_all = options_.passes.empty() || Contains(options_.passes, kAllPasses);
-    // The optimizer crashes on what is not valid.
-    if (!options_.optimize && (!options_.validate || !ran_all)) return true;
+    // The optimizer crashes on what is not valid, and reflection makes no sense of it.
+    if (!options_.optimize && !(ran_all ? options_.validate : options_.reflect)) return true;
     const std::optional<std::string> complaint = khronos::Validate(words, environment());
     Lap("(validate)");
     if (!complaint) return true;
@@ -162,7 +162,8 @@ class Driver {
         return false;
       }
     }
-    if (!ran_all) throw FatalError(Code::kUsage, "the chosen passes leave nothing valid to optimize: " + *complaint);
+    if (!ran_all)
+      throw FatalError(Code::kUsage, "the chosen passes leave nothing valid to optimize or reflect: " + *complaint);
     throw FatalError(Code::kInternal, "the legalized module is not valid: " + *complaint);
   }
 

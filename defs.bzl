@@ -1,0 +1,8 @@
+"""spvlegal's rules. docs/bazel.md has the set-up and examples."""
+
+load("//bazel:embed.bzl", _spirv_cc_library = "spirv_cc_library")
+load("//bazel:legalize.bzl", _SpirvInfo = "SpirvInfo", _spirv_legalize = "spirv_legalize")
+
+SpirvInfo = _SpirvInfo
+spirv_legalize = _spirv_legalize
+spirv_cc_library = _spirv_cc_library
