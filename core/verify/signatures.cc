@@ -43,7 +43,7 @@ using namespace OpenCLLIB;
 // clang-format off
 constexpr Table<OpPtrDiff + 1> kCore = {
     {"I=", {OpSNegate, OpNot, OpBitReverse}},
-    {"I==", {OpIAdd, OpISub, OpIMul, OpUDiv, OpSDiv, OpUMod, OpSRem, OpSMod, OpBitwiseOr, OpBitwiseXor, OpBitwiseAnd}},
+    {"I==", {OpIAdd, OpISub, OpIMul, OpUDiv, OpSDiv, OpUMod, OpSRem, OpSMod, OpBitwiseOr, OpBitwiseXor}},
     {"I=I", {OpShiftRightLogical, OpShiftRightArithmetic, OpShiftLeftLogical}},
     {"I==ii", {OpBitFieldInsert}},
     {"I=ii", {OpBitFieldSExtract, OpBitFieldUExtract}},

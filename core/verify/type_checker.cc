@@ -114,6 +114,12 @@ bool ExtractsDimension(const Operation& extract) {
          vector->arg(0)->Has(spv::DecorationBuiltIn);
 }
 
+// clang turns a truncation and an extension into a mask, and forgets to give the value the width of the result.
+bool MasksWiderValue(const Operation& mask) {
+  return IsInt(mask.type) && IsInt(mask.TypeOf(0)) && BitWidth(mask.TypeOf(0)) > BitWidth(mask.type) &&
+         mask.inst->block() && ConstantBits(mask.arg(1));
+}
+
 bool InvolvesExtensionType(const Operation& operation) {
   if (grammar::ClassOf(operation.op) != grammar::OpClass::kComputation && operation.op != spv::OpExtInst) return false;
   return IsExtensionType(operation.type) || std::ranges::any_of(operation.operands, [](Operand operand) {
@@ -317,6 +323,8 @@ void TypeChecker::Check(const Operation& operation) {
     case spv::OpFunctionCall: return CheckCall(operation);
     case spv::OpExtInst: return CheckExtended(operation);
     case spv::OpCompositeConstruct: return CheckParts(operation);
+    case spv::OpBitwiseAnd:
+      return CheckSignature(from_kernel_ && MasksWiderValue(operation) ? "ii=" : "I==", operation);
     case spv::OpAny:
     case spv::OpAll:
       // clang passes on the integers of OpenCL C's any() and all().

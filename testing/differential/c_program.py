@@ -193,8 +193,12 @@ class Body(Expressions):
         return ["{", *indent([start, *self._loop_over(header, element, depth, (f"MIX({name} - {name}_first);",))]), "}"]
 
     def _switch(self, depth: int) -> list[str]:
-        lines = [f"switch (({self.rng.choice(SCALARS).name})({self.number(1)} & 3) - 1) {{"]
-        for label in self.rng.sample(["case -1", "case 0", "case 1", "case 2", "default"], self.rng.randint(2, 3)):
+        # Optimizers narrow a selector of two low bits to an odd width, on which the LLVM translator often gives up.
+        scalar = self.rng.choice(SCALARS)
+        high = 2 if self.rng.random() < 0.1 else 1 << (8 * scalar.size - 1)
+        lines = [f"switch (({scalar.name})(({self.number(1)} ^ hash * 0x100000001UL) & {high + 1:#x}UL)) {{"]
+        cases = [f"case ({scalar.name}){value:#x}UL" for value in (0, 1, high, high + 1)]
+        for label in self.rng.sample([*cases, "default"], self.rng.randint(2, 3)):
             lines += [f"{label}:;", *indent(self.block(depth, 1) + ["break;"] * (self.rng.random() < 0.6))]
         return [*lines, "}"]
 

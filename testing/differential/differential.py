@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Compiles random programs to SPIR-V, legalizes them, runs them on Vulkan, and compares with a native run.
 
-The compilers have faults of their own. So after a failure their SPIR-V is also translated back to LLVM and run
-natively, without spvlegal: if that does not give the program's result either, the fault is theirs.
+The compilers have faults of their own. So after a failure their SPIR-V is also run in an interpreter,
+without spvlegal: if that does not give the program's result either, the fault is theirs.
 
-Needs gcc, clang-22, clang-15, llvm-spirv-15 and llvm-dis-15, a Vulkan driver, and
+Needs gcc, clang-22, clang-15, llvm-spirv-15 and spirv-dis, a Vulkan driver, and
 `./bazelw build //cli:spvlegal //testing/differential:run_kernel`. Exits with 1 if a fault may be ours.
 """
 
@@ -21,12 +21,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from c_program import PRELUDE, Program, generate
+from c_program import GROUP_SIZE, PRELUDE, WORK_ITEMS, Program, generate
+from interpreter import Machine, UndefinedError, UnsupportedError
 
 HERE = Path(__file__).resolve().parent
 COMPILERS = ["clang22-O0", "clang22-O2", "llvm-spirv15-O0", "llvm-spirv15-O2"]
 FORBID = ["--forbid", "Int8,Int16,Int64"]
 TIMEOUT_SECONDS = 120
+ARGUMENT = 0x9E3779B9
 NOT_OURS = ("agrees", "compiler failed", "compiler is wrong")
 
 
@@ -41,6 +43,15 @@ class Verdict:
 
     def gist(self) -> tuple[str, str]:
         return self.kind, re.sub(r"`[^`]*`|'[^']*'|\d+", "", self.detail)
+
+
+def memory_contents(seed: int) -> bytes:
+    """As run_kernel.cc fills a buffer."""
+    data, state = bytearray(), seed
+    for _ in range(4096):
+        state = (state * 1664525 + 1013904223) % (1 << 32)
+        data += (state ^ state >> 16).to_bytes(4, "little")
+    return bytes(data)
 
 
 def run(folder: Path, *command: str | Path) -> str:
@@ -88,21 +99,29 @@ class Trial:
             run(self.folder, "clang-22", "--target=spirv64", *flags, "-c", "test.cl", "-o", "in.spv")
         else:
             run(self.folder, "clang-15", "-target", "spir64", *flags, "-emit-llvm", "-c", "test.cl", "-o", "in.bc")
-            run(self.folder, "llvm-spirv-15", "in.bc", "-o", "in.spv")
+            run(
+                self.folder,
+                "llvm-spirv-15",
+                "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers",
+                "in.bc",
+                "-o",
+                "in.spv",
+            )
 
-    def _input_is_wrong(self) -> bool | None:
-        """None if the input cannot be translated back."""
+    def _fault_of_input(self) -> str:
+        """Empty if the compiler's SPIR-V computes what the program does. Raises UnsupportedError."""
         try:
-            run(self.folder, "llvm-spirv-15", "-r", "in.spv", "-o", "back.bc")
-            text = run(self.folder, "llvm-dis-15", "back.bc", "-o", "-")
-            (self.folder / "back.ll").write_text(re.sub(r"(?m)\bspir_(func|kernel) |^target .*", "", text))
-            run(self.folder, "clang-15", "-w", "back.ll", "-shared", "-fPIC", "-o", "back.so")
-        except StepError:
-            return None
-        try:
-            return run(self.folder, self.runner, "back.so") != self.expected
-        except StepError as error:
-            return None if str(error).startswith("status 1:") else True
+            machine = Machine(run(self.folder, "spirv-dis", "--raw-id", "in.spv"))
+            size = len(self.expected.split()) * 4
+            buffers = [machine.allocate(each) for each in (bytes(size), memory_contents(1), memory_contents(2))]
+            for first_id in range(0, WORK_ITEMS, GROUP_SIZE):
+                machine.run_group([*buffers, ARGUMENT], first_id, GROUP_SIZE)
+        except UndefinedError as error:
+            return str(error)
+        except (StepError, LookupError, TypeError, ValueError) as error:
+            raise UnsupportedError(f"the module is not understood: {error!r}") from error
+        words = [f"{word:x}" for word in machine.bytes_at(buffers[0], size).cast("I")]
+        return "" if words == self.expected.split() else "it computes something else"
 
     def _legalize_and_run(self, flags: list[str]) -> Verdict:
         try:
@@ -122,10 +141,11 @@ class Trial:
         verdict = self._legalize_and_run(flags)
         if verdict.kind in ("agrees", "crashed"):
             return verdict
-        is_wrong = self._input_is_wrong()
-        if is_wrong is None:
-            return Verdict(f"{verdict.kind}, with no second opinion", verdict.detail)
-        return Verdict("compiler is wrong", verdict.detail) if is_wrong else verdict
+        try:
+            fault = self._fault_of_input()
+        except UnsupportedError as error:
+            return Verdict(f"{verdict.kind}, with no second opinion", f"{verdict.detail} ({error})")
+        return Verdict("compiler is wrong", fault) if fault else verdict
 
 
 def flags_for(seed: int, compiler: str) -> list[str]:

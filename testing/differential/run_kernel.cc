@@ -7,7 +7,6 @@
 #include <exception>
 #include <filesystem>
 #include <iostream>
-#include <random>
 #include <stdexcept>
 #include <thread>
 #include <vector>
@@ -19,7 +18,7 @@ namespace {
 
 using Words = std::vector<uint32_t>;
 
-// c_program.py has the same numbers.
+// c_program.py and differential.py have the same numbers.
 constexpr uint32_t kGroupSize = 4;
 constexpr uint32_t kWorkItems = 8;
 constexpr uint32_t kOutputWords = kWorkItems + kWorkItems / 2;
@@ -33,10 +32,12 @@ std::barrier<>& GroupBarrier() {
   return barrier;
 }
 
-Words RandomWords(uint32_t seed) {
-  std::mt19937 random(seed);
+Words RandomWords(uint32_t state) {
   Words words(kMemoryWords);
-  for (uint32_t& word : words) word = static_cast<uint32_t>(random());
+  for (uint32_t& word : words) {
+    state = state * 1664525 + 1013904223;
+    word = state ^ (state >> 16);
+  }
   return words;
 }
 
