@@ -82,8 +82,9 @@ void Placement::HoistLoopExits() {
   std::vector<uint32_t> ways_out(count_);
   std::vector<uint32_t> best(count_, kNoNode);
   for (uint32_t block = 0; block < count_; ++block) {
-    for (const uint32_t target : cfg_.successors[block]) {
-      const uint32_t outermost = loops_.OutermostLeft(block, target);
+    for (const uint32_t to : cfg_.successors[block]) {
+      const Node target = Target(block, to);
+      const uint32_t outermost = loops_.OutermostLeft(block, to);
       if (outermost == kNoNode) continue;
       for (uint32_t loop = loops_.LoopOf(block); loop != loops_.Parent(outermost); loop = loops_.Parent(loop)) {
         ways_out[loop] += goes_on(target) ? 1 : 0;
