@@ -160,6 +160,7 @@ class IntegerLowering : public Retyper {
       default: break;
     }
     if (IsDebugPrintf(inst)) return LowerPrintf(inst);
+    if (IsImageQuery(inst)) return LowerImageQuery(inst);
     return IsLimbOperation(inst) ? LowerLanes(inst) : WidenOperands(inst);
   }
 
@@ -252,6 +253,18 @@ class IntegerLowering : public Retyper {
     Values lanes(Lanes(value->type()));
     for (uint32_t i = 0; i < lanes.size(); ++i) lanes[i] = limbs_.Resize(BitsOf(value, i), 32, is_signed).limbs[0];
     return Gather(builder(), module().VectorType(module().U32Type(), Lanes(value->type())), lanes);
+  }
+
+  Inst* LowerImageQuery(Inst* inst) {
+    std::vector<Operand> operands = {inst->arg(0)};
+    if (inst->size() > 1) operands.emplace_back(AsWords(inst->arg(1), false));
+    Values lanes(Lanes(inst->type()));
+    Inst* sizes = builder().Emit(inst->op(), module().VectorType(module().U32Type(), Lanes(inst->type())), operands);
+    for (uint32_t i = 0; i < lanes.size(); ++i) {
+      lanes[i] =
+          FromBits(ScalarOf(inst->type()), limbs_.Resize(NumberOf(LaneOf(sizes, i)), BitWidth(inst->type()), false));
+    }
+    return FromLanes(inst->type(), lanes);
   }
 
   // Image instructions take coordinates, offsets and texels of any width.

@@ -96,6 +96,9 @@ class Narrower {
         BitWidth(inst->type()) <= 32) {
       return Replace(inst, builder_.ResizeInt(inst->type(), Low(inst->arg(0))));
     }
+    if ((op == spv::OpUConvert || op == spv::OpSConvert) && IsInt64(inst->type()) && ConstantBits(inst->arg(0))) {
+      return inst->ReplaceWith(builder_.ResizeInt(inst->type(), inst->arg(0), op == spv::OpSConvert));
+    }
     for (uint32_t i = 0; i < inst->size(); ++i) {
       if (IsSmallOperand(inst, i)) inst->set_operand(i, Low(inst->arg(i)));
     }

@@ -261,6 +261,11 @@ uint32_t GlslNumber(const Inst* inst) {
 
 bool IsLimbOperation(const Inst* inst) { return FamilyOf(inst) != Family::kNone; }
 
+bool IsImageQuery(const Inst* inst) {
+  return inst->op() >= spv::OpImageQuerySizeLod && inst->op() <= spv::OpImageQuerySamples &&
+         inst->op() != spv::OpImageQueryLod;
+}
+
 bool IsWordOnly(const Inst* inst) {
   if (inst->op() != spv::OpExtInst) return inst->op() >= spv::OpBitFieldInsert && inst->op() <= spv::OpBitCount;
   return inst->literal(1) >= GLSLstd450FindILsb && inst->literal(1) <= GLSLstd450FindUMsb && GlslNumber(inst) != 0;

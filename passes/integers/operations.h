@@ -21,6 +21,9 @@ uint32_t GlslNumber(const Inst* inst);
 // Whether ComputeLane knows the instruction.
 bool IsLimbOperation(const Inst* inst);
 
+// Whether the instruction gives sizes of an image, which fit a word whatever their type.
+bool IsImageQuery(const Inst* inst);
+
 // Whether Vulkan has the instruction for 32-bit integers only.
 bool IsWordOnly(const Inst* inst);
 

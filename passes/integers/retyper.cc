@@ -84,6 +84,8 @@ void Retyper::RewriteFunction(Function* function) {
 }
 
 bool Retyper::IsAffected(const Inst* inst) const {
+  // It may fold, so that the other parts of what was just put together can die.
+  if (inst->op() == spv::OpCompositeExtract && inst->arg(0)->index() >= old_count_) return true;
   if (inst->op() == spv::OpCopyMemory && Changes(Pointee(inst->arg(0)->type()))) return true;
   return Changes(inst->type()) || std::ranges::any_of(inst->operands(), [&](Operand operand) {
            return operand.is_id() && (mapped_.Get(operand.id()) || Changes(operand.id()->type()));
@@ -92,7 +94,7 @@ bool Retyper::IsAffected(const Inst* inst) const {
 
 void Retyper::Visit(Inst* inst) {
   changed_ = true;
-  builder_.Before(inst);
+  builder_.Before(IsTerminator(inst->op()) && inst->block()->merge() ? inst->block()->merge() : inst);
   const bool refused = RefuseObstacles(inst);
   Inst* value = refused ? nullptr : Rewrite(inst);
   if (!value && !refused) {
