@@ -5,7 +5,7 @@
 #include "passes/finish/capabilities.h"
 #include "passes/finish/version.h"
 #include "passes/import/check_input.h"
-#include "passes/import/operand_types.h"
+#include "passes/import/wide_masks.h"
 #include "passes/integers/lower_integers.h"
 #include "passes/integers/narrow_integers.h"
 #include "passes/integers/wide_vectors.h"
@@ -36,7 +36,7 @@ constexpr bool kAfterErrors = true;
 constexpr Pass kPipeline[] = {
     // Import: one well-formed module, whatever the producer's habits.
     {"check-input", "Refuse an ill-formed or ill-typed module", CheckInput},
-    {"operand-types", "Mend the operands that clang gives the wrong type", MendOperandTypes},
+    {"wide-masks", "Restore the truncation that clang drops before a mask", TruncateWideMasks},
     // Before dead code goes, which then takes what follows an abort.
     {"find-aborts", "Recognize calls to __spvlegal_abort, and blocks that spin on themselves", FindAborts},
 

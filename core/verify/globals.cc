@@ -120,12 +120,13 @@ void CheckConstant(const Inst* constant, TypeChecker& types) {
   }
 }
 
-void CheckVariable(const Inst* variable, TypeChecker& types) {
+void CheckVariable(const Inst* variable, TypeChecker& types, bool takes_any_value) {
   if (!IsPointer(variable->type())) FailType("it", variable->type(), "a pointer");
   const Inst* contents = Pointee(variable->type());
   if (!IsDataType(contents)) FailType("what it holds", contents, "data");
   if (variable->size() < 2) return;
-  Require(IsConstantValue(variable->arg(1)), "its initializer is neither a constant nor a global variable");
+  Require(takes_any_value || IsConstantValue(variable->arg(1)),
+          "its initializer is neither a constant nor a global variable");
   types.RequireType("its initializer", variable->arg(1)->type(), contents);
 }
 

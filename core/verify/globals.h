@@ -10,7 +10,7 @@ namespace spvlegal::verify {
 void CheckType(const Inst* type);
 // These rely on well-formed types.
 void CheckConstant(const Inst* constant, TypeChecker& types);
-void CheckVariable(const Inst* variable, TypeChecker& types);
+void CheckVariable(const Inst* variable, TypeChecker& types, bool takes_any_value = false);
 void CheckDecorations(const Inst* inst);
 void CheckEntryPoint(const EntryPoint& entry);
 

@@ -141,7 +141,8 @@ class Verifier {
       CheckControlFlow(operation);
     } else if (operation.op == spv::OpVariable) {
       Require(StorageOf(inst) == spv::StorageClassFunction, "a global variable stands in a function");
-      CheckVariable(inst, types_);
+      if (operation.size() > 1) CheckOperand(operation, 1, block_);
+      CheckVariable(inst, types_, /*takes_any_value=*/rules_ != Rules::kMended);
     } else {
       for (uint32_t i = 0; i < operation.size(); ++i) {
         if (operation.operands[i].is_id() && !IsPlainlyInScope(operation.arg(i))) CheckOperand(operation, i, block_);
@@ -201,7 +202,8 @@ class Verifier {
       if (IsLabelPosition(op, i)) {
         const Inst* label = operation.arg(i);
         Require(label->op() == spv::OpLabel && label->parent() == function_, "it names no block of this function");
-        Require(label != function_->entry() || op == spv::OpPhi, "it leads to the function's first block");
+        Require(rules_ != Rules::kMended || label != function_->entry() || op == spv::OpPhi,
+                "it leads to the function's first block");
       } else {
         CheckOperand(operation, i, op == spv::OpPhi ? AsBlock(operation.arg(i + 1)) : block_);
       }

@@ -25,7 +25,8 @@ enum class Rules : uint8_t {
   // What a pass must keep. Memory may be accessed at any type, since passes replace one pointer by another.
   kRewritten,
   // The same, and no harmless faults: phis come first and list exactly their block's predecessors, variables stand
-  // at the top of the function, and a merge instruction directly before its branch.
+  // at the top of the function and start from a constant, nothing branches to the first block, and a merge
+  // instruction stands directly before its branch.
   kMended,
 };
 

@@ -153,7 +153,6 @@ TEST(Verifier, RefusesOperandsOutOfScope) {
             "does not dominate"},
            {"OpBranch %foreign\n%b = OpLabel", "no block of this function"},
            {"OpBranch %u32_1\n%b = OpLabel", "no block of this function"},
-           {"OpBranch %start\n%b = OpLabel", "first block"},
            {"OpCapability Int8", "inside a function"},
        }) {
     ExpectRefusal(FaultOfCode(each.text), each);
@@ -176,6 +175,8 @@ TEST(Verifier, AcceptsRelaxedCode) {
 
 TEST(Verifier, AcceptsHarmlessFaultsUntilMended) {
   for (const Refusal& each : std::initializer_list<Refusal>{
+           {"OpBranch %start\n%b = OpLabel", "first block"},
+           {"%x = OpNot %u32 %u32_1\n%v = OpVariable %p_u32 Function %x", "initializer"},
            {"OpStore %v %u32_1\n%v = OpVariable %p_u32 Function", "top of the function"},
            {"OpBranch %b\n%b = OpLabel\n%x = OpPhi %u32 %u32_1 %start %x %b", "predecessors"},
            {"OpSelectionMerge %b None\n%x = OpNot %u32 %u32_1\nOpBranchConditional %true %b %b\n%b = OpLabel",

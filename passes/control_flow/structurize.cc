@@ -20,16 +20,30 @@ class Structurizer {
   explicit Structurizer(PassContext& context) : module_(context.module()), convergence_(context), repair_(module_) {}
 
   void Run(Function& function) {
+    const std::vector<Inst*> variables = TakeVariables(function);
     StripToGraph(function);
     MakeReducible(module_, function, convergence_, old_merges_);
     const Cfg cfg(function);
     // A kernel's merges only carry hints such as unrolling; its language gives them no meaning.
     const Placement placement(cfg, convergence_, module_.from_kernel ? nullptr : &old_merges_);
     EmitStatements(module_, function, placement, PlanStatements(placement), old_merges_, scratch_);
+    Inst* top = function.entry()->first();
+    for (Inst* variable : variables) function.entry()->Insert(variable, top);
     repair_.Run(function);
   }
 
  private:
+  // The code of the first block may end up inside a construct, and variables may not go with it.
+  static std::vector<Inst*> TakeVariables(const Function& function) {
+    std::vector<Inst*> variables;
+    for (Inst* inst : function.entry()->insts()) {
+      if (inst->op() != spv::OpVariable) continue;
+      variables.push_back(inst);
+      inst->Erase();
+    }
+    return variables;
+  }
+
   // Leaves reachable blocks without merge instructions, and an entry block that nothing branches to.
   void StripToGraph(Function& function) {
     const Cfg cfg(function);
@@ -45,9 +59,6 @@ class Structurizer {
     Block* old_entry = function.entry();
     Block* entry = module_.NewBlock();
     function.Insert(entry, old_entry);
-    for (Inst* inst : old_entry->insts()) {
-      if (inst->op() == spv::OpVariable) entry->Insert(inst);
-    }
     entry->Insert(module_.NewInst(spv::OpBranch, nullptr, {old_entry}));
   }
 
