@@ -57,6 +57,10 @@ std::string Holds(const std::string& op) { return "%_c = Op" + op + " %B %a %b\n
 std::string Glsl(const std::string& call) { return "%r = OpExtInst %T %glsl " + call; }
 std::string Second(const std::string& op) { return "%_p = Op" + op + " %P %a %b\n%r = OpCompositeExtract %T %_p 1"; }
 
+constexpr size_t kSubtraction = 1;
+constexpr size_t kLeftShift = 6;
+constexpr size_t kFirstComparison = 16;
+
 const std::vector<Operation>& Operations() {
   static const std::vector<Operation> operations = {
       {Binary("IAdd"), [](const In& x) { return x.a + x.b; }},
@@ -173,7 +177,7 @@ void CheckFloats(IntegerProgram& program, const Term& a) {
     program.Check(bits, to);
     // An eighth of it, so that there are fractions.
     const Term less = program.Constant(bits.width, U128{3} << (std::numeric_limits<Float>::digits - 1));
-    const Term eighth = Apply(program, Operations()[1], bits, less);
+    const Term eighth = Apply(program, Operations()[kSubtraction], bits, less);
     const std::string from = "%_f = OpBitcast " + type + " %a\n%r = OpConvertFTo" + letter + " %T %_f";
     const auto reference = [&](std::span<const U128> x) -> Answer {
       const long double value = std::trunc(std::bit_cast<Float>(static_cast<Bits>(x[0])));
@@ -274,8 +278,61 @@ class Chains {
     return program_.Constant(width, std::array{power, power - 1, -power, power * 3}[Pick(4)]);
   }
 
+  static In Pair(U128 a, U128 b, uint32_t width) {
+    return {Truncated(a, width), Truncated(b, width), Signed(a, width), Signed(b, width), width};
+  }
+
+  // The name of a comparison or of a simple operation, from its text.
+  static std::string NameOf(const Operation& operation) {
+    const size_t start = operation.text.find("Op");
+    return operation.text.substr(start, operation.text.find(' ', start) - start);
+  }
+
+  const Operation& AnyComparison() { return Operations()[kFirstComparison + Pick(10)]; }
+
+  // (a ? b) chooses between two operations on a and c.
+  Term Branch(const Term& a, const Term& b, const Term& c) {
+    const Operation& test = AnyComparison();
+    const Operation& first = Operations()[Pick(6)];
+    const Operation& second = Operations()[Pick(6)];
+    const std::string text = "%_c = " + NameOf(test) + " %B %a %b\nOpSelectionMerge %_done None\n" +
+                             "OpBranchConditional %_c %_yes %_no\n%_yes = OpLabel\n%_x = " + NameOf(first) +
+                             " %T %a %c\nOpBranch %_done\n%_no = OpLabel\n%_y = " + NameOf(second) +
+                             " %T %a %c\nOpBranch %_done\n%_done = OpLabel\n%r = OpPhi %T %_x %_yes %_y %_no";
+    return program_.Compute(a.width, text, {a, b, c}, [&](std::span<const U128> x) {
+      return (test.reference(Pair(x[0], x[1], a.width)) == 1 ? first : second).reference(Pair(x[0], x[2], a.width));
+    });
+  }
+
+  // Steps from a by c, a few times at most, while the counter or its next value stands in some relation to b.
+  Term Loop(const Term& a, const Term& b, const Term& c) {
+    const Operation& test = Pick(3) == 0 ? Operations()[kFirstComparison + 1] : AnyComparison();
+    const bool tests_next = Pick(2) == 0;
+    const std::string text =
+        "OpBranch %_before\n%_before = OpLabel\nOpBranch %_loop\n%_loop = OpLabel\n"
+        "%_i = OpPhi %T %a %_before %r %_loop\n%_n = OpPhi %I32 %k0 %_before %_m %_loop\n%r = OpIAdd %T %_i %c\n"
+        "%_m = OpIAdd %I32 %_n %k1\n%_few = OpULessThan %B %_m %k4\n%_c = " +
+        NameOf(test) + (tests_next ? " %B %r %b\n" : " %B %_i %b\n") +
+        "%_again = OpLogicalAnd %B %_c %_few\nOpLoopMerge %_done %_loop None\n"
+        "OpBranchConditional %_again %_loop %_done\n%_done = OpLabel";
+    return program_.Compute(a.width, text, {a, b, c}, [&](std::span<const U128> x) {
+      U128 next = x[0] + x[2];
+      for (int round = 1; round < 4 && test.reference(Pair(tests_next ? next : next - x[2], x[1], a.width)) == 1;
+           ++round) {
+        next += x[2];
+      }
+      return next;
+    });
+  }
+
   Term Grow(uint32_t width, uint32_t depth) {
     if (depth == 0) return Leaf(width);
+    if (Pick(5) == 0) {
+      const Term a = Grow(width, Pick(depth));
+      const Term b = Grow(width, Pick(depth));
+      const Term c = Pick(3) == 0 ? Leaf(width) : program_.Constant(width, std::array{1, 1, -1, 2}[Pick(4)]);
+      return Reuse(Pick(2) == 0 ? Branch(a, b, c) : Loop(a, b, c));
+    }
     if (Pick(8) == 0) {
       const Term other = Grow(AnyWidth(), depth);
       return Convert(program_, other, width, Pick(2) == 0);
@@ -285,7 +342,7 @@ class Chains {
     if (!operation.shifts) return Reuse(Apply(program_, operation, a, Grow(width, Pick(depth))));
     if (Pick(4) == 0) return Apply(program_, operation, a, Below(program_, Leaf(32), std::min(width, 16U << Pick(3))));
     const auto count = [&] { return program_.Constant(width, (Pick(2) == 0 ? 30 + Pick(4) : Pick(64)) % width); };
-    if (Pick(2) == 0) a = Apply(program_, Operations()[6], a, count());
+    if (Pick(2) == 0) a = Apply(program_, Operations()[kLeftShift], a, count());
     return Reuse(Apply(program_, operation, a, count()));
   }
 
