@@ -1,5 +1,9 @@
 #include "passes/pipeline.h"
 
+#include "passes/abi/arguments.h"
+#include "passes/abi/copies.h"
+#include "passes/abi/flatten.h"
+#include "passes/abi/initializers.h"
 #include "passes/control_flow/abort.h"
 #include "passes/control_flow/structurize.h"
 #include "passes/finish/capabilities.h"
@@ -26,7 +30,10 @@
 #include "passes/math/opencl_memory.h"
 #include "passes/math/opencl_values.h"
 #include "passes/math/operators.h"
+#include "passes/pointers/layouts.h"
+#include "passes/pointers/pointers.h"
 #include "passes/simplify/dead_code.h"
+#include "passes/simplify/promote_locals.h"
 
 namespace spvlegal {
 namespace {
@@ -58,9 +65,18 @@ constexpr Pass kPipeline[] = {
     {"conversions", "Spell out saturated and rounded conversions", LowerConversions},
 
     // Function ABIs and local variables. What they remove keeps no zombie alive.
+    {"address-constants", "Compute constants that hold addresses at run time", ExpandAddressConstants, kAfterErrors},
+    {"copies", "Turn copies and ByVal parameters into loads and stores", LowerCopies, kAfterErrors},
+    {"arguments", "Pass structs of resources by value", PromoteArguments, kAfterErrors},
+    {"flatten", "Take apart values that hold pointers or handles", FlattenReferences, kAfterErrors},
+    {"promote-locals", "Turn local variables into values", PromoteLocals, kAfterErrors},
+    {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
     {"abort", "Turn each abort into a return from the entry point", LowerAborts},
 
     // Pointers. From here on each is an access chain into a variable, with that variable's storage class.
+    {"pointers", "Rebuild each access from its root and offset: typed, in words, or by tag", LegalizePointers,
+     kAfterErrors},
+    {"layouts", "Wrap buffers in Blocks, and give layouts to their types alone", AssignLayouts},
 
     // What depends on the variable behind a pointer or a handle.
     {"synchronization", "Give atomics and barriers scopes and semantics that Vulkan has", LegalizeSynchronization},

@@ -1,0 +1,216 @@
+#include "passes/abi/copies.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "core/analysis/layout.h"
+#include "core/ir/builder.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+// Longer copies become loops.
+constexpr uint64_t kMaxUnrolledBytes = 256;
+
+struct Piece {
+  uint64_t offset;
+  Inst* type;
+};
+
+struct Side {
+  Inst* pointer;
+  uint32_t alignment;
+};
+
+bool IsByValue(const Inst* parameter) {
+  return IsPointer(parameter->type()) && std::ranges::any_of(parameter->decorations(), [](const Decoration& each) {
+           return each.kind == spv::DecorationFuncParamAttr &&
+                  each.operands[0].literal() == spv::FunctionParameterAttributeByVal;
+         });
+}
+
+// Where a second memory-access mask starts, if there is one.
+uint32_t SecondMask(const Inst* copy, uint32_t first) {
+  if (first >= copy->size()) return first;
+  const uint32_t with_operand = spv::MemoryAccessAlignedMask | spv::MemoryAccessMakePointerAvailableMask |
+                                spv::MemoryAccessMakePointerVisibleMask | spv::MemoryAccessAliasScopeINTELMaskMask |
+                                spv::MemoryAccessNoAliasINTELMaskMask;
+  const uint32_t second = first + 1 + static_cast<uint32_t>(std::popcount(copy->literal(first) & with_operand));
+  return second < copy->size() ? second : first;
+}
+
+class CopyLowering {
+ public:
+  explicit CopyLowering(PassContext& context) : module_(context.module()), layout_(context.layout()), b_(module_) {}
+
+  bool CopyByValueParameters(Function* function) {
+    if (!function->entry() || std::ranges::none_of(function->parameters(), IsByValue)) return false;
+    std::vector<Inst*> parameters(function->parameters().begin(), function->parameters().end());
+    for (Inst*& parameter : parameters) {
+      if (!IsByValue(parameter)) continue;
+      Inst* type = Pointee(parameter->type());
+      Inst* copy = b_.AtStart(function->entry()).Local(type);
+      Inst* old = std::exchange(parameter, module_.NewInst(spv::OpFunctionParameter, parameter->type()));
+      b_.Emit(spv::OpCopyMemory, nullptr, {copy, parameter});
+      b_.Replace(old, b_.Bitcast(old->type(), copy));
+    }
+    module_.SetParameters(function, parameters);
+    return true;
+  }
+
+  void Lower(Inst* inst) {
+    switch (inst->op()) {
+      case spv::OpLifetimeStart:
+      case spv::OpLifetimeStop: return inst->Erase();
+      case spv::OpPtrCastToGeneric:
+      case spv::OpGenericCastToPtr: return module_.Rewrite(inst, spv::OpBitcast, inst->operands());
+      case spv::OpCopyMemory:
+      case spv::OpCopyMemorySized: copies_.push_back(inst); return;
+      default: return;
+    }
+  }
+
+  // Last first, so that splitting a block for a loop moves little.
+  void LowerCopies() {
+    for (; !copies_.empty(); copies_.pop_back()) {
+      Inst* copy = copies_.back();
+      b_.Before(copy);
+      const bool is_sized = copy->op() == spv::OpCopyMemorySized;
+      const uint32_t mask = is_sized ? 3 : 2;
+      const Side target = {copy->arg(0), AlignedOperand(copy, mask)};
+      const Side source = {copy->arg(1), AlignedOperand(copy, SecondMask(copy, mask))};
+      volatile_ = mask < copy->size() ? copy->literal(mask) & spv::MemoryAccessVolatileMask : 0;
+      Inst* type = Pointee(target.pointer->type());
+      if (is_sized) {
+        // rust-gpu marks the destination, since the copy has no result to mark.
+        if (target.pointer->parent()) module_.SetZombie(target.pointer, "");
+        CopyBytes(target, source, copy->arg(2));
+      } else if (module_.from_kernel) {
+        CopyBytes(target, source, module_.Int(module_.U32Type(), layout_.PaddedSize({type})));
+      } else {
+        b_.Store(target.pointer, b_.Reshape(type, b_.Load(source.pointer)));
+      }
+      copy->Erase();
+    }
+  }
+
+ private:
+  void CopyBytes(const Side& target, const Side& source, Inst* size) {
+    const std::optional<uint64_t> bytes = ConstantBits(size);
+    if (bytes && *bytes <= kMaxUnrolledBytes) {
+      std::vector<Piece> pieces;
+      uint64_t end = 0;
+      Inst* type = TypeOfSize(target.pointer, *bytes);
+      if (!type) type = TypeOfSize(source.pointer, *bytes);
+      if (type) AddTypedPieces({type}, 0, end, pieces);
+      AddWords(end, *bytes, pieces);
+      for (const Piece& piece : pieces) Move(target, source, piece.type, module_.Int(size->type(), piece.offset));
+      return;
+    }
+    Inst* length = b_.ResizeInt(module_.U32Type(), size);
+    Inst* word_count = b_.Binary(spv::OpShiftRightLogical, length, 2);
+    b_.For(module_.U32(0), word_count, module_.U32(1), [&](Inst* i) { MoveElement(target, source, 32, i); });
+    if (bytes && *bytes % 4 == 0) return;
+    b_.For(b_.Binary(spv::OpShiftLeftLogical, word_count, 2), length, module_.U32(1),
+           [&](Inst* i) { MoveElement(target, source, 8, i); });
+  }
+
+  // What the pointer pointed to before it was cast, if that has the size of the copy.
+  Inst* TypeOfSize(Inst* pointer, uint64_t bytes) {
+    for (; IsPointer(pointer->type()); pointer = pointer->arg(0)) {
+      Inst* type = Pointee(pointer->type());
+      if (layout_.PaddedSize({type}) == bytes) return type;
+      if (pointer->op() != spv::OpBitcast) break;
+    }
+    return nullptr;
+  }
+
+  // Copying field by field lets both sides keep their types. The gaps are copied too: in a union they hold data.
+  void AddTypedPieces(const Shape& shape, uint64_t offset, uint64_t& end, std::vector<Piece>& pieces) {
+    Inst* type = shape.type;
+    const uint64_t size = layout_.Size(shape);
+    if (offset < end || size == 0) return;
+    if (IsAggregate(type)) {
+      for (uint64_t i = 0; i < PartCount(type).value_or(0); ++i) {
+        AddTypedPieces(Layout::Part(shape, i), offset + layout_.PartOffset(shape, i), end, pieces);
+      }
+      return;
+    }
+    const Inst* scalar = ScalarOf(type);
+    const bool is_number = IsInt(scalar) || IsFloat(scalar);
+    if (!IsPointer(type) && (!is_number || BitWidth(type) < 32 || !std::has_single_bit(BitWidth(type)))) return;
+    AddWords(end, offset, pieces);
+    // A pointer field may hold an integer, and no copy should bring in Int64.
+    const bool as_words = IsPointer(type) || (IsInt(type) && size == 8);
+    pieces.push_back(
+        {offset, as_words ? module_.VectorType(module_.U32Type(), static_cast<uint32_t>(size / 4)) : type});
+    end = offset + size;
+  }
+
+  void AddWords(uint64_t from, uint64_t to, std::vector<Piece>& pieces) {
+    while (from < to) {
+      uint32_t size = 4;
+      while (from % size != 0 || from + size > to) size /= 2;
+      pieces.push_back({from, module_.IntType(size * 8)});
+      from += size;
+    }
+  }
+
+  Inst* ElementPointer(const Side& side, Inst* element, Inst* index) {
+    Inst* type = module_.PointerType(StorageOf(side.pointer->type()), element);
+    Inst* base = b_.Bitcast(type, side.pointer);
+    return ConstantBits(index) == 0U ? base : b_.Emit(spv::OpPtrAccessChain, type, {base, index});
+  }
+
+  void Move(const Side& target, const Side& source, Inst* type, Inst* offset) {
+    const auto at = [&](const Side& side) {
+      Inst* pointer = ElementPointer(side, module_.IntType(8), offset);
+      const uint64_t bits = ConstantBits(offset).value_or(0) | std::max(side.alignment, 1U);
+      return Side{b_.Bitcast(module_.PointerType(StorageOf(pointer->type()), type), pointer),
+                  1U << std::countr_zero(bits)};
+    };
+    const Side from = at(source);
+    Transfer(at(target), from);
+  }
+
+  void MoveElement(const Side& target, const Side& source, uint32_t width, Inst* index) {
+    const auto at = [&](const Side& side) {
+      return Side{ElementPointer(side, module_.IntType(width), index), std::clamp(side.alignment, 1U, width / 8)};
+    };
+    const Side from = at(source);
+    Transfer(at(target), from);
+  }
+
+  void Transfer(const Side& target, const Side& source) {
+    const Lit mask(volatile_ | spv::MemoryAccessAlignedMask);
+    Inst* value = b_.Emit(spv::OpLoad, Pointee(source.pointer->type()), {source.pointer, mask, Lit(source.alignment)});
+    b_.Emit(spv::OpStore, nullptr, {target.pointer, value, mask, Lit(target.alignment)});
+  }
+
+  Module& module_;
+  Layout& layout_;
+  Builder b_;
+  std::vector<Inst*> copies_;
+  uint32_t volatile_ = 0;
+};
+
+}  // namespace
+
+bool LowerCopies(PassContext& context) {
+  Module& module = context.module();
+  CopyLowering lowering(context);
+  bool changed = false;
+  for (Function* function : module.functions) changed |= lowering.CopyByValueParameters(function);
+  if (!module.MentionsAny({spv::OpCopyMemory, spv::OpCopyMemorySized, spv::OpLifetimeStart, spv::OpLifetimeStop,
+                           spv::OpPtrCastToGeneric, spv::OpGenericCastToPtr})) {
+    return changed;
+  }
+  module.ForEachInst([&](Inst* inst) { lowering.Lower(inst); });
+  lowering.LowerCopies();
+  return true;
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,16 @@
+#ifndef SPVLEGAL_PASSES_ABI_INITIALIZERS_H_
+#define SPVLEGAL_PASSES_ABI_INITIALIZERS_H_
+
+#include "core/pass_context.h"
+
+namespace spvlegal {
+
+// Needs: no dead code.
+// Establishes: no constant and no initializer holds an address. Such constants are computed where they are used, and
+// such variables are filled by stores when the entry point or the function starts. These stores carry the Constant
+// decoration, since they may write to what is read-only afterwards.
+bool ExpandAddressConstants(PassContext& context);
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_ABI_INITIALIZERS_H_

@@ -1,0 +1,39 @@
+#ifndef SPVLEGAL_PASSES_POINTERS_ACCESS_H_
+#define SPVLEGAL_PASSES_POINTERS_ACCESS_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "core/analysis/layout.h"
+#include "passes/pointers/offset.h"
+
+namespace spvlegal {
+
+enum class AccessKind : uint8_t {
+  kLoad,
+  kStore,
+  kAtomic,
+  kLength,  // OpArrayLength.
+  kOther,   // Any other instruction that takes a pointer, and needs one of exactly its type.
+};
+
+// An instruction that reaches into one known root. Its pointer operand is left to be filled in.
+struct Access {
+  Inst* inst = nullptr;
+  uint32_t operand = 0;
+  AccessKind kind = AccessKind::kLoad;
+  bool non_uniform = false;
+  // Of a local root: it is reached from another function than its own.
+  bool is_remote = false;
+  Shape shape;
+  Offset offset;
+  Inst* slot = nullptr;
+  PathId path = kLostPath;
+};
+
+// By root.
+using Accesses = std::vector<std::vector<Access>>;
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_POINTERS_ACCESS_H_

@@ -1,0 +1,190 @@
+#include "passes/pointers/cell_form.h"
+
+#include <bit>
+#include <vector>
+
+#include "passes/pointers/words.h"
+
+namespace spvlegal {
+namespace {
+
+bool IsNumeric(Inst* type) { return IsInt(ScalarOf(type)) || IsFloat(ScalarOf(type)); }
+
+bool OnlyMovesBits(spv::Op atomic) {
+  return atomic == spv::OpAtomicLoad || atomic == spv::OpAtomicStore || atomic == spv::OpAtomicExchange;
+}
+
+class CellForm {
+ public:
+  CellForm(PassContext& context, Builder& builder, const Root& root, const CellPlan& plan, Storage& storage)
+      : context_(context),
+        module_(context.module()),
+        layout_(context.layout()),
+        b_(builder),
+        root_(root),
+        plan_(plan),
+        storage_(storage) {}
+
+  void Emit(const Access& access) {
+    access_ = &access;
+    b_.Before(access.inst);
+    if (access.kind == AccessKind::kLength) return EmitLength();
+    start_ = Normalize(access);
+    if (access.kind == AccessKind::kAtomic) return EmitAtomic();
+    WordAccess words(context_, b_, storage_, access, start_,
+                     [this](const Offset& offset) { return WordPointer(offset); });
+    Inst* stored = access.kind == AccessKind::kStore ? access.inst->arg(1) : nullptr;
+    Inst* loaded = Transfer(words, access.shape, 0, stored);
+    words.Flush();
+    stored ? access.inst->Erase() : b_.Replace(access.inst, loaded);
+  }
+
+ private:
+  // One term that all parts of the access share.
+  Offset Normalize(const Access& access) {
+    Offset offset = access.offset;
+    if (const int64_t alignment = PromisedAlignment(layout_, access)) {
+      const auto shift = static_cast<uint64_t>(std::countr_zero(static_cast<uint64_t>(alignment)));
+      offset = {0, {b_.Binary(spv::OpShiftRightLogical, offset.InBytes(b_), shift), static_cast<int32_t>(alignment)}};
+    }
+    const int64_t period = offset.congruence().period;
+    return offset.Collapsed(b_, IsStatic(offset) ? plan_.period : period);
+  }
+
+  // Whether the place within the period is known.
+  bool IsStatic(const Offset& offset) const {
+    return offset.is_constant() || (plan_.period != 0 && offset.congruence().period % plan_.period == 0);
+  }
+
+  // A pointer to a cell, or to a lane of one, that can be bitcast to `type`. Null if there is none.
+  Inst* CellPointer(const Shape& shape, const Offset& offset) {
+    Inst* type = shape.type;
+    if (!IsStatic(offset) || IsAggregate(type) || IsMatrix(type) || shape.row_major) return nullptr;
+    const int64_t position = Congruence::Of(offset.constant(), plan_.period).first;
+    const Cell* cell = plan_.Find(position);
+    if (!cell) return nullptr;
+    const auto can_cast = [&](Inst* held) {
+      if (held == type || !IsNumeric(held) || !IsNumeric(type)) return held == type;
+      return BitWidth(held) * Lanes(held) == BitWidth(type) * Lanes(type) && std::has_single_bit(BitWidth(type)) &&
+             BitWidth(type) >= 8;
+    };
+    const auto lane_size = static_cast<int64_t>(layout_.Size(ScalarOf(cell->type)));
+    const bool is_whole = position == cell->position && can_cast(cell->type);
+    const bool is_lane =
+        IsVector(cell->type) && (position - cell->position) % lane_size == 0 && can_cast(cell->type->arg(0));
+    if (!is_whole && !is_lane) return nullptr;
+
+    indices_.clear();
+    if (plan_.period != 0 && HasExplicitLayout(root_.variable)) indices_.emplace_back(module_.U32(0));
+    if (plan_.period != 0) indices_.emplace_back(offset.InUnits(b_, plan_.period));
+    if (!plan_.is_bare()) indices_.emplace_back(module_.U32(static_cast<uint32_t>(cell - plan_.cells.data())));
+    if (!is_whole) indices_.emplace_back(module_.U32(static_cast<uint32_t>((position - cell->position) / lane_size)));
+    return storage_.Chain(*access_, indices_);
+  }
+
+  Inst* WordPointer(const Offset& offset) {
+    if (IsStatic(offset)) {
+      Inst* pointer = CellPointer({module_.U32Type()}, offset);
+      if (!pointer || Pointee(pointer->type()) != module_.U32Type()) InternalError("an access has no word in its root");
+      return pointer;
+    }
+    // Only a uniform buffer has several words to the period.
+    Inst* word = offset.InUnits(b_, 4);
+    Inst* line = b_.Binary(spv::OpShiftRightLogical, word, 2);
+    return storage_.Chain(*access_, {module_.U32(0), line, b_.Binary(spv::OpBitwiseAnd, word, 3)});
+  }
+
+  // Stores `stored`, or loads if it is null.
+  Inst* Transfer(WordAccess& words, const Shape& shape, int64_t position, Inst* stored) {
+    Inst* type = shape.type;
+    if (Is(stored, spv::OpUndef) || layout_.Size(shape) == 0) return module_.Undef(type);
+    if (Inst* pointer = CellPointer(shape, start_.Plus(position))) {
+      if (!stored) return b_.Bitcast(type, storage_.Load(*access_, pointer));
+      storage_.Store(*access_, pointer, b_.Bitcast(Pointee(pointer->type()), stored));
+      return nullptr;
+    }
+    if (IsScalar(type) || IsPointer(type)) {
+      if (!stored) return words.Load(type, position);
+      words.Store(stored, position);
+      return nullptr;
+    }
+    if (!PartCount(type)) {
+      context_.Error(Code::kUnsupported, access_->inst,
+                     "a value of this type has no bytes, and `" + DisplayName(root_.variable) + "` is used as bytes");
+      return module_.Undef(type);
+    }
+    std::vector<Operand> parts;
+    for (uint32_t i = 0; i < PartCount(type).value_or(0); ++i) {
+      const int64_t part_position = position + static_cast<int64_t>(layout_.PartOffset(shape, i));
+      parts.emplace_back(
+          Transfer(words, Layout::Part(shape, i), part_position, stored ? b_.Extract(stored, i) : nullptr));
+    }
+    return stored ? nullptr : b_.Construct(type, parts);
+  }
+
+  void EmitAtomic() {
+    Inst* atomic = access_->inst;
+    Inst* type = access_->shape.type;
+    const auto size = static_cast<int64_t>(layout_.Size(type));
+    Inst* pointer = CellPointer({type}, start_);
+    Inst* held = pointer ? Pointee(pointer->type()) : nullptr;
+    if (held == type) return atomic->set_operand(0, pointer);
+    if (IsInt(held) && (IsInt(type) || OnlyMovesBits(atomic->op()))) return EmitAtomicAs(pointer);
+    if (IsStorageBuffer(root_.variable) && size >= 4 && start_.congruence().IsMultipleOf(size)) {
+      return atomic->set_operand(0, storage_.ViewElement(*access_, type, start_.InUnits(b_, size)));
+    }
+    context_.Error(Code::kUnsupported, atomic,
+                   "this atomic operation is narrower than a word, misaligned, or on bytes of `" +
+                       DisplayName(root_.variable) + "` that are also used at another type");
+  }
+
+  void EmitAtomicAs(Inst* pointer) {
+    Inst* atomic = access_->inst;
+    Inst* held = Pointee(pointer->type());
+    std::vector<Operand> operands(atomic->operands().begin(), atomic->operands().end());
+    operands[0] = pointer;
+    const bool compares =
+        atomic->op() == spv::OpAtomicCompareExchange || atomic->op() == spv::OpAtomicCompareExchangeWeak;
+    for (size_t i = compares ? 4 : 3; i < operands.size(); ++i) operands[i] = b_.Bitcast(held, operands[i].id());
+    Inst* result = b_.Emit(atomic->op(), atomic->type() ? held : nullptr, operands);
+    atomic->type() ? b_.Replace(atomic, b_.Bitcast(atomic->type(), result)) : atomic->Erase();
+  }
+
+  void EmitLength() {
+    Inst* length = access_->inst;
+    const Shape holder = access_->shape;
+    const uint32_t member = length->literal(1);
+    const uint64_t stride = layout_.Stride(Layout::Part(holder, member));
+    if (!IsStorageBuffer(root_.variable) || stride == 0) {
+      return context_.Error(Code::kUnsupported, length,
+                            "`" + DisplayName(root_.variable) + "` has no length at run time");
+    }
+    Inst* words = b_.Emit(spv::OpArrayLength, module_.U32Type(), {storage_.Chain(*access_, {}), Lit(0)});
+    Inst* end = b_.Binary(spv::OpShiftLeftLogical, words, 2);
+    Inst* start = access_->offset.Plus(static_cast<int64_t>(layout_.PartOffset(holder, member))).InBytes(b_);
+    Inst* is_short = b_.Compare(spv::OpULessThan, end, start);
+    Inst* bytes = b_.Select(is_short, module_.U32(0), b_.Binary(spv::OpISub, end, start));
+    b_.Replace(length, b_.ResizeInt(length->type(), b_.Binary(spv::OpUDiv, bytes, stride)));
+  }
+
+  PassContext& context_;
+  Module& module_;
+  Layout& layout_;
+  Builder& b_;
+  const Root& root_;
+  const CellPlan& plan_;
+  Storage& storage_;
+  const Access* access_ = nullptr;
+  Offset start_;
+  std::vector<Operand> indices_;
+};
+
+}  // namespace
+
+void EmitCellAccesses(PassContext& context, Builder& builder, const Root& root, const CellPlan& plan, Storage& storage,
+                      std::span<const Access> accesses) {
+  CellForm form(context, builder, root, plan, storage);
+  for (const Access& access : accesses) form.Emit(access);
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,95 @@
+#include "passes/pointers/cell_type.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "passes/pointers/byte_image.h"
+
+namespace spvlegal {
+namespace {
+
+// A uniform buffer of open length is given the size that devices commonly allow.
+constexpr uint64_t kOpenUniformBytes = 65536;
+
+Inst* StructOfCells(Module& module, const CellPlan& plan, const Inst* block_like) {
+  std::vector<Operand> members;
+  std::vector<Decoration> decorations;
+  for (const Cell& cell : plan.cells) {
+    decorations.push_back(
+        module.NewDecoration(spv::DecorationOffset, {Lit(cell.position)}, static_cast<uint32_t>(members.size())));
+    members.emplace_back(cell.type);
+  }
+  if (block_like) {
+    const bool is_buffer_block = block_like->Has(spv::DecorationBufferBlock);
+    decorations.push_back(module.NewDecoration(is_buffer_block ? spv::DecorationBufferBlock : spv::DecorationBlock));
+  }
+  return module.StructType(members, module.NewAttributes({block_like ? block_like->name() : "", {}, 0, decorations}));
+}
+
+// Null for a storage buffer, which the host sizes.
+Inst* LengthOf(PassContext& context, const Root& root, uint64_t period) {
+  Module& module = context.module();
+  if (IsStorageBuffer(root.variable)) return nullptr;
+  if (Is(root.type, spv::OpTypeArray) && IsSpecConstant(root.type->arg(1))) {
+    Inst* length = root.type->arg(1);
+    const auto apply = [&](spv::Op op, uint64_t operand, uint64_t identity) {
+      if (operand == identity) return;
+      length =
+          module.Intern(spv::OpSpecConstantOp, length->type(), {Lit(op), length, module.Int(length->type(), operand)});
+    };
+    apply(spv::OpIMul, context.layout().Stride({root.type}), 1);
+    apply(spv::OpIAdd, period - 1, 0);
+    apply(spv::OpUDiv, period, 1);
+    return length;
+  }
+  uint64_t bytes = context.layout().Size(root.type);
+  if (TypeContains(IsRuntimeArray)(root.type)) {
+    const bool is_uniform = StorageOf(root.variable) == spv::StorageClassUniform;
+    if (!is_uniform)
+      context.Error(Code::kUnsupported, root.variable, "`" + DisplayName(root.variable) + "` has no fixed size");
+    bytes = kOpenUniformBytes;
+  }
+  return module.Int(module.U32Type(), std::clamp<uint64_t>((bytes + period - 1) / period, 1, 0xFFFFFFFF));
+}
+
+void MoveAccessDecorations(Module& module, const Root& root) {
+  if (!IsStruct(root.type)) return;
+  for (const spv::Decoration kind : {spv::DecorationCoherent, spv::DecorationVolatile, spv::DecorationNonWritable}) {
+    const auto count = static_cast<uint32_t>(std::ranges::count(root.type->decorations(), kind, &Decoration::kind));
+    if (count != 0 && (kind != spv::DecorationNonWritable || count >= root.type->size())) {
+      module.Decorate(root.variable, kind);
+    }
+  }
+}
+
+Inst* NewInitializer(PassContext& context, const Root& root, Inst* type) {
+  if (root.owner || root.variable->size() < 2) return nullptr;
+  ByteImage image(context.module(), context.layout(), root.variable->arg(1));
+  Inst* initializer = image.is_zero() ? context.module().Null(type) : image.Read({type}, 0);
+  if (!initializer) {
+    context.Error(Code::kLimit, root.variable,
+                  "the initializer of `" + DisplayName(root.variable) + "` is past the limit of " +
+                      std::to_string(limits::kValueParts) + " parts");
+  }
+  return initializer;
+}
+
+}  // namespace
+
+Storage RetypeRoot(PassContext& context, Builder& builder, const Root& root, spv::StorageClass storage,
+                   const CellPlan& plan) {
+  Module& module = context.module();
+  const bool is_block = HasExplicitLayout(root.variable);
+  if (is_block) MoveAccessDecorations(module, root);
+  // The layout is given in every storage class, so that the initializer can be read at this type.
+  Inst* type = plan.is_bare() ? plan.cells[0].type
+                              : StructOfCells(module, plan, is_block && plan.period == 0 ? root.type : nullptr);
+  if (plan.period != 0) {
+    const auto period = static_cast<uint32_t>(plan.period);
+    type = module.ArrayType(type, LengthOf(context, root, period), period);
+    if (is_block) type = BlockAround(module, type, root.type);
+  }
+  return {builder, root, storage, type, NewInitializer(context, root, type)};
+}
+
+}  // namespace spvlegal

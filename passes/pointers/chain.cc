@@ -1,0 +1,140 @@
+#include "passes/pointers/chain.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+constexpr int kMaxDepth = 5;
+constexpr uint32_t kMaxShift = 12;
+
+int64_t Wrap(uint64_t value) { return static_cast<int32_t>(value); }
+int64_t Product(int64_t a, int64_t b) { return Wrap(static_cast<uint64_t>(a) * static_cast<uint64_t>(b)); }
+
+// How many low bits are known to be zero. `loop` is a phi that is being looked into.
+uint32_t TrailingZeros(const Inst* value, int depth, const Inst* loop = nullptr) {
+  if (const std::optional<uint64_t> bits = ConstantBits(value)) return static_cast<uint32_t>(std::countr_zero(*bits));
+  if (value == loop) return 64;
+  if (depth == 0 || !IsInt(value->type())) return 0;
+  const auto of = [&](uint32_t operand) { return TrailingZeros(value->arg(operand), depth - 1, loop); };
+  switch (value->op()) {
+    case spv::OpUConvert:
+    case spv::OpSConvert: return value->Has(spv::DecorationSaturatedConversion) ? 0 : of(0);
+    case spv::OpSNegate: return of(0);
+    case spv::OpIAdd:
+    case spv::OpISub:
+    case spv::OpBitwiseOr:
+    case spv::OpBitwiseXor: return std::min(of(0), of(1));
+    case spv::OpSelect: return std::min(of(1), of(2));
+    case spv::OpBitwiseAnd: return std::max(of(0), of(1));
+    case spv::OpIMul: return std::min(of(0) + of(1), 64U);
+    case spv::OpShiftLeftLogical:
+      return static_cast<uint32_t>(std::min<uint64_t>(of(0) + ConstantBits(value->arg(1)).value_or(0), 64));
+    case spv::OpShiftRightLogical:
+    case spv::OpShiftRightArithmetic: {
+      const uint32_t zeros = of(0);
+      return zeros - static_cast<uint32_t>(std::min<uint64_t>(zeros, ConstantBits(value->arg(1)).value_or(64)));
+    }
+    case spv::OpPhi:
+      if (loop || value->size() != 4) return 0;
+      return std::min(TrailingZeros(value->arg(0), depth - 1, value), TrailingZeros(value->arg(2), depth - 1, value));
+    default: return 0;
+  }
+}
+
+// Whether the result is that of arithmetic on unbounded integers, as far as an offset can tell.
+bool IsExact(const Inst* inst) {
+  return IsInt(inst->type()) && (BitWidth(inst->type()) == 64 || inst->Has(spv::DecorationNoSignedWrap));
+}
+
+bool IsDisjointOr(const Inst* inst) {
+  if (inst->op() != spv::OpBitwiseOr) return false;
+  const std::optional<uint64_t> bits = ConstantBits(inst->arg(1));
+  return bits && *bits < (uint64_t{1} << std::min(TrailingZeros(inst->arg(0), kMaxDepth), kMaxShift));
+}
+
+}  // namespace
+
+int64_t ChainReader::ElementStride(const Inst* pointer_type) {
+  const std::optional<uint32_t> given = pointer_type->DecorationValue(spv::DecorationArrayStride);
+  return Wrap(given && !IsHandle(Pointee(pointer_type)) ? *given : layout_.PaddedSize({Pointee(pointer_type)}));
+}
+
+const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const Inst* buffer_element) {
+  result_.constant = 0;
+  result_.terms.clear();
+  result_.slot_indices.clear();
+  PathId path = base_path;
+  const Inst* base_type = chain->arg(0)->type();
+  Shape shape = paths_.ShapeOf(path, Pointee(base_type));
+  uint32_t operand = 1;
+  if (IsPtrAccessChain(chain->op())) {
+    Inst* element = chain->arg(operand++);
+    if (shape.type == buffer_element) {
+      result_.slot_indices.push_back(element);
+    } else if (ConstantBits(element) != 0U) {
+      AddIndex(element, ElementStride(base_type), 0);
+      path = paths_.Move(path);
+    }
+  }
+  for (; operand < chain->size(); ++operand) {
+    Inst* index = chain->arg(operand);
+    const auto member = static_cast<uint32_t>(IsStruct(shape.type) ? ConstantBits(index).value_or(0) : 0);
+    if (IsArray(shape.type) && shape.type->arg(0) == buffer_element) {
+      result_.slot_indices.push_back(index);
+      shape = {shape.type->arg(0)};
+      continue;
+    }
+    if (IsStruct(shape.type)) {
+      result_.constant = Wrap(static_cast<uint64_t>(result_.constant) + layout_.PartOffset(shape, member));
+    } else {
+      const uint64_t bound = module_.from_kernel ? 0 : PartCount(shape.type).value_or(0);
+      AddIndex(index, Wrap(layout_.Stride(shape)), bound >> 31 == 0 ? static_cast<uint32_t>(bound) : 0);
+    }
+    shape = Layout::Part(shape, member);
+    path = paths_.Step(path, member);
+  }
+  // A result type that is not the part's own is a cast.
+  result_.path = Pointee(chain->type()) == shape.type ? path : paths_.Cast(path, Pointee(chain->type()));
+  return result_;
+}
+
+void ChainReader::AddIndex(Inst* index, int64_t stride, uint32_t bound) {
+  if (stride == 0) return;
+  if (bound == 0 && (stride == 1 || stride == 2)) return AddByteIndex(index, stride, kMaxDepth);
+  if (const std::optional<int64_t> constant = SignedConstant(index)) {
+    result_.constant = Wrap(static_cast<uint64_t>(result_.constant + Product(*constant, stride)));
+  } else {
+    result_.terms.push_back({index, 0, stride, bound});
+  }
+}
+
+// Compilers fold `base + i * size + field` into one byte offset. This takes it apart again.
+void ChainReader::AddByteIndex(Inst* index, int64_t stride, int depth) {
+  if (const std::optional<int64_t> constant = SignedConstant(index)) {
+    result_.constant = Wrap(static_cast<uint64_t>(result_.constant + Product(*constant, stride)));
+    return;
+  }
+  const spv::Op op = depth > 0 && index->parent() ? index->op() : spv::OpNop;
+  if (op == spv::OpSConvert && BitWidth(index->type()) > BitWidth(index->arg(0)->type())) {
+    return AddByteIndex(index->arg(0), stride, depth - 1);
+  }
+  if (op != spv::OpNop && (IsDisjointOr(index) || (IsExact(index) && (op == spv::OpIAdd || op == spv::OpISub)))) {
+    AddByteIndex(index->arg(0), stride, depth - 1);
+    return AddByteIndex(index->arg(1), op == spv::OpISub ? Product(stride, -1) : stride, depth - 1);
+  }
+  if ((op == spv::OpIMul || op == spv::OpShiftLeftLogical) && IsExact(index)) {
+    const std::optional<int64_t> factor = SignedConstant(index->arg(1));
+    if (factor && (op == spv::OpIMul || (*factor >= 0 && *factor < 31))) {
+      return AddByteIndex(index->arg(0), Product(stride, op == spv::OpIMul ? *factor : int64_t{1} << *factor),
+                          depth - 1);
+    }
+  }
+  const uint32_t shift = std::abs(stride) < 4 ? std::min(TrailingZeros(index, kMaxDepth), kMaxShift) : 0;
+  if (stride != 0) result_.terms.push_back({index, shift, Product(stride, int64_t{1} << shift), 0});
+}
+
+}  // namespace spvlegal

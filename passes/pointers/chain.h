@@ -1,0 +1,50 @@
+#ifndef SPVLEGAL_PASSES_POINTERS_CHAIN_H_
+#define SPVLEGAL_PASSES_POINTERS_CHAIN_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "core/analysis/layout.h"
+#include "passes/pointers/paths.h"
+
+namespace spvlegal {
+
+// (index >> shift) * stride bytes, where the bits shifted out are known to be zero.
+struct ChainTerm {
+  Inst* index;
+  uint32_t shift;
+  int64_t stride;
+  uint32_t bound;  // The index is below this; 0 if nothing is promised.
+};
+
+// What an access chain adds to its base. Offsets are 32 bits wide, so all numbers here fit in as many.
+struct ChainOffset {
+  int64_t constant = 0;
+  std::vector<ChainTerm> terms;
+  std::vector<Inst*> slot_indices;  // These choose a buffer in an array of them.
+  PathId path = kNoPath;
+};
+
+// The analysis and the rewriting both read chains through this, so they agree on every stride.
+class ChainReader {
+ public:
+  ChainReader(const Module& module, Layout& layout, Paths& paths) : module_(module), layout_(layout), paths_(paths) {}
+
+  // The result lasts until the next call.
+  const ChainOffset& Read(const Inst* chain, PathId base_path, const Inst* buffer_element);
+  // From what a pointer of this type points at to the next.
+  int64_t ElementStride(const Inst* pointer_type);
+
+ private:
+  void AddIndex(Inst* index, int64_t stride, uint32_t bound);
+  void AddByteIndex(Inst* index, int64_t stride, int depth);
+
+  const Module& module_;
+  Layout& layout_;
+  Paths& paths_;
+  ChainOffset result_;
+};
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_POINTERS_CHAIN_H_

@@ -1,0 +1,46 @@
+// The first form of access: a chain into the type that the root was declared with.
+#ifndef SPVLEGAL_PASSES_POINTERS_DECLARED_FORM_H_
+#define SPVLEGAL_PASSES_POINTERS_DECLARED_FORM_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "passes/pointers/access.h"
+#include "passes/pointers/storage.h"
+
+namespace spvlegal {
+
+class DeclaredForm {
+ public:
+  // `may_divide`: whether an index may be recovered from the offset by division, for want of a better form.
+  DeclaredForm(Layout& layout, const Paths& paths, Inst* root_type, bool may_divide)
+      : layout_(layout), paths_(paths), root_type_(root_type), may_divide_(may_divide) {}
+
+  // Whether every part of the access lands on a part of the type that has its size.
+  bool Fits(const Access& access);
+  void Emit(Builder& builder, Storage& storage, const Access& access);
+
+ private:
+  bool PartsFit(const Shape& shape, const Offset& offset, uint32_t& budget);
+  Inst* Transfer(Storage& storage, const Access& access, const Shape& shape, const Offset& offset, Inst* stored);
+  // The type found there, with indices_ leading to it; null if there is none.
+  Inst* Locate(Inst* wanted, Offset offset);
+  bool Matches(const Inst* found, const Inst* wanted) const;
+  std::optional<uint32_t> ChooseMember(const Shape& shape, const Offset& offset, size_t depth);
+  bool TakeIndex(Offset& offset, uint64_t stride, std::optional<uint64_t> count);
+  bool TakeRowMajorIndices(const Shape& matrix, Inst* wanted, Offset& offset);
+
+  Layout& layout_;
+  const Paths& paths_;
+  Inst* root_type_;
+  bool may_divide_;
+  Builder* builder_ = nullptr;  // Null while only checking.
+  bool needs_exact_type_ = false;
+  std::vector<uint32_t> members_;
+  std::vector<Operand> indices_;
+};
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_POINTERS_DECLARED_FORM_H_

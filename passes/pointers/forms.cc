@@ -1,0 +1,211 @@
+#include "passes/pointers/forms.h"
+
+#include <algorithm>
+#include <optional>
+#include <unordered_set>
+
+#include "core/analysis/call_graph.h"
+#include "passes/pointers/byte_image.h"
+#include "passes/pointers/cell_form.h"
+#include "passes/pointers/cell_type.h"
+#include "passes/pointers/declared_form.h"
+#include "passes/pointers/private_atomics.h"
+
+namespace spvlegal {
+namespace {
+
+bool IsPrivate(spv::StorageClass storage) {
+  return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;
+}
+
+bool OnlyReads(const std::vector<Access>& accesses) {
+  return std::ranges::all_of(
+      accesses, [](const Access& each) { return each.kind == AccessKind::kLoad || each.kind == AccessKind::kLength; });
+}
+
+bool HasSpecializableLength(const Inst* type) { return Is(type, spv::OpTypeArray) && IsSpecConstant(type->arg(1)); }
+
+class FormChooser {
+ public:
+  FormChooser(PassContext& context, TypeRules& rules, const Paths& paths)
+      : context_(context),
+        module_(context.module()),
+        layout_(context.layout()),
+        rules_(rules),
+        paths_(paths),
+        b_(module_) {}
+
+  void Emit(const Root& root, std::vector<Access>& accesses) {
+    if (root.is_handle) return EmitHandles(root, accesses);
+    const spv::StorageClass storage = FinalStorage(root, accesses);
+    if (IsPrivate(storage)) ExpandPrivateAtomics(b_, layout_, accesses);
+    DropOutOfRange(root, accesses);
+    if (storage == spv::StorageClassPrivate && !root.owner && OnlyReads(accesses)) FoldConstantLoads(root, accesses);
+    if (accesses.empty() || !HasKnownOffsets(root, accesses)) return;
+
+    const bool is_ours = IsPrivate(storage) || (storage == spv::StorageClassWorkgroup && !IsBlock(root.type));
+    const auto picky = std::ranges::find(accesses, AccessKind::kOther, &Access::kind);
+    // The type of a kernel's buffer says nothing.
+    const bool has_type = !module_.from_kernel || !IsStorageBuffer(root.variable) || picky != accesses.end();
+    DeclaredForm declared(layout_, paths_, root.type, !is_ours || picky != accesses.end());
+    if (has_type && rules_.CanKeepType(root.variable) &&
+        std::ranges::all_of(accesses, [&](const Access& each) { return declared.Fits(each); })) {
+      Storage kept(b_, root, storage, root.type, root.variable->size() > 1 ? root.variable->arg(1) : nullptr);
+      for (const Access& access : accesses) declared.Emit(b_, kept, access);
+    } else if (picky != accesses.end()) {
+      RefuseReinterpretation(root, picky->inst);
+    } else if (is_ours || HasExplicitLayout(root.variable)) {
+      EmitCells(root, storage, accesses);
+    } else {
+      EmitThroughTwin(root, accesses);
+    }
+  }
+
+ private:
+  void RefuseReinterpretation(const Root& root, const Inst* where) {
+    context_.Error(Code::kUnsupported, where,
+                   "`" + DisplayName(root.variable) + "` has to keep its type, but is used at another");
+  }
+
+  void EmitHandles(const Root& root, const std::vector<Access>& accesses) {
+    Inst* handle = root.type;
+    while (IsArray(handle)) handle = handle->arg(0);
+    const uint64_t size = layout_.Size(handle);
+    Inst* type = root.type;
+    // Vulkan has no arrays of arrays of descriptors.
+    if (IsArray(type) && IsArray(type->arg(0))) {
+      type = module_.ArrayType(handle,
+                               PartCount(type) ? module_.Int(module_.U32Type(), layout_.Size(type) / size) : nullptr);
+    }
+    Storage storage(b_, root, spv::StorageClassUniformConstant, type, nullptr);
+    for (const Access& access : accesses) {
+      b_.Before(access.inst);
+      if (!IsArray(type)) {
+        access.inst->set_operand(access.operand, root.variable);
+        continue;
+      }
+      const auto stride = static_cast<int64_t>(size);
+      Inst* index = access.offset.congruence().period % stride == 0
+                        ? access.offset.InUnits(b_, stride)
+                        : b_.Binary(spv::OpUDiv, access.offset.InBytes(b_), size);
+      access.inst->set_operand(access.operand, storage.Chain(access, {index}));
+    }
+  }
+
+  // Such code cannot run in a correct program, but optimizers leave it behind.
+  void DropOutOfRange(const Root& root, std::vector<Access>& accesses) {
+    const bool is_sized = !has_open_length_(root.type) && !IsStorageBuffer(root.variable);
+    std::erase_if(accesses, [&](const Access& access) {
+      const int64_t start = access.offset.constant();
+      const bool is_outside = start < 0 || (is_sized && start >= static_cast<int64_t>(layout_.Size(root.type)));
+      const bool moves_data = access.kind == AccessKind::kLoad || access.kind == AccessKind::kStore;
+      if (!moves_data || (!(access.offset.is_constant() && is_outside) && layout_.Size(access.shape) != 0))
+        return false;
+      access.inst->type() ? access.inst->ReplaceWith(module_.Undef(access.inst->type())) : access.inst->Erase();
+      return true;
+    });
+  }
+
+  void FoldConstantLoads(const Root& root, std::vector<Access>& accesses) {
+    if (root.variable->size() < 2) return;
+    std::optional<ByteImage> image;
+    std::erase_if(accesses, [&](const Access& access) {
+      if (access.kind != AccessKind::kLoad) return false;
+      if (!access.offset.is_constant() && root.variable->arg(1)->op() != spv::OpConstantNull) return false;
+      if (!image) image.emplace(module_, layout_, root.variable->arg(1));
+      Inst* value = image->Read(access.shape, access.offset.is_constant() ? access.offset.constant() : 0);
+      if (value) access.inst->ReplaceWith(value);
+      return value != nullptr;
+    });
+  }
+
+  // An array whose length the host sets has no size, so nothing after it has an offset.
+  bool HasKnownOffsets(const Root& root, const std::vector<Access>& accesses) {
+    const Inst* type = root.type;
+    bool is_known = true;
+    for (; IsStruct(type) && type->size() != 0 && HasExplicitLayout(root.variable);
+         type = type->arg(type->size() - 1)) {
+      for (uint32_t i = 0; i + 1 < type->size(); ++i) is_known &= !has_specializable_length_(type->arg(i));
+    }
+    is_known &= !has_specializable_length_(IsArray(type) ? type->arg(0) : type);
+    if (!is_known) {
+      context_.Error(Code::kUnsupported, accesses[0].inst,
+                     "pointers into `" + DisplayName(root.variable) +
+                         "` need byte offsets, which depend on a specialization constant");
+    }
+    return is_known;
+  }
+
+  void EmitCells(const Root& root, spv::StorageClass storage, const std::vector<Access>& accesses) {
+    const CellPlan plan = PlanCells(context_, rules_, root, accesses);
+    Storage retyped = RetypeRoot(context_, b_, root, storage, plan);
+    EmitCellAccesses(context_, b_, root, plan, retyped, accesses);
+  }
+
+  // Copies an input when the entry point starts, or an output when it returns.
+  void EmitThroughTwin(const Root& root, std::vector<Access>& accesses) {
+    const bool is_input = StorageOf(root.variable) == spv::StorageClassInput;
+    const auto can_copy = [&](const EntryPoint& entry) {
+      return is_input || entry.model == spv::ExecutionModelVertex || entry.model == spv::ExecutionModelFragment ||
+             entry.model == spv::ExecutionModelTessellationEvaluation;
+    };
+    const std::vector<const EntryPoint*> entries = EntriesThatUse(accesses);
+    if ((!is_input && StorageOf(root.variable) != spv::StorageClassOutput) || has_open_length_(root.type) ||
+        !std::ranges::all_of(entries, [&](const EntryPoint* entry) { return can_copy(*entry); })) {
+      return RefuseReinterpretation(root, accesses[0].inst);
+    }
+    Root twin = {module_.NewVariable(spv::StorageClassPrivate, root.type), root.type};
+    const auto add_access = [&](Inst* inst, AccessKind kind) {
+      accesses.push_back({inst, 0, kind, false, false, {root.type}});
+    };
+    for (const EntryPoint* entry : entries) {
+      if (is_input || root.variable->size() > 1) {
+        b_.AtStart(entry->function->entry());
+        add_access(b_.Store(twin.variable, is_input ? b_.Load(root.variable) : root.variable->arg(1)),
+                   AccessKind::kStore);
+      }
+      for (Block* block : entry->function->blocks()) {
+        if (is_input || block->terminator()->op() != spv::OpReturn) continue;
+        Inst* value = b_.BeforeExit(block).Load(twin.variable);
+        add_access(value, AccessKind::kLoad);
+        b_.Store(root.variable, value);
+      }
+    }
+    EmitCells(twin, spv::StorageClassPrivate, accesses);
+  }
+
+  std::vector<const EntryPoint*> EntriesThatUse(const std::vector<Access>& accesses) {
+    if (!calls_) calls_.emplace(module_);
+    std::unordered_set<const Function*> users;
+    for (const Access& access : accesses) users.insert(access.inst->function());
+    std::vector<const EntryPoint*> entries;
+    for (const EntryPoint& entry : module_.entry_points) {
+      if (std::ranges::any_of(calls_->CallTree(entry.function),
+                              [&](const Function* each) { return users.contains(each); })) {
+        entries.push_back(&entry);
+      }
+    }
+    return entries;
+  }
+
+  PassContext& context_;
+  Module& module_;
+  Layout& layout_;
+  TypeRules& rules_;
+  const Paths& paths_;
+  Builder b_;
+  TypeContains has_open_length_{[](const Inst* type) { return IsArray(type) && !PartCount(type); }};
+  TypeContains has_specializable_length_{HasSpecializableLength};
+  std::optional<CallGraph> calls_;
+};
+
+}  // namespace
+
+void EmitAccesses(PassContext& context, TypeRules& rules, PointsTo& points_to, Accesses& accesses) {
+  FormChooser chooser(context, rules, points_to.paths);
+  for (RootId id = 1; id < accesses.size(); ++id) {
+    if (!accesses[id].empty()) chooser.Emit(points_to.roots[id], accesses[id]);
+  }
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,45 @@
+#include "passes/pointers/offset.h"
+
+#include <bit>
+#include <numeric>
+
+namespace spvlegal {
+
+Congruence Offset::congruence() const {
+  int64_t period = 0;
+  for (const Term& term : terms()) period = std::gcd(period, int64_t{term.stride});
+  return Congruence::Of(constant_, period);
+}
+
+Offset Offset::Plus(int64_t bytes) const {
+  Offset sum = *this;
+  sum.constant_ += bytes;
+  return sum;
+}
+
+void Offset::Add(Builder& builder, const Term& term) {
+  if (count_ == terms_.size()) *this = Collapsed(builder, congruence().period);
+  Append(term);
+}
+
+Inst* Offset::InUnits(Builder& builder, int64_t unit) const {
+  Inst* sum = builder.module().U32(0);
+  for (const Term& term : terms()) {
+    sum = builder.Binary(spv::OpIAdd, sum,
+                         builder.Binary(spv::OpIMul, term.index, static_cast<uint64_t>(term.stride / unit)));
+  }
+  return builder.Binary(spv::OpIAdd, sum, static_cast<uint64_t>(FloorDiv(constant_, unit)));
+}
+
+Offset Offset::Collapsed(Builder& builder, int64_t stride) const {
+  if (is_constant()) return *this;
+  return {constant_, {Plus(-constant_).InUnits(builder, stride), static_cast<int32_t>(stride)}};
+}
+
+Inst* DivideExactly(Builder& builder, Inst* bytes, int64_t divisor) {
+  const auto bits = static_cast<uint64_t>(divisor);
+  if (!std::has_single_bit(bits)) return builder.Binary(spv::OpSDiv, bytes, bits);
+  return builder.Binary(spv::OpShiftRightArithmetic, bytes, static_cast<uint64_t>(std::countr_zero(bits)));
+}
+
+}  // namespace spvlegal

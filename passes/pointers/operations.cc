@@ -1,0 +1,132 @@
+#include "passes/pointers/operations.h"
+
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+// The class as OpenCL C would name it.
+spv::StorageClass KernelStorageOf(const Root& root) {
+  switch (StorageOf(root.variable)) {
+    case spv::StorageClassWorkgroup: return spv::StorageClassWorkgroup;
+    case spv::StorageClassFunction:
+    case spv::StorageClassPrivate: return spv::StorageClassFunction;
+    default: return spv::StorageClassCrossWorkgroup;
+  }
+}
+
+Inst* FromAddress(Builder& b, Inst* type, Inst* address) {
+  if (!IsInt(type)) return b.Bitcast(type, address);
+  if (!IsVector(address->type())) return b.ResizeInt(type, address);
+  return b.ResizeInt(type, BitWidth(type) <= 32 ? b.Extract(address, 0) : b.Bitcast(b.module().IntType(64), address));
+}
+
+Inst* AreEqual(const OperationTools& tools, const Inst* inst, const Pointer& first, const Pointer& second) {
+  Builder& b = tools.b;
+  Representation& representation = tools.representation;
+  Inst* result = b.module().Bool(true);
+  const auto require = [&](Inst* left, Inst* right) {
+    Inst* same = left == right ? b.module().Bool(true) : b.Compare(spv::OpIEqual, left, right);
+    if (ConstantBits(result) == 1U || ConstantBits(same) == 0U) {
+      result = same;
+    } else if (!ConstantBits(result) && !ConstantBits(same)) {
+      result = b.Binary(spv::OpLogicalAnd, result, same);
+    }
+  };
+  if (!first.address && !second.address) {
+    require(representation.TagOf(first), representation.TagOf(second));
+    require(representation.SlotOf(first), representation.SlotOf(second));
+    require(first.offset.InBytes(b), second.offset.InBytes(b));
+    return result;
+  }
+  // A variable's address is not null, and may not have been given one.
+  const auto is_null = [](const Pointer& pointer) {
+    return pointer.address && (pointer.address->op() == spv::OpConstantNull || ConstantBits(pointer.address) == 0U);
+  };
+  const bool has_null = is_null(first) || is_null(second);
+  if (has_null && (!first.address || !second.address)) return b.module().Bool(false);
+  Inst* left = representation.AddressOf(first, has_null ? nullptr : inst);
+  Inst* right = representation.AddressOf(second, has_null ? nullptr : inst);
+  if (!IsVector(left->type())) return b.Compare(spv::OpIEqual, left, right);
+  for (const uint32_t word : {0U, 1U}) {
+    Inst* left_word = b.Extract(left, word);
+    require(left_word, b.Extract(right, word));
+  }
+  return result;
+}
+
+Inst* Difference(const OperationTools& tools, const Inst* inst, const Pointer& first, const Pointer& second) {
+  Builder& b = tools.b;
+  Inst* end = first.offset.InBytes(b);
+  Inst* bytes = b.Binary(spv::OpISub, end, second.offset.InBytes(b));
+  const int64_t stride = tools.points_to.chains.ElementStride(inst->arg(0)->type());
+  return b.ResizeInt(inst->type(), DivideExactly(b, bytes, std::max<int64_t>(stride, 1)), true);
+}
+
+Inst* MemorySemantics(const OperationTools& tools, const Inst* inst, const Pointer& pointer) {
+  Module& module = tools.context.module();
+  if (pointer.fact.roots == 0) return module.Null(inst->type());
+  return tools.representation.ByRoot(pointer, [&](RootId root) {
+    const spv::StorageClass storage = KernelStorageOf(tools.points_to.roots[root]);
+    if (storage == spv::StorageClassFunction) return module.Null(inst->type());
+    return module.Int(inst->type(), storage == spv::StorageClassWorkgroup
+                                        ? spv::MemorySemanticsWorkgroupMemoryMask
+                                        : spv::MemorySemanticsCrossWorkgroupMemoryMask);
+  });
+}
+
+}  // namespace
+
+bool IsPointerOperation(spv::Op op) {
+  return op == spv::OpPtrEqual || op == spv::OpPtrNotEqual || op == spv::OpIEqual || op == spv::OpINotEqual ||
+         op == spv::OpPtrDiff || op == spv::OpConvertPtrToU || op == spv::OpBitcast ||
+         op == spv::OpGenericPtrMemSemantics;
+}
+
+Inst* LowerPointerOperation(const OperationTools& tools, const Inst* inst, const Pointer& first,
+                            const Pointer& second) {
+  Builder& b = tools.b;
+  switch (inst->op()) {
+    case spv::OpPtrEqual:
+    case spv::OpIEqual: return AreEqual(tools, inst, first, second);
+    case spv::OpPtrNotEqual:
+    case spv::OpINotEqual: {
+      Inst* equal = AreEqual(tools, inst, first, second);
+      return ConstantBits(equal) ? b.module().Bool(ConstantBits(equal) == 0U) : b.Unary(spv::OpLogicalNot, equal);
+    }
+    case spv::OpPtrDiff: return Difference(tools, inst, first, second);
+    case spv::OpGenericPtrMemSemantics: return MemorySemantics(tools, inst, first);
+    default:
+      if (IsPointer(inst->type())) {
+        tools.context.Error(Code::kUnsupported, inst, "a variable has no device address that it could be cast to");
+      }
+      return FromAddress(b, inst->type(), tools.representation.AddressOf(first, inst));
+  }
+}
+
+Pointer CastToStorage(const OperationTools& tools, const Inst* cast, Pointer pointer) {
+  Module& module = tools.context.module();
+  Inst* address = tools.representation.AddressOf(pointer, cast);
+  pointer.fact.may_be_integer = true;
+  pointer.address = address;
+  if (pointer.fact.roots == 0) return pointer;
+  Inst* matches = tools.representation.ByRoot(pointer, [&](RootId root) {
+    return module.Bool(KernelStorageOf(tools.points_to.roots[root]) == cast->literal(1));
+  });
+  pointer.address = tools.b.Select(matches, address, module.Null(address->type()));
+  return pointer;
+}
+
+Inst* ToAddress(Builder& b, Inst* address_type, Inst* data) {
+  Module& module = b.module();
+  if (!IsInt(data->type())) return b.Bitcast(address_type, data);
+  if (!IsVector(address_type)) return b.ResizeInt(address_type, data);
+  if (const std::optional<uint64_t> bits = ConstantBits(data)) {
+    return module.Composite(address_type,
+                            {module.Int(module.U32Type(), *bits), module.Int(module.U32Type(), *bits >> 32)});
+  }
+  if (BitWidth(data->type()) > 32) return b.Bitcast(address_type, b.ResizeInt(module.IntType(64), data));
+  return b.Construct(address_type, {b.ResizeInt(module.U32Type(), data), module.U32(0)});
+}
+
+}  // namespace spvlegal

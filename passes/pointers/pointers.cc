@@ -1,0 +1,65 @@
+#include "passes/pointers/pointers.h"
+
+#include "core/analysis/direct_pointers.h"
+#include "core/diagnostics/diagnostic.h"
+#include "passes/pointers/forms.h"
+#include "passes/pointers/points_to.h"
+#include "passes/pointers/resources.h"
+#include "passes/pointers/rewrite.h"
+#include "passes/pointers/specialize.h"
+
+namespace spvlegal {
+namespace {
+
+bool MayBeDirect(const Module& module, TypeRules& rules, const Inst* variable) {
+  if (IsHandleVariable(variable)) return rules.CanKeepType(variable);
+  const spv::StorageClass storage = StorageOf(variable);
+  if (storage == spv::StorageClassUniformConstant || storage == spv::StorageClassCrossWorkgroup) return false;
+  // In a kernel an index may run past its own array, as long as it stays in the variable.
+  if (module.from_kernel && IsAggregate(Pointee(variable->type()))) return false;
+  return rules.CanKeepType(variable);
+}
+
+// An indirect local may move or change its type, so its initializer becomes a store.
+void StoreInitializers(Module& module, const DirectPointers& direct) {
+  Builder builder(module);
+  for (const Function* function : module.functions) {
+    for (Inst* inst = function->entry()->first(); Is(inst, spv::OpVariable); inst = inst->next()) {
+      if (inst->size() < 2 || direct.IsDirect(inst)) continue;
+      builder.AtStart(function->entry()).Store(inst, inst->arg(1));
+      inst->Truncate(1);
+    }
+  }
+}
+
+bool Legalize(PassContext& context) {
+  Module& module = context.module();
+  TypeRules rules(context);
+  const DirectPointers direct(module, [&](const Inst* variable) { return MayBeDirect(module, rules, variable); });
+  if (direct.AllDirect()) return false;
+
+  for (Inst* variable : module.variables) {
+    if (direct.IsDirect(variable)) continue;
+    variable->set_type(module.PointerType(StorageOf(variable), Pointee(variable->type())));
+  }
+  StoreInitializers(module, direct);
+  PointsTo points_to(context);
+  AnalyzePointers(context, direct, points_to);
+  Accesses accesses = RewritePointers(context, points_to, Specialize(module, points_to));
+  if (!context.failed()) EmitAccesses(context, rules, points_to, accesses);
+  return true;
+}
+
+}  // namespace
+
+bool LegalizePointers(PassContext& context) {
+  if (!context.failed()) return Legalize(context);
+  // Only here to report more. What was already refused may be anything, and is no fault of ours.
+  try {
+    return Legalize(context);
+  } catch (const FatalError&) {
+    return true;
+  }
+}
+
+}  // namespace spvlegal

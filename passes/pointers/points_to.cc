@@ -1,0 +1,459 @@
+#include "passes/pointers/points_to.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/analysis/type_predicate.h"
+#include "core/grammar/grammar.h"
+#include "passes/pointers/contents.h"
+#include "passes/pointers/resources.h"
+
+namespace spvlegal {
+namespace {
+
+// Copies of functions may add this many instructions, and this multiple of the module's size.
+constexpr uint64_t kBaseCopyBudget = 20000;
+constexpr uint64_t kCopyBudgetFactor = 4;
+
+bool IsAtomic(spv::Op op) { return grammar::ClassOf(op) == grammar::OpClass::kAtomic; }
+
+// Instructions that hand an address on with its bits unchanged.
+bool OnlyMoves(spv::Op op) {
+  switch (op) {
+    case spv::OpPhi:
+    case spv::OpSelect:
+    case spv::OpCopyObject:
+    case spv::OpCopyLogical:
+    case spv::OpBitcast:
+    case spv::OpConvertPtrToU:
+    case spv::OpConvertUToPtr:
+    case spv::OpCompositeConstruct:
+    case spv::OpCompositeExtract:
+    case spv::OpCompositeInsert:
+    case spv::OpVectorShuffle:
+    case spv::OpGenericCastToPtrExplicit: return true;
+    default: return false;
+  }
+}
+
+// After arithmetic only the roots are left.
+Fact Blurred(Fact fact) {
+  if (fact.roots != 0) {
+    fact.offset = {0, 1};
+    fact.path = kLostPath;
+  }
+  return fact;
+}
+
+class Solver {
+ public:
+  Solver(PassContext& context, const DirectPointers& direct, PointsTo& result)
+      : context_(context), direct_(direct), result_(result), roots_(result.roots) {}
+
+  void Run() {
+    const Module& module = context_.module();
+    result_.has_paths = !module.from_kernel;
+    for (const Inst* variable : module.variables) result_.indirect_variables[variable] = !direct_.IsDirect(variable);
+    NumberCode();
+    // Data needs following only if some address is turned into data.
+    if (follows_data_) NumberCode();
+    for (const EntryPoint& entry : module.entry_points) {
+      const uint32_t instance = InstanceFor(entry.function, {});
+      result_.entry_instances.push_back(&result_.instances[instance]);
+    }
+    Solve();
+    // Only now is it known which data holds no address at all.
+    if (!meets_data_) return;
+    finds_foreign_ = true;
+    for (uint32_t instance = 0; instance < states_.size(); ++instance) Invalidate(instance);
+    Solve();
+  }
+
+ private:
+  struct Body {
+    std::vector<Inst*> code;
+    uint32_t number_count = 1;
+    uint32_t size = 0;
+    uint32_t instance_count = 0;
+    bool has_phis = false;
+  };
+  struct State {
+    std::vector<uint32_t> callers;
+    bool is_stale = false;
+    bool is_running = false;
+    bool has_run = false;
+  };
+  struct Frame {
+    uint32_t instance;
+    size_t position = 0;
+  };
+  struct Memory {
+    Contents contents;
+    std::vector<uint32_t> readers;
+  };
+
+  bool IsIndirect(const Inst* value) const { return IsReference(value->type()) && !direct_.IsDirect(value); }
+
+  bool IsFollowed(const Inst* inst, bool with_data) const {
+    if (inst->op() == spv::OpFunctionCall || IsIndirect(inst)) return true;
+    const bool is_data = inst->type() && !IsReference(inst->type()) && !IsBool(ScalarOf(inst->type()));
+    if (with_data && (is_data || inst->op() == spv::OpStore)) return true;
+    if (inst->op() == spv::OpReturnValue)
+      return with_data || IsStructOfReferences(inst->arg(0)->type()) || IsIndirect(inst->arg(0));
+    return std::ranges::any_of(inst->operands(), [&](Operand operand) {
+      return operand.is_id() && operand.id()->op() != spv::OpFunction &&
+             (IsIndirect(operand.id()) || IsStructOfReferences(operand.id()->type()));
+    });
+  }
+
+  void NumberCode() {
+    const bool with_data = follows_data_;
+    bodies_.clear();
+    uint64_t size = 0;
+    for (const Function* function : context_.module().functions) {
+      body_positions_[function] = static_cast<uint32_t>(bodies_.size());
+      Body& body = bodies_.emplace_back();
+      for (const Inst* parameter : function->parameters()) {
+        if (IsReference(parameter->type()) ? IsIndirect(parameter) : with_data) {
+          result_.numbers[parameter] = body.number_count++;
+        }
+      }
+      function->ForEachInst([&](Inst* inst) {
+        ++body.size;
+        if (!IsFollowed(inst, with_data)) return;
+        result_.numbers[inst] = body.number_count++;
+        body.code.push_back(inst);
+        body.has_phis |= inst->op() == spv::OpPhi;
+        follows_data_ |= MakesData(inst);
+      });
+      size += body.size;
+    }
+    copy_budget_ = kBaseCopyBudget + kCopyBudgetFactor * size;
+  }
+
+  static bool MakesData(const Inst* inst) {
+    if (inst->op() == spv::OpStore) return IsReference(inst->arg(1)->type());
+    const bool converts = inst->op() == spv::OpConvertPtrToU || inst->op() == spv::OpBitcast;
+    return converts && IsReference(inst->arg(0)->type()) && !IsReference(inst->type());
+  }
+
+  Body& BodyOf(const Function* function) { return bodies_[body_positions_.Get(function)]; }
+
+  uint32_t InstanceFor(Function* function, std::vector<uint32_t> key) {
+    key.push_back(function->index());
+    if (const auto found = instance_ids_.find(key); found != instance_ids_.end()) return found->second;
+    Body& body = BodyOf(function);
+    if (body.instance_count != 0 && key.size() > 1) {
+      if (body.size > copy_budget_) return InstanceFor(function, {});
+      copy_budget_ -= body.size;
+    }
+    ++body.instance_count;
+    const auto id = static_cast<uint32_t>(states_.size());
+    instance_ids_.emplace(std::move(key), id);
+    const size_t result_count = IsStructOfReferences(function->type()) ? function->type()->size() : 1;
+    result_.instances.push_back({function, std::vector<Fact>(body.number_count),
+                                 std::vector<Instance*>(body.number_count), std::vector<Fact>(result_count)});
+    states_.emplace_back();
+    Invalidate(id);
+    return id;
+  }
+
+  void Invalidate(uint32_t instance) {
+    if (!std::exchange(states_[instance].is_stale, true)) stale_.push_back(instance);
+  }
+
+  void Enter(uint32_t instance) {
+    states_[instance].is_stale = false;
+    states_[instance].is_running = true;
+    stack_.push_back({instance});
+  }
+
+  // A callee is evaluated when its call is reached, so most instances need a single sweep.
+  void Solve() {
+    while (!stack_.empty() || !stale_.empty()) {
+      if (stack_.empty()) {
+        const uint32_t next = stale_.back();
+        stale_.pop_back();
+        if (states_[next].is_stale) Enter(next);
+        continue;
+      }
+      const size_t depth = stack_.size() - 1;
+      current_id_ = stack_[depth].instance;
+      current_ = &result_.instances[current_id_];
+      const std::vector<Inst*>& code = BodyOf(current_->function).code;
+      while (stack_[depth].position < code.size()) {
+        Evaluate(code[stack_[depth].position]);
+        if (stack_.size() != depth + 1) break;
+        ++stack_[depth].position;
+      }
+      if (stack_.size() != depth + 1) continue;
+      stack_.pop_back();
+      states_[current_id_].is_running = false;
+      states_[current_id_].has_run = true;
+    }
+  }
+
+  Fact FactOf(Inst* value) { return result_.FactOf(*current_, value); }
+
+  void Update(const Inst* inst, const Fact& fact) {
+    if (fact.may_be_integer) roots_.MarkEscaping(fact.roots);
+    const bool changed = Join(roots_, current_->facts[result_.numbers.Get(inst)], fact);
+    if (changed && BodyOf(current_->function).has_phis) Invalidate(current_id_);
+  }
+
+  void Evaluate(Inst* inst) {
+    const spv::Op op = inst->op();
+    if (op == spv::OpFunctionCall) return EvaluateCall(inst);
+    if (op == spv::OpReturnValue) return EvaluateReturn(inst->arg(0));
+    if (op == spv::OpStore) return Store(inst->arg(0), inst->arg(1)->type(), FactOf(inst->arg(1)));
+    if (IsAtomic(op)) return EvaluateAtomic(inst);
+    if (!inst->type() || IsView(inst) || IsBool(ScalarOf(inst->type()))) return;
+    Fact fact = Transfer(inst);
+    fact.non_uniform |= inst->attributes() && inst->Has(spv::DecorationNonUniform);
+    Update(inst, fact);
+  }
+
+  Fact Transfer(Inst* inst) {
+    const spv::Op op = inst->op();
+    if (op == spv::OpVariable) return result_.FactOfVariable(inst);
+    if (op == spv::OpLoad) return Load(inst);
+    if (op == spv::OpImage) return FactOf(IsView(inst->arg(0)) ? inst->arg(0)->arg(0) : inst->arg(0));
+    if ((IsAccessChain(op) || IsPtrAccessChain(op)) && IsReference(inst->type())) return Advance(inst);
+    if (op == spv::OpCompositeExtract && inst->arg(0)->op() == spv::OpFunctionCall &&
+        IsStructOfReferences(inst->arg(0)->type())) {
+      return current_->callees[result_.numbers.Get(inst->arg(0))]->results[inst->literal(1)];
+    }
+    if (!OnlyMoves(op) && (IsFloat(ScalarOf(inst->type())) || op == spv::OpPtrDiff || op == spv::OpArrayLength))
+      return {};
+
+    Fact fact;
+    bool is_irregular = false;
+    for (const Operand& operand : inst->operands()) {
+      if (!operand.is_id() || (!OnlyMoves(op) && IsReference(operand.id()->type()))) continue;
+      const Fact incoming = FactOf(operand.id());
+      is_irregular |= result_.paths.IsIrregular(incoming.path);
+      Join(roots_, fact, incoming);
+    }
+    if (is_irregular && fact.path == kLostPath) {
+      context_.Error(Code::kUnsupported, inst, "a pointer is chosen at run time among matrices of different layouts");
+    }
+    if (!OnlyMoves(op)) fact = Blurred(fact);
+    if (IsReference(inst->type())) return AsReference(inst, fact);
+    if (OnlyMoves(op) && IsReference(inst->arg(0)->type())) roots_.MarkEscaping(fact.roots);
+    return fact;
+  }
+
+  Fact AsReference(const Inst* inst, Fact fact) {
+    const spv::Op op = inst->op();
+    fact.non_uniform |= op == spv::OpPhi || op == spv::OpSelect;
+    fact.may_be_integer |= op == spv::OpGenericCastToPtrExplicit;
+    if (IsPointer(inst->type())) fact.path = result_.paths.Cast(fact.path, Pointee(inst->type()));
+    const bool converts = op == spv::OpConvertUToPtr || (op == spv::OpBitcast && !IsReference(inst->arg(0)->type()));
+    if (!converts) return OnlyMoves(op) || op == spv::OpUndef ? fact : Foreign(inst, fact, true);
+    const bool is_sure = op == spv::OpConvertUToPtr && (!inst->zombie().empty() || inst->arg(0)->op() == spv::OpLoad);
+    fact = FromData(fact);
+    return ConstantBits(inst->arg(0)) == 0U ? fact : Foreign(inst, fact, is_sure && !IsConstant(inst->arg(0)));
+  }
+
+  static Fact FromData(Fact fact) {
+    fact.may_be_integer = fact.non_uniform = true;
+    return fact;
+  }
+
+  Fact Foreign(const Inst* origin, Fact fact, bool is_sure) {
+    meets_data_ = true;
+    if (finds_foreign_ && fact.roots == 0 && !fact.is_surely_foreign) {
+      fact.foreign = origin;
+      fact.is_surely_foreign = is_sure;
+    }
+    return fact;
+  }
+
+  Fact Advance(const Inst* chain) {
+    Fact fact = FactOf(chain->arg(0));
+    if (fact.roots == 0) return fact;
+    const ChainOffset& step = result_.chains.Read(chain, fact.path, roots_.BufferElement(fact.roots));
+    int64_t period = fact.offset.period;
+    for (const ChainTerm& term : step.terms) period = std::gcd(period, term.stride);
+    fact.offset = Congruence::Of(fact.offset.first + step.constant, period);
+    fact.path = step.path;
+    fact.non_uniform |= std::ranges::any_of(chain->operands(),
+                                            [](Operand index) { return index.id()->Has(spv::DecorationNonUniform); });
+    return fact;
+  }
+
+  // Direct variables hold no references, but may hold an address as an integer.
+  Memory& MemoryOf(bool is_direct, uint32_t id) {
+    std::deque<Memory>& all = is_direct ? direct_memories_ : memories_;
+    if (id >= all.size()) all.resize(id + 1);
+    return all[id];
+  }
+
+  template <typename Visit>
+  void ForEachMemory(Inst* pointer, Inst* type, Visit visit) {
+    if (const uint32_t family = direct_.FamilyOf(pointer)) return visit(MemoryOf(true, family), Congruence(), 1);
+    const Fact place = FactOf(pointer);
+    const auto size = static_cast<int64_t>(context_.layout().Size(type));
+    for (const RootId root : roots_.Members(place.roots)) {
+      if (!roots_[root].is_handle) visit(MemoryOf(false, root), place.offset, size);
+    }
+  }
+
+  Fact ReadMemory(Inst* pointer, Inst* type) {
+    Fact fact;
+    if (!follows_data_) return fact;
+    ForEachMemory(pointer, type, [&](Memory& memory, const Congruence& offset, int64_t size) {
+      if (memory.readers.empty() || memory.readers.back() != current_id_) memory.readers.push_back(current_id_);
+      memory.contents.Load(roots_, offset, size, fact);
+    });
+    return fact;
+  }
+
+  Fact Load(const Inst* load) {
+    Inst* type = load->type();
+    Fact fact = ReadMemory(load->arg(0), type);
+    if (!IsReference(type)) return fact;
+    const Fact place = FactOf(load->arg(0));
+    const std::span<const RootId> sources = roots_.Members(place.roots);
+    if (IsHandle(type)) {
+      // A handle is the place that it was loaded from.
+      if (!sources.empty() && roots_[sources[0]].is_handle) return place;
+      return FromData(OnlyRoots(fact, [&](const Root& root) { return ProvidesHandle(root, type); }));
+    }
+    fact = FromData(fact);
+    fact.path = result_.paths.Cast(fact.path, Pointee(type));
+    const bool is_from_host = !IsLogicalPointer(load->arg(0)->type()) || std::ranges::any_of(sources, [&](RootId root) {
+      return HasExplicitLayout(roots_[root].variable);
+    });
+    return fact.foreign || (!is_from_host && fact.roots != 0) ? fact : Foreign(load, fact, is_from_host);
+  }
+
+  template <typename Keep>
+  Fact OnlyRoots(Fact fact, Keep keep) {
+    std::vector<RootId> kept;
+    for (const RootId root : roots_.Members(fact.roots)) {
+      if (keep(roots_[root])) kept.push_back(root);
+    }
+    fact.roots = roots_.Intern(kept);
+    return fact;
+  }
+
+  void Store(Inst* pointer, Inst* type, const Fact& value) {
+    if (value.roots == 0 && !value.foreign) return;
+    roots_.MarkEscaping(value.roots);
+    ForEachMemory(pointer, type, [&](Memory& memory, const Congruence& offset, int64_t size) {
+      if (!memory.contents.Store(roots_, offset, size, value)) return;
+      for (const uint32_t reader : memory.readers) Invalidate(reader);
+      memory.readers.clear();
+    });
+  }
+
+  void EvaluateAtomic(const Inst* atomic) {
+    Inst* pointer = atomic->arg(0);
+    if (!follows_data_ || IsView(pointer)) return;
+    Inst* type = Pointee(pointer->type());
+    Fact value = ReadMemory(pointer, type);
+    if (atomic->type()) Update(atomic, value);
+    for (uint32_t i = 1; i < atomic->size(); ++i) Join(roots_, value, FactOf(atomic->arg(i)));
+    Store(pointer, type, Blurred(value));
+  }
+
+  void EvaluateCall(const Inst* call) {
+    Function* function = Callee(call);
+    std::vector<uint32_t> key;
+    for (uint32_t i = 0; i < function->parameters().size(); ++i) {
+      if (!result_.IsIndirect(function->parameters()[i])) continue;
+      const Fact argument = FactOf(call->arg(i + 1));
+      key.insert(key.end(), {argument.roots, argument.path});
+    }
+    const uint32_t id = InstanceFor(function, std::move(key));
+    Instance& callee = result_.instances[id];
+    if (std::exchange(current_->callees[result_.numbers.Get(call)], &callee) != &callee) {
+      states_[id].callers.push_back(current_id_);
+    }
+    for (uint32_t i = 0; i < function->parameters().size(); ++i) {
+      const uint32_t number = result_.numbers.Get(function->parameters()[i]);
+      if (number == 0 || !Join(roots_, callee.facts[number], FactOf(call->arg(i + 1)))) continue;
+      if (callee.facts[number].may_be_integer) roots_.MarkEscaping(callee.facts[number].roots);
+      Invalidate(id);
+    }
+    if (states_[id].is_stale && !states_[id].is_running) return Enter(id);
+    if (!IsStructOfReferences(call->type())) Update(call, callee.results[0]);
+  }
+
+  void EvaluateReturn(Inst* value) {
+    const bool is_struct = IsStructOfReferences(value->type());
+    bool changed = false;
+    for (uint32_t i = 0; i < current_->results.size(); ++i) {
+      Fact& result = current_->results[i];
+      const bool is_built = value->op() == spv::OpCompositeConstruct;
+      Fact fact = FactOf(is_struct && is_built ? value->arg(i) : value);
+      // Several returns choose at run time, as a phi does.
+      fact.non_uniform |= result.roots != 0 && result.offset != fact.offset;
+      changed |= Join(roots_, result, fact);
+      if (result.may_be_integer) roots_.MarkEscaping(result.roots);
+    }
+    // On the first run the one caller is waiting for the result anyway.
+    if (!changed || (!states_[current_id_].has_run && stack_.size() > 1)) return;
+    for (const uint32_t caller : states_[current_id_].callers) Invalidate(caller);
+  }
+
+  PassContext& context_;
+  const DirectPointers& direct_;
+  PointsTo& result_;
+  Roots& roots_;
+  InstMap<uint32_t> body_positions_;
+  std::vector<Body> bodies_;
+  std::map<std::vector<uint32_t>, uint32_t> instance_ids_;
+  std::vector<State> states_;
+  std::vector<uint32_t> stale_;
+  std::vector<Frame> stack_;
+  std::deque<Memory> memories_;
+  std::deque<Memory> direct_memories_;
+  Instance* current_ = nullptr;
+  uint32_t current_id_ = 0;
+  uint64_t copy_budget_ = 0;
+  bool follows_data_ = false;
+  bool meets_data_ = false;
+  bool finds_foreign_ = false;
+};
+
+}  // namespace
+
+bool IsStructOfReferences(const Inst* type) {
+  return IsStruct(type) &&
+         std::ranges::any_of(type->operands(), [](Operand member) { return IsReference(member.id()); });
+}
+
+bool ProvidesHandle(const Root& root, const Inst* handle_type) {
+  const Inst* type = root.type;
+  while (IsArray(type)) type = type->arg(0);
+  if (!root.is_handle || type == handle_type) return root.is_handle;
+  return type->op() == spv::OpTypeSampledImage &&
+         (type->arg(0) == handle_type || handle_type->op() == spv::OpTypeSampler);
+}
+
+Fact PointsTo::FactOfVariable(Inst* variable) {
+  const Root& root = roots[roots.Of(variable)];
+  return {root.alone, has_paths && !root.is_handle ? paths.Start(root.type) : kLostPath};
+}
+
+Fact PointsTo::FactOf(const Instance& instance, Inst* value) {
+  if (const uint32_t number = numbers.Get(value)) return instance.facts[number];
+  if (indirect_variables.Get(value)) return FactOfVariable(value);
+  Fact fact;
+  fact.may_be_integer = value->op() == spv::OpConstantNull && IsReference(value->type());
+  return fact;
+}
+
+bool PointsTo::IsIndirect(const Inst* value) const {
+  if (!IsReference(value->type()) || value->op() == spv::OpFunction) return false;
+  return numbers.Get(value) != 0 || indirect_variables.Get(value) || IsConstant(value);
+}
+
+void AnalyzePointers(PassContext& context, const DirectPointers& direct, PointsTo& result) {
+  Solver(context, direct, result).Run();
+}
+
+}  // namespace spvlegal

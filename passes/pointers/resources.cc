@@ -1,0 +1,192 @@
+#include "passes/pointers/resources.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <vector>
+
+namespace spvlegal {
+namespace {
+
+// Narrow integers in workgroup memory grow to words unless their capability is allowed. Up to this size that is
+// better than atomics for each store; beyond it the memory might not fit.
+constexpr uint64_t kMaxWidenedWorkgroupBytes = 1024;
+
+bool IsOddInteger(const Inst* type) {
+  return IsInt(type) && (!std::has_single_bit(BitWidth(type)) || BitWidth(type) < 8 || BitWidth(type) > 64);
+}
+
+bool EndsInRuntimeArray(const Inst* type) {
+  while (IsStruct(type) && type->size() != 0) type = type->arg(type->size() - 1);
+  return IsRuntimeArray(type);
+}
+
+spv::Capability NarrowStorage(const Inst* variable, uint32_t width) {
+  if (StorageOf(variable) == spv::StorageClassPushConstant) {
+    return width == 8 ? spv::CapabilityStoragePushConstant8 : spv::CapabilityStoragePushConstant16;
+  }
+  if (IsStorageBuffer(variable)) {
+    return width == 8 ? spv::CapabilityStorageBuffer8BitAccess : spv::CapabilityStorageBuffer16BitAccess;
+  }
+  return width == 8 ? spv::CapabilityUniformAndStorageBuffer8BitAccess
+                    : spv::CapabilityUniformAndStorageBuffer16BitAccess;
+}
+
+}  // namespace
+
+bool IsBlock(const Inst* type) { return type->Has(spv::DecorationBlock) || type->Has(spv::DecorationBufferBlock); }
+
+bool HasExplicitLayout(const Inst* variable) {
+  const spv::StorageClass storage = StorageOf(variable);
+  return storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform ||
+         storage == spv::StorageClassPushConstant || storage == spv::StorageClassShaderRecordBufferKHR;
+}
+
+bool IsStorageBuffer(const Inst* variable) {
+  return StorageOf(variable) == spv::StorageClassStorageBuffer ||
+         (StorageOf(variable) == spv::StorageClassUniform && ContentType(variable)->Has(spv::DecorationBufferBlock));
+}
+
+bool IsHandleVariable(const Inst* variable) {
+  const Inst* type = Pointee(variable->type());
+  while (IsArray(type)) type = type->arg(0);
+  return StorageOf(variable) == spv::StorageClassUniformConstant && IsHandle(type);
+}
+
+bool IsBufferArray(const Inst* variable) {
+  const Inst* type = Pointee(variable->type());
+  const bool is_descriptor =
+      StorageOf(variable) == spv::StorageClassStorageBuffer || StorageOf(variable) == spv::StorageClassUniform;
+  return is_descriptor && IsArray(type) && (IsBlock(type->arg(0)) || EndsInRuntimeArray(type->arg(0)));
+}
+
+Inst* ContentType(const Inst* variable) {
+  Inst* type = Pointee(variable->type());
+  return IsBufferArray(variable) ? type->arg(0) : type;
+}
+
+TypeRules::TypeRules(PassContext& context)
+    : context_(context),
+      layout_(context.layout()),
+      needs_new_type_([](const Inst* type) {
+        return IsReference(type) || IsOddInteger(type) || Lanes(type) > 4 || IsVoid(type) ||
+               (IsArray(type) && PartCount(type) == 0U);
+      }),
+      has_narrow_integers_([](const Inst* type) { return IsInt(type) && BitWidth(type) < 32; }) {}
+
+bool TypeRules::IsAvailable(spv::Capability capability) const {
+  return context_.options().Allows(capability) ||
+         (!context_.module().from_kernel && context_.module().Declares(capability) &&
+          !context_.options().Forbids(capability));
+}
+
+bool TypeRules::CanHoldNarrow(const Inst* variable, const Inst* scalar) {
+  const uint32_t width = BitWidth(scalar);
+  if (HasExplicitLayout(variable)) {
+    const spv::Capability wider = width == 8 ? spv::CapabilityUniformAndStorageBuffer8BitAccess
+                                             : spv::CapabilityUniformAndStorageBuffer16BitAccess;
+    return IsAvailable(NarrowStorage(variable, width)) || (IsStorageBuffer(variable) && IsAvailable(wider));
+  }
+  if (StorageOf(variable) != spv::StorageClassWorkgroup || IsFloat(scalar)) return true;
+  Inst* type = Pointee(variable->type());
+  const bool is_small = (!IsArray(type) || PartCount(type)) && layout_.Size(type) <= kMaxWidenedWorkgroupBytes;
+  return is_small || IsAvailable(width == 8 ? spv::CapabilityInt8 : spv::CapabilityInt16);
+}
+
+bool TypeRules::CanHold(const Inst* variable, const Inst* scalar) {
+  if (IsOddInteger(scalar)) return false;
+  if ((IsInt(scalar) || IsFloat(scalar)) && BitWidth(scalar) < 32) return CanHoldNarrow(variable, scalar);
+  if (!HasExplicitLayout(variable)) return true;
+  if (IsInt(scalar)) return BitWidth(scalar) == 32 || !context_.options().Forbids(spv::CapabilityInt64);
+  return IsFloat(scalar) || (IsPointer(scalar) && !IsLogicalPointer(scalar));
+}
+
+bool TypeRules::CanKeepType(const Inst* variable) {
+  Inst* type = ContentType(variable);
+  if (IsHandleVariable(variable)) return !IsArray(type) || !IsArray(type->arg(0));
+  if (needs_new_type_(type)) return false;
+  if (!HasExplicitLayout(variable)) {
+    return StorageOf(variable) != spv::StorageClassWorkgroup || IsBlock(type) || !has_narrow_integers_(type) ||
+           CanHold(variable, context_.module().IntType(8));
+  }
+  const bool is_uniform = StorageOf(variable) == spv::StorageClassUniform && !IsStorageBuffer(variable);
+  if (has_runtime_array_(type) && !IsStorageBuffer(variable)) return false;
+  return IsLaidOut({type}, {variable, is_uniform && !context_.options().target.scalar_block_layout}, true);
+}
+
+uint32_t TypeRules::RequiredAlignment(const Shape& shape, const BlockRules& rules) {
+  Inst* type = shape.type;
+  if (!IsComposite(type)) return IsPointer(type) ? 8 : layout_.Alignment(type);
+  if (!context_.options().target.scalar_block_layout) {
+    return std::max(layout_.Alignment(shape), rules.rounds_to_16 && !IsVector(type) ? 16U : 1U);
+  }
+  if (!IsStruct(type)) return RequiredAlignment({type->arg(0)}, rules);
+  if (!scalar_alignments_.contains(type)) {
+    uint32_t alignment = 1;
+    for (const Operand& member : type->operands())
+      alignment = std::max(alignment, RequiredAlignment({member.id()}, rules));
+    scalar_alignments_[type] = alignment;
+  }
+  return scalar_alignments_[type];
+}
+
+bool TypeRules::IsLaidOut(const Shape& shape, const BlockRules& rules, bool is_outermost) {
+  Inst* type = shape.type;
+  if (IsStruct(type)) {
+    const uint64_t key = (uint64_t{type->index()} << 32) | (uint64_t{StorageOf(rules.variable)} << 2) |
+                         (IsStorageBuffer(rules.variable) ? 2 : 0) | (is_outermost ? 1 : 0);
+    if (!laid_out_structs_.contains(key)) {
+      const bool answer = AreMembersLaidOut(type, rules, is_outermost);
+      laid_out_structs_[key] = answer;
+    }
+    return laid_out_structs_[key];
+  }
+  if (IsMatrix(type)) {
+    const uint32_t stride = layout_.MatrixStride(shape);
+    const uint32_t run = shape.row_major ? type->literal(1) : Lanes(type->arg(0));
+    return stride % RequiredAlignment(shape, rules) == 0 && stride >= run * (BitWidth(type->arg(0)) / 8) &&
+           CanHold(rules.variable, ScalarOf(type->arg(0)));
+  }
+  if (!IsArray(type)) return CanHold(rules.variable, ScalarOf(type));
+  const Shape element = Layout::Part(shape, 0);
+  const uint64_t stride = layout_.Stride(shape);
+  return stride != 0 && stride < (uint64_t{1} << 32) && stride % RequiredAlignment(shape, rules) == 0 &&
+         stride >= layout_.Size(element) && !has_runtime_array_(element.type) && IsLaidOut(element, rules, false);
+}
+
+// `knows_line`: whether the offset also tells where in a 16-byte line the member is.
+bool TypeRules::IsPlaced(const Shape& member, uint64_t offset, const BlockRules& rules, bool knows_line) {
+  if (offset % RequiredAlignment(member, rules) == 0) return true;
+  if (!IsVector(member.type) || !knows_line || context_.options().target.vulkan_minor == 0) return false;
+  const uint64_t size = layout_.Size(member);
+  const bool straddles = size <= 16 ? offset / 16 != (offset + size - 1) / 16 : offset % 16 != 0;
+  return offset % layout_.Size(member.type->arg(0)) == 0 && !straddles;
+}
+
+bool TypeRules::AreMembersLaidOut(Inst* struct_type, const BlockRules& rules, bool is_outermost) {
+  const Shape whole = {struct_type};
+  std::vector<uint32_t> order(struct_type->size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](uint32_t member) { return layout_.PartOffset(whole, member); });
+  const bool knows_line = is_outermost || RequiredAlignment(whole, rules) >= 16;
+  uint64_t free_from = 0;
+  for (const uint32_t index : order) {
+    const Shape member = Layout::Part(whole, index);
+    const uint64_t offset = layout_.PartOffset(whole, index);
+    const bool is_tail =
+        is_outermost && IsRuntimeArray(member.type) && index == order.back() && index + 1 == order.size();
+    if (offset < free_from || offset >= (uint64_t{1} << 32) || !IsPlaced(member, offset, rules, knows_line) ||
+        (!is_tail && (has_runtime_array_(member.type) || layout_.Size(member) == 0)) ||
+        !IsLaidOut(member, rules, false)) {
+      return false;
+    }
+    free_from = offset + layout_.Size(member);
+    // Nothing may start in the padding at the end of a struct, an array or a matrix.
+    if (IsComposite(member.type) && !IsVector(member.type)) {
+      free_from = RoundUp(free_from, RequiredAlignment(member, rules));
+    }
+  }
+  return true;
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,58 @@
+// What kind of memory a variable is, and which types Vulkan lets it have.
+#ifndef SPVLEGAL_PASSES_POINTERS_RESOURCES_H_
+#define SPVLEGAL_PASSES_POINTERS_RESOURCES_H_
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "core/analysis/layout.h"
+#include "core/analysis/type_predicate.h"
+#include "core/pass_context.h"
+
+namespace spvlegal {
+
+// Memory whose bytes the host sees.
+bool HasExplicitLayout(const Inst* variable);
+bool IsStorageBuffer(const Inst* variable);
+// A variable of images, samplers or acceleration structures, or of arrays of them.
+bool IsHandleVariable(const Inst* variable);
+// An array of buffers, as opposed to one buffer that holds an array.
+bool IsBufferArray(const Inst* variable);
+// The type of one buffer of an array of them; else the variable's whole type.
+Inst* ContentType(const Inst* variable);
+bool IsBlock(const Inst* type);
+
+class TypeRules {
+ public:
+  explicit TypeRules(PassContext& context);
+
+  // Whether the variable can keep its type, given the default layout where it has none.
+  bool CanKeepType(const Inst* variable);
+  // Whether the variable's memory can hold that scalar as it is.
+  bool CanHold(const Inst* variable, const Inst* scalar);
+
+ private:
+  struct BlockRules {
+    const Inst* variable;
+    bool rounds_to_16;
+  };
+
+  bool CanHoldNarrow(const Inst* variable, const Inst* scalar);
+  bool IsAvailable(spv::Capability capability) const;
+  bool IsLaidOut(const Shape& shape, const BlockRules& rules, bool is_outermost);
+  bool AreMembersLaidOut(Inst* struct_type, const BlockRules& rules, bool is_outermost);
+  bool IsPlaced(const Shape& member, uint64_t offset, const BlockRules& rules, bool knows_line);
+  uint32_t RequiredAlignment(const Shape& shape, const BlockRules& rules);
+
+  PassContext& context_;
+  Layout& layout_;
+  TypeContains needs_new_type_;
+  TypeContains has_narrow_integers_;
+  TypeContains has_runtime_array_{IsRuntimeArray};
+  std::unordered_map<uint64_t, bool> laid_out_structs_;
+  std::unordered_map<const Inst*, uint32_t> scalar_alignments_;
+};
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_POINTERS_RESOURCES_H_
