@@ -7,13 +7,27 @@
 #include "passes/control_flow/abort.h"
 #include "passes/control_flow/structurize.h"
 #include "passes/finish/capabilities.h"
+#include "passes/finish/fold_branches.h"
 #include "passes/finish/version.h"
+#include "passes/finish/zombies.h"
+#include "passes/import/check_calls.h"
 #include "passes/import/check_input.h"
+#include "passes/import/link.h"
+#include "passes/import/mend.h"
+#include "passes/import/select_entries.h"
 #include "passes/import/wide_masks.h"
 #include "passes/integers/lower_integers.h"
 #include "passes/integers/narrow_integers.h"
 #include "passes/integers/wide_vectors.h"
+#include "passes/interface/auto_bind.h"
+#include "passes/interface/check_bindings.h"
+#include "passes/interface/execution_modes.h"
+#include "passes/interface/infer_access.h"
+#include "passes/interface/initializers.h"
 #include "passes/interface/interface_lists.h"
+#include "passes/interface/locations.h"
+#include "passes/interface/split_resources.h"
+#include "passes/interface/stage_variables.h"
 #include "passes/kernel/arguments.h"
 #include "passes/kernel/async_copies.h"
 #include "passes/kernel/built_ins.h"
@@ -44,11 +58,17 @@ constexpr Pass kPipeline[] = {
     // Import: one well-formed module, whatever the producer's habits.
     {"check-input", "Refuse an ill-formed or ill-typed module", CheckInput},
     {"wide-masks", "Restore the truncation that clang drops before a mask", TruncateWideMasks},
+    {"link", "Resolve imports to exports", Link},
+    {"select-entries", "Keep the entry points that --entry names", SelectEntries},
+    {"mend", "Repair harmless faults: late variables, wrong phis, misplaced merges", Mend},
     // Before dead code goes, which then takes what follows an abort.
     {"find-aborts", "Recognize calls to __spvlegal_abort, and blocks that spin on themselves", FindAborts},
+    // Also before dead code goes, so that bindings do not depend on which resources are used.
+    {"bindings", "Give resources a set, and with --auto-bind a binding", AssignBindings},
 
     // Nothing that is dead may cause an error or cost time, so it goes before anything is judged.
     {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
+    {"split-resources", "Split a global struct of resources into one variable for each", SplitResources},
 
     // The OpenCL flavour. It turns library calls into loads and stores, so it precedes all work on pointers.
     {"kernel-library", "Turn calls to OpenCL C's library into instructions", TranslateLibraryCalls},
@@ -64,14 +84,20 @@ constexpr Pass kPipeline[] = {
     // Early, so that no analysis of indices takes a saturating conversion for a plain one.
     {"conversions", "Spell out saturated and rounded conversions", LowerConversions},
 
+    // The imports that are left are not ours to implement.
+    {"check-calls", "Report recursion, unresolved imports and indirect calls", CheckCalls},
+
     // Function ABIs and local variables. What they remove keeps no zombie alive.
     {"address-constants", "Compute constants that hold addresses at run time", ExpandAddressConstants, kAfterErrors},
     {"copies", "Turn copies and ByVal parameters into loads and stores", LowerCopies, kAfterErrors},
     {"arguments", "Pass structs of resources by value", PromoteArguments, kAfterErrors},
     {"flatten", "Take apart values that hold pointers or handles", FlattenReferences, kAfterErrors},
     {"promote-locals", "Turn local variables into values", PromoteLocals, kAfterErrors},
+    // Values that an abort does not print keep no zombie alive either.
+    {"abort", "Turn each abort into a return from the entry point", LowerAborts, kAfterErrors},
+    {"fold-branches", "Fold constant branches, in a module that has zombies", FoldBranches, kAfterErrors},
     {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
-    {"abort", "Turn each abort into a return from the entry point", LowerAborts},
+    {"zombies", "Report the zombies that are still live", ReportZombies, kAfterErrors},
 
     // Pointers. From here on each is an access chain into a variable, with that variable's storage class.
     {"pointers", "Rebuild each access from its root and offset: typed, in words, or by tag", LegalizePointers,
@@ -100,6 +126,15 @@ constexpr Pass kPipeline[] = {
     // Interface. Only what an entry point really uses is listed, and can clash.
     {"final-dead-code", "Remove what the passes above left unused", RemoveDeadCode},
     {"interface-lists", "List the variables that each entry point uses", ListInterfaces},
+    // It may add a built-in that the entry point already has.
+    {"initializers", "Remove the initializers that Vulkan forbids", LowerInitializers, kAfterErrors},
+    {"stage-variables", "Merge duplicate built-ins, replace bools and add Flat", FitStageVariables, kAfterErrors},
+    {"locations", "Give inputs and outputs the locations that they lack", AssignLocations, kAfterErrors},
+    {"execution-modes", "Add the origin of fragments and a missing workgroup size", CompleteExecutionModes,
+     kAfterErrors},
+    {"check-bindings", "Report unbound resources, and clashes of bindings and push constants", CheckBindings,
+     kAfterErrors},
+    {"infer-access", "Mark buffers and storage images NonWritable or NonReadable", InferAccess},
 
     // Finish.
     {"clspv-reflection", "Describe the kernels for hosts made for clspv", AddClspvReflection},

@@ -27,6 +27,11 @@ enum class DescriptorKind : uint8_t {
 // None for a variable that is no descriptor or array of them. Buffers must be wrapped in their blocks already.
 std::optional<DescriptorKind> DescriptorKindOf(const Inst* variable);
 
+constexpr bool IsWritable(DescriptorKind kind) {
+  return kind == DescriptorKind::kStorageBuffer || kind == DescriptorKind::kStorageImage ||
+         kind == DescriptorKind::kStorageTexelBuffer;
+}
+
 // "storage buffer", for messages.
 std::string_view DescriptorKindName(DescriptorKind kind);
 

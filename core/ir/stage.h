@@ -4,7 +4,9 @@
 #include <string>
 
 #include "core/grammar/grammar.h"
+#include "core/ir/descriptor.h"
 #include "core/ir/module.h"
+#include "core/ir/query.h"
 
 namespace spvlegal {
 
@@ -13,6 +15,12 @@ inline bool HasWorkgroups(spv::ExecutionModel model) {
   return model == spv::ExecutionModelGLCompute || model == spv::ExecutionModelTaskEXT ||
          model == spv::ExecutionModelMeshEXT || model == spv::ExecutionModelTaskNV ||
          model == spv::ExecutionModelMeshNV;
+}
+
+// Of a variable: it is a built-in, or a block of them.
+inline bool IsBuiltIn(const Inst* variable) {
+  return variable->Has(spv::DecorationBuiltIn) ||
+         InnermostElement(Pointee(variable->type()))->Has(spv::DecorationBuiltIn, 0);
 }
 
 // "the Vertex entry point `main`", for messages.

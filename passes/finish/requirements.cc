@@ -179,7 +179,8 @@ void Requirements::Declare() {
   }
   // What a missing capability enables is missing too, which is no news.
   for (const Used& use : uses_) {
-    if (!context_.failed()) Provide(use, "");
+    const bool comes_with_capability = !use.entry->capabilities().empty() && use.entry->extension_count() == 0;
+    if (!comes_with_capability && !context_.failed()) Provide(use, "");
   }
   module_.extensions.clear();
   for (const Extension& extension : extensions_) {

@@ -1,0 +1,17 @@
+#ifndef SPVLEGAL_PASSES_FINISH_FOLD_BRANCHES_H_
+#define SPVLEGAL_PASSES_FINISH_FOLD_BRANCHES_H_
+
+#include "core/pass_context.h"
+
+namespace spvlegal {
+
+// Sparse conditional constant propagation on scalar integers and bools, through parameters and results too. It decides
+// which zombies are live, so it skips a module that has none. Specialization constants and zombies are never folded.
+// Needs: mended phis, and local variables promoted.
+// Establishes: no branch or select has a condition that this finds constant. The code they led to is left for
+// dead-code.
+bool FoldBranches(PassContext& context);
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_FINISH_FOLD_BRANCHES_H_

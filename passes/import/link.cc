@@ -1,0 +1,138 @@
+#include "passes/import/link.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "core/ir/builder.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+// In the order in which a definition gives way to another.
+enum class Strength : uint8_t { kImport, kShared, kExport };
+
+struct Symbol {
+  std::string name;
+  Inst* inst;
+  Strength strength;
+};
+
+std::vector<Symbol> FindSymbols(const Module& module) {
+  std::vector<Symbol> symbols;
+  const auto add = [&](Inst* inst, bool is_defined) {
+    std::optional<Linkage> linkage = LinkageOf(inst);
+    if (!linkage || inst->Has(spv::DecorationBuiltIn)) return;
+    Strength strength = linkage->type == spv::LinkageTypeExport ? Strength::kExport : Strength::kShared;
+    if (!is_defined || linkage->type == spv::LinkageTypeImport) strength = Strength::kImport;
+    symbols.push_back({std::move(linkage->symbol), inst, strength});
+  };
+  for (Inst* variable : module.variables) add(variable, true);
+  for (Function* function : module.functions) add(function, function->entry() != nullptr);
+  return symbols;
+}
+
+class TypeMatcher {
+ public:
+  // Whether Builder::Reshape can turn a value of one type into the other.
+  bool Match(const Inst* a, const Inst* b) {
+    if (a == b || matched_.contains({a->index(), b->index()})) return true;
+    if (a->op() != b->op() || a->size() != b->size()) return false;
+    if (IsPointer(a)) return IsLogicalPointer(a) == IsLogicalPointer(b);
+    if (IsInt(a)) return BitWidth(a) == BitWidth(b);
+    if (!IsType(a)) return ConstantBits(a) && ConstantBits(a) == ConstantBits(b);
+    const auto same = [&](Operand x, Operand y) {
+      return x.key() == y.key() || (IsComposite(a) && x.is_id() && y.is_id() && Match(x.id(), y.id()));
+    };
+    return std::ranges::equal(a->operands(), b->operands(), same) && matched_.emplace(a->index(), b->index()).second;
+  }
+
+  // What is wrong, or "".
+  std::string Compare(Inst* use, Inst* definition) {
+    if (use->op() != definition->op()) return "one is a function and the other a variable";
+    if (use->op() == spv::OpVariable) return CompareVariables(use, definition);
+    const std::span<Inst* const> wanted = AsFunction(use)->parameters();
+    const std::span<Inst* const> given = AsFunction(definition)->parameters();
+    if (wanted.size() != given.size()) {
+      return "it is declared with " + std::to_string(wanted.size()) + " and defined with " +
+             std::to_string(given.size()) + " parameters";
+    }
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      if (!Match(wanted[i]->type(), given[i]->type()))
+        return "parameter " + std::to_string(i + 1) + " has another type";
+    }
+    return Match(use->type(), definition->type()) ? "" : "the result has another type";
+  }
+
+ private:
+  std::string CompareVariables(const Inst* use, const Inst* definition) {
+    if (StorageOf(use) != StorageOf(definition)) return "the storage classes differ";
+    const Inst* wanted = Pointee(use->type());
+    const Inst* given = Pointee(definition->type());
+    // C lets a declaration leave out the length.
+    const bool matches =
+        IsArray(wanted) && IsArray(given) ? Match(wanted->arg(0), given->arg(0)) : Match(wanted, given);
+    return matches ? "" : "the types differ";
+  }
+
+  std::set<std::pair<uint32_t, uint32_t>> matched_;
+};
+
+void FitCall(Builder& b, Inst* call) {
+  const Function* callee = Callee(call);
+  for (uint32_t i = 1; i < call->size(); ++i) {
+    call->set_operand(i, b.Before(call).Reshape(callee->parameters()[i - 1]->type(), call->arg(i)));
+  }
+  if (call->type() == callee->type()) return;
+  b.Replace(call, b.Reshape(call->type(), b.Before(call).Emit(spv::OpFunctionCall, callee->type(), call->operands())));
+}
+
+}  // namespace
+
+bool Link(PassContext& context) {
+  Module& module = context.module();
+  const std::vector<Symbol> symbols = FindSymbols(module);
+  std::unordered_map<std::string_view, const Symbol*> definitions;
+  for (const Symbol& symbol : symbols) {
+    if (symbol.strength == Strength::kImport) continue;
+    const Symbol*& definition = definitions[symbol.name];
+    if (!definition || definition->strength < symbol.strength) {
+      definition = &symbol;
+    } else if (symbol.strength == Strength::kExport) {
+      context.Error(Code::kLinkConflict, symbol.inst, "`" + symbol.name + "` is exported twice");
+    }
+  }
+
+  TypeMatcher matcher;
+  bool changed = false;
+  for (const Symbol& symbol : symbols) {
+    const auto found = definitions.find(symbol.name);
+    if (found == definitions.end() || found->second == &symbol || symbol.strength == Strength::kExport) continue;
+    if (const std::string fault = matcher.Compare(symbol.inst, found->second->inst); !fault.empty()) {
+      context.Error(Code::kLinkConflict, symbol.inst, "`" + symbol.name + "` does not match its definition: " + fault);
+    } else {
+      symbol.inst->ReplaceWith(found->second->inst);
+      changed = true;
+    }
+  }
+  if (!changed) return false;
+
+  const auto is_replaced = [](Inst* inst) { return inst->Current() != inst; };
+  std::erase_if(module.functions, is_replaced);
+  std::erase_if(module.variables, is_replaced);
+  for (EntryPoint& entry : module.entry_points) {
+    entry.function = AsFunction(entry.function->Current());
+    for (Inst*& variable : entry.interface) variable = variable->Current();
+  }
+  Builder b(module);
+  module.ForEachInst([&](Inst* inst) {
+    if (inst->op() == spv::OpFunctionCall) FitCall(b, inst);
+  });
+  return true;
+}
+
+}  // namespace spvlegal

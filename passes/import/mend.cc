@@ -1,0 +1,212 @@
+#include "passes/import/mend.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/ir/builder.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+bool IsPlainUndef(const Inst* value) { return value->op() == spv::OpUndef && value->zombie().empty(); }
+
+bool CanHaveMerge(const Inst* terminator, const Inst* merge) {
+  return terminator->op() == spv::OpBranchConditional ||
+         terminator->op() == (merge->op() == spv::OpLoopMerge ? spv::OpBranch : spv::OpSwitch);
+}
+
+class Mender {
+ public:
+  explicit Mender(Module& module) : module_(module) {}
+
+  bool Run() {
+    for (Inst* variable : module_.variables) DropUndefinedInitializer(variable);
+    for (Function* function : module_.functions) {
+      if (function->entry()) MendFunction(function);
+    }
+    for (EntryPoint& entry : module_.entry_points) {
+      if (is_called_.Get(entry.function) && entry.model != spv::ExecutionModelKernel) Wrap(entry);
+    }
+    return changed_;
+  }
+
+ private:
+  void MendFunction(Function* function) {
+    has_phis_ = false;
+    bool is_reentered = false;
+    for (Block* block : function->blocks()) {
+      block->ForEachSuccessor([&](const Block* successor) { is_reentered |= successor == function->entry(); });
+    }
+    if (is_reentered) {
+      Block* old_entry = function->entry();
+      function->Insert(module_.NewBlock(), old_entry);
+      function->entry()->Insert(module_.NewInst(spv::OpBranch, nullptr, {old_entry}));
+      changed_ = true;
+    }
+    for (Block* block : function->blocks()) MendBlock(block);
+    if (has_phis_) MendPhis(function);
+  }
+
+  void MendBlock(Block* block) {
+    Inst* merge = nullptr;
+    for (Inst* inst : block->insts()) {
+      switch (inst->op()) {
+        case spv::OpVariable: MendVariable(inst); break;
+        case spv::OpPhi:
+          has_phis_ = true;
+          if (inst->previous() && inst->previous()->op() != spv::OpPhi) Move(inst, block, block->first());
+          break;
+        case spv::OpSelectionMerge:
+        case spv::OpLoopMerge:
+          if (merge) Erase(merge);
+          merge = inst;
+          break;
+        case spv::OpFunctionCall: is_called_[inst->arg(0)] = true; break;
+        case spv::OpCopyObject: MendCopy(inst); break;
+        case spv::OpCopyMemorySized: UnmarkDestination(inst->arg(0)); break;
+        case spv::OpAssumeTrueKHR:
+        case spv::OpLifetimeStart:
+        case spv::OpLifetimeStop: Erase(inst); break;
+        case spv::OpArithmeticFenceEXT:
+        case spv::OpExpectKHR: Replace(inst, inst->arg(0)); break;
+        case spv::OpFreezeKHR:
+          Replace(inst, IsPlainUndef(inst->arg(0)) ? module_.Null(inst->type()) : inst->arg(0));
+          break;
+        case spv::OpPoisonKHR: Replace(inst, module_.Undef(inst->type())); break;
+        default:
+          if (inst->op() == kOpAbort) EndAfter(inst);
+      }
+    }
+    MendExit(block, merge);
+  }
+
+  void MendExit(Block* block, Inst* merge) {
+    Inst* exit = block->terminator();
+    if (exit->op() == spv::OpBranchConditional && exit->arg(1) == exit->arg(2)) {
+      module_.Rewrite(exit, spv::OpBranch, {exit->arg(1)});
+      changed_ = true;
+    }
+    if (!merge) return;
+    if (!CanHaveMerge(exit, merge)) {
+      Erase(merge);
+    } else if (merge->next() != exit) {
+      Move(merge, block, exit);
+    }
+  }
+
+  void DropUndefinedInitializer(Inst* variable) {
+    if (variable->size() < 2 || !IsPlainUndef(variable->arg(1))) return;
+    variable->Truncate(1);
+    changed_ = true;
+  }
+
+  void MendVariable(Inst* variable) {
+    DropUndefinedInitializer(variable);
+    Block* entry = variable->function()->entry();
+    const bool is_in_entry = variable->block() == entry;
+    // In a loop, it is initialized on each turn.
+    if (variable->size() > 1 && (!is_in_entry || variable->arg(1)->parent())) {
+      Builder(module_).After(variable).Store(variable, variable->arg(1));
+      variable->Truncate(1);
+      changed_ = true;
+    }
+    if (!is_in_entry || (variable->previous() && variable->previous()->op() != spv::OpVariable)) {
+      Move(variable, entry, entry->first());
+    }
+  }
+
+  // A copy with a decoration or a zombie mark says something of its own.
+  void MendCopy(Inst* copy) {
+    if (!copy->decorations().empty() || !copy->zombie().empty()) return;
+    Replace(copy, Builder(module_).Before(copy).Reshape(copy->type(), copy->arg(0)));
+  }
+
+  // The copy has no result, so rust-gpu marks its destination instead. We can translate the copy.
+  void UnmarkDestination(Inst* pointer) {
+    if (pointer->zombie().empty() || !pointer->parent() || pointer->op() == spv::OpConvertUToPtr) return;
+    module_.SetZombie(pointer, {});
+    changed_ = true;
+  }
+
+  void EndAfter(Inst* abort) {
+    if (abort->next()->op() == spv::OpUnreachable) return;
+    while (Inst* inst = abort->next()) {
+      if (inst->type()) inst->ReplaceWith(module_.Undef(inst->type()));
+      Erase(inst);
+    }
+    abort->block()->Insert(module_.NewInst(spv::OpUnreachable, nullptr));
+  }
+
+  void MendPhis(const Function* function) {
+    uint32_t count = 0;
+    for (Block* block : function->blocks()) block->set_number(count++);
+    std::vector<std::vector<Block*>> predecessors(count);
+    for (Block* block : function->blocks()) {
+      block->ForEachSuccessor([&](const Block* successor) {
+        std::vector<Block*>& known = predecessors[successor->number()];
+        if (Is(successor->first(), spv::OpPhi) && (known.empty() || known.back() != block)) known.push_back(block);
+      });
+    }
+    for (const Block* block : function->blocks()) {
+      for (Inst* phi : block->insts()) {
+        if (phi->op() != spv::OpPhi) break;
+        MendPhi(phi, predecessors[block->number()]);
+      }
+    }
+  }
+
+  void MendPhi(Inst* phi, const std::vector<Block*>& predecessors) {
+    if (predecessors.empty()) return Replace(phi, module_.Undef(phi->type()));
+    for (const Block* predecessor : predecessors) awaited_by_[predecessor] = phi;
+    operands_.clear();
+    for (uint32_t i = 0; i + 1 < phi->size(); i += 2) {
+      if (std::exchange(awaited_by_[phi->arg(i + 1)], nullptr) != phi) continue;
+      operands_.insert(operands_.end(), {phi->arg(i), phi->arg(i + 1)});
+    }
+    if (operands_.size() == phi->size() && phi->size() == 2 * predecessors.size()) return;
+    for (const Block* predecessor : predecessors) {
+      if (awaited_by_[predecessor] == phi) operands_.insert(operands_.end(), {module_.Undef(phi->type()), predecessor});
+    }
+    module_.Rewrite(phi, spv::OpPhi, operands_);
+    changed_ = true;
+  }
+
+  void Wrap(EntryPoint& entry) {
+    if (!entry.function->parameters().empty()) return;
+    Function* wrapper = module_.NewFunction(module_.VoidType(), {}, entry.name);
+    Builder b(module_);
+    b.StartFunction(wrapper).Call(std::exchange(entry.function, wrapper), {});
+    b.Emit(spv::OpReturn, nullptr);
+    changed_ = true;
+  }
+
+  void Move(Inst* inst, Block* block, Inst* position) {
+    block->Insert(inst, position);
+    changed_ = true;
+  }
+
+  void Erase(Inst* inst) {
+    inst->Erase();
+    changed_ = true;
+  }
+
+  void Replace(Inst* inst, Inst* value) {
+    inst->ReplaceWith(value);
+    changed_ = true;
+  }
+
+  Module& module_;
+  InstMap<bool> is_called_;
+  InstMap<const Inst*> awaited_by_;  // For a block: the phi that has yet to list it.
+  std::vector<Operand> operands_;
+  bool has_phis_ = false;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+bool Mend(PassContext& context) { return Mender(context.module()).Run(); }
+
+}  // namespace spvlegal

@@ -1,0 +1,15 @@
+#ifndef SPVLEGAL_PASSES_IMPORT_SELECT_ENTRIES_H_
+#define SPVLEGAL_PASSES_IMPORT_SELECT_ENTRIES_H_
+
+#include "core/pass_context.h"
+
+namespace spvlegal {
+
+// Needs: nothing.
+// Establishes: the module has the entry points that --entry names, or all without that flag. There is at least one,
+// each has a body, and no two of one stage share a name.
+bool SelectEntries(PassContext& context);
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_IMPORT_SELECT_ENTRIES_H_

@@ -1,0 +1,57 @@
+#include "passes/interface/initializers.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/ir/builder.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+bool CanStay(const PassContext& context, const Inst* variable) {
+  const spv::StorageClass storage = StorageOf(variable);
+  if (storage != spv::StorageClassWorkgroup) {
+    return storage == spv::StorageClassPrivate || storage == spv::StorageClassOutput;
+  }
+  return variable->arg(1)->op() == spv::OpConstantNull && context.options().target.vulkan_minor >= 3;
+}
+
+void FillWorkgroupMemory(Builder& b, EntryPoint& entry, const std::vector<Inst*>& variables) {
+  Module& module = b.module();
+  Inst* index = module.NewVariable(spv::StorageClassInput, module.U32Type());
+  module.Decorate(index, spv::DecorationBuiltIn, {Lit(spv::BuiltInLocalInvocationIndex)});
+  entry.interface.push_back(index);
+  b.If(b.Compare(spv::OpIEqual, b.Load(index), module.U32(0)), [&] {
+    for (Inst* variable : variables) b.Store(variable, variable->arg(1));
+  });
+  Inst* scope = module.U32(spv::ScopeWorkgroup);
+  uint32_t semantics = spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsWorkgroupMemoryMask;
+  if (module.memory_model == spv::MemoryModelVulkan) {
+    semantics |= spv::MemorySemanticsMakeAvailableMask | spv::MemorySemanticsMakeVisibleMask;
+  }
+  b.Emit(spv::OpControlBarrier, nullptr, {scope, scope, module.U32(semantics)});
+}
+
+}  // namespace
+
+bool LowerInitializers(PassContext& context) {
+  Module& module = context.module();
+  const auto must_go = [&](const Inst* variable) { return variable->size() > 1 && !CanStay(context, variable); };
+  if (std::ranges::none_of(module.variables, must_go)) return false;
+  Builder b(module);
+  for (EntryPoint& entry : module.entry_points) {
+    std::vector<Inst*> shared;
+    b.AtStart(entry.function->entry());
+    for (Inst* variable : entry.interface) {
+      if (must_go(variable) && StorageOf(variable) == spv::StorageClassWorkgroup) shared.push_back(variable);
+    }
+    if (!shared.empty()) FillWorkgroupMemory(b, entry, shared);
+  }
+  for (Inst* variable : module.variables) {
+    if (must_go(variable)) variable->Truncate(1);
+  }
+  return true;
+}
+
+}  // namespace spvlegal
