@@ -32,14 +32,14 @@ bool IsByValue(const Inst* parameter) {
          });
 }
 
-// Where a second memory-access mask starts, if there is one.
+// Where the mask for the source starts. A lone mask is meant for both sides, but clang writes the target's alignment
+// in it, so it is not believed of the source.
 uint32_t SecondMask(const Inst* copy, uint32_t first) {
   if (first >= copy->size()) return first;
   const uint32_t with_operand = spv::MemoryAccessAlignedMask | spv::MemoryAccessMakePointerAvailableMask |
                                 spv::MemoryAccessMakePointerVisibleMask | spv::MemoryAccessAliasScopeINTELMaskMask |
                                 spv::MemoryAccessNoAliasINTELMaskMask;
-  const uint32_t second = first + 1 + static_cast<uint32_t>(std::popcount(copy->literal(first) & with_operand));
-  return second < copy->size() ? second : first;
+  return first + 1 + static_cast<uint32_t>(std::popcount(copy->literal(first) & with_operand));
 }
 
 class CopyLowering {

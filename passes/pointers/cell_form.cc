@@ -43,7 +43,7 @@ class CellForm {
   // One term that all parts of the access share.
   Offset Normalize(const Access& access) {
     Offset offset = access.offset;
-    if (const int64_t alignment = PromisedAlignment(layout_, access)) {
+    if (const int64_t alignment = PromisedAlignment(context_, access)) {
       const auto shift = static_cast<uint64_t>(std::countr_zero(static_cast<uint64_t>(alignment)));
       offset = {0, {b_.Binary(spv::OpShiftRightLogical, offset.InBytes(b_), shift), static_cast<int32_t>(alignment)}};
     }

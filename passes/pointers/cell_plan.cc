@@ -31,7 +31,7 @@ struct Piece {
 class Planner {
  public:
   Planner(PassContext& context, TypeRules& rules, const Root& root)
-      : module_(context.module()), layout_(context.layout()), rules_(rules), root_(root) {}
+      : context_(context), module_(context.module()), layout_(context.layout()), rules_(rules), root_(root) {}
 
   CellPlan Plan(std::span<const Access> accesses) {
     for (const Access& access : accesses) {
@@ -63,7 +63,7 @@ class Planner {
   }
 
   Congruence CongruenceOf(const Access& access) {
-    const int64_t alignment = PromisedAlignment(layout_, access);
+    const int64_t alignment = PromisedAlignment(context_, access);
     return alignment != 0 ? Congruence{0, alignment} : access.offset.congruence();
   }
 
@@ -164,6 +164,7 @@ class Planner {
     return !overhangs && (!IsUniform() || plan_.period % 16 == 0);
   }
 
+  PassContext& context_;
   Module& module_;
   Layout& layout_;
   TypeRules& rules_;
@@ -180,14 +181,16 @@ const Cell* CellPlan::Find(int64_t position) const {
   return after != cells.begin() && position < after[-1].position + after[-1].size ? &after[-1] : nullptr;
 }
 
-int64_t PromisedAlignment(Layout& layout, const Access& access) {
-  const int64_t natural = layout.Alignment(access.shape);
-  int64_t promised = natural;
+int64_t PromisedAlignment(PassContext& context, const Access& access) {
+  const Congruence known = access.offset.congruence();
+  // Shader compilers state the alignment of a vector's type even where the layout packs it tighter.
+  const bool trusts_all = context.module().from_kernel && std::has_single_bit(static_cast<uint64_t>(known.period));
+  const int64_t natural = std::min(context.layout().Alignment(access.shape), trusts_all ? 128U : 4U);
+  auto promised = static_cast<int64_t>(context.layout().Alignment(access.shape));
   if (access.kind == AccessKind::kLoad || access.kind == AccessKind::kStore) {
     const uint32_t given = AlignedOperand(access.inst, access.kind == AccessKind::kStore ? 2 : 1);
     promised = std::min<int64_t>(natural, std::bit_floor(std::max(given, 1U)));
   }
-  const Congruence known = access.offset.congruence();
   // A promise that the offset contradicts is not believed.
   const bool is_possible = known.first % std::gcd(known.period, promised) == 0;
   return known.period % promised != 0 && known.period < promised && is_possible ? promised : 0;

@@ -34,7 +34,7 @@ struct CellPlan {
 };
 
 // The alignment that an access promises beyond what its offset shows; 0 if that adds nothing.
-int64_t PromisedAlignment(Layout& layout, const Access& access);
+int64_t PromisedAlignment(PassContext& context, const Access& access);
 
 CellPlan PlanCells(PassContext& context, TypeRules& rules, const Root& root, std::span<const Access> accesses);
 

@@ -24,6 +24,7 @@ bool MayBeDirect(const Module& module, TypeRules& rules, const Inst* variable) {
 void StoreInitializers(Module& module, const DirectPointers& direct) {
   Builder builder(module);
   for (const Function* function : module.functions) {
+    if (!function->entry()) continue;
     for (Inst* inst = function->entry()->first(); Is(inst, spv::OpVariable); inst = inst->next()) {
       if (inst->size() < 2 || direct.IsDirect(inst)) continue;
       builder.AtStart(function->entry()).Store(inst, inst->arg(1));
