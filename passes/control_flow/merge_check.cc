@@ -132,8 +132,8 @@ bool MergeChecker::CheckBackEdge(const Block* block, uint32_t loop) {
 bool MergeChecker::CheckEdge(const Block* target, uint32_t construct) {
   const Claim claim = claims_[target->number()];
   if (claim.role == Role::kUnclaimed) return Take(target, Role::kPlain, construct);
+  if (claim.role == Role::kPlain) return false;
   steps_.push_back({target, false});
-  if (claim.role == Role::kPlain) return claim.construct == construct;
 
   Construct& here = constructs_[construct];
   if (claim.role == Role::kMerge) {

@@ -11,6 +11,9 @@ namespace spvlegal {
 // Decides whether a function's merge instructions obey SPIR-V's rules for structured control flow, in one search
 // that reads only the ends of blocks. Dominators are not needed: each block is claimed for one construct when it is
 // first named, and every later branch to it has to agree with that claim.
+//
+// It is stricter than spirv-val in one way: paths join only at merge blocks, continue targets and cases, as
+// SPV_KHR_maximal_reconvergence also demands. Mesa miscompiles an arm of an `if` that runs into the other.
 class MergeChecker {
  public:
   explicit MergeChecker(const Module& module) : module_(module) {}

@@ -10,6 +10,7 @@
 #include "passes/control_flow/placement.h"
 #include "passes/control_flow/plan.h"
 #include "passes/control_flow/reducible.h"
+#include "passes/control_flow/short_circuits.h"
 #include "passes/control_flow/ssa_repair.h"
 
 namespace spvlegal {
@@ -23,6 +24,7 @@ class Structurizer {
     const std::vector<Inst*> variables = TakeVariables(function);
     StripToGraph(function);
     MakeReducible(module_, function, convergence_, old_merges_);
+    FuseShortCircuits(module_, function);
     const Cfg cfg(function);
     // A kernel's merges only carry hints such as unrolling; its language gives them no meaning.
     const Placement placement(cfg, convergence_, module_.from_kernel ? nullptr : &old_merges_);
