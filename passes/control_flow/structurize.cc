@@ -21,13 +21,13 @@ class Structurizer {
   explicit Structurizer(PassContext& context) : module_(context.module()), convergence_(context), repair_(module_) {}
 
   void Run(Function& function) {
-    const std::vector<Inst*> variables = TakeVariables(function);
     StripToGraph(function);
     MakeReducible(module_, function, convergence_, old_merges_);
     FuseShortCircuits(module_, function);
     const Cfg cfg(function);
     // A kernel's merges only carry hints such as unrolling; its language gives them no meaning.
     const Placement placement(cfg, convergence_, module_.from_kernel ? nullptr : &old_merges_);
+    const std::vector<Inst*> variables = TakeVariables(function);
     EmitStatements(module_, function, placement, PlanStatements(placement), old_merges_, scratch_);
     Inst* top = function.entry()->first();
     for (Inst* variable : variables) function.entry()->Insert(variable, top);
@@ -38,11 +38,11 @@ class Structurizer {
   // The code of the first block may end up inside a construct, and variables may not go with it.
   static std::vector<Inst*> TakeVariables(const Function& function) {
     std::vector<Inst*> variables;
-    for (Inst* inst : function.entry()->insts()) {
-      if (inst->op() != spv::OpVariable) continue;
+    function.ForEachInst([&](Inst* inst) {
+      if (inst->op() != spv::OpVariable) return;
       variables.push_back(inst);
       inst->Erase();
-    }
+    });
     return variables;
   }
 
