@@ -68,6 +68,11 @@ class Reader {
       case spv::OpEntryPoint: entry_points_.push_back(inst); break;
       case spv::OpExecutionMode:
       case spv::OpExecutionModeId: modes_.push_back(inst); break;
+      case spv::OpVariable:
+        // clang leaves some constant tables in the private address space, which its translators call Function.
+        module_.variables.push_back(Define(inst));
+        module_.variables.back()->set_operand(0, Lit(spv::StorageClassPrivate));
+        break;
       case spv::OpExtInst: module_.pinned.push_back(ids_.Define(inst)); break;
       case spv::OpFunction:
         function_ = AsFunction(Define(inst));
