@@ -9,9 +9,32 @@
 #include "core/binary/word_stream.h"
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/query.h"
+#include "core/ir/stage.h"
+#include "core/ir/workgroup_size.h"
 
 namespace spvlegal {
 namespace {
+
+// A WorkgroupSize constant overrides the size of every entry point, so it must not outlive its own input. It becomes a
+// plain constant, and an execution mode of the entry points from `first_entry` on.
+void ConfineWorkgroupSize(Module& module, size_t first_entry) {
+  Inst* size = FindWorkgroupSize(module);
+  if (!size || size->size() != 3 || size->op() == spv::OpSpecConstantOp) return;
+  std::erase(module.pinned, size);
+  size->set_attributes(nullptr);
+  ExecutionMode mode = {spv::ExecutionModeLocalSizeId, {size->operands().begin(), size->operands().end()}};
+  if (std::ranges::all_of(mode.operands, [](Operand axis) { return ConstantBits(axis.id()).has_value(); })) {
+    mode.mode = spv::ExecutionModeLocalSize;
+    for (Operand& axis : mode.operands) axis = Lit(ConstantBits(axis.id()).value_or(1));
+  }
+  for (EntryPoint& entry : std::span(module.entry_points).subspan(first_entry)) {
+    if (!HasWorkgroups(entry.model)) continue;
+    std::erase_if(entry.modes, [](const ExecutionMode& each) {
+      return each.mode == spv::ExecutionModeLocalSize || each.mode == spv::ExecutionModeLocalSizeId;
+    });
+    entry.modes.push_back(mode);
+  }
+}
 
 class Reader {
  public:
@@ -20,6 +43,8 @@ class Reader {
 
   void Read() {
     const bool is_first_input = module_.version == 0;
+    const size_t first_entry = module_.entry_points.size();
+    ConfineWorkgroupSize(module_, 0);
     module_.version = std::max(module_.version, stream_.version());
     module_.instruction_limit += limits::kGrowthFactor * stream_.size();
 
@@ -38,6 +63,7 @@ class Reader {
     ReadMemoryModel(is_first_input);
     for (const RawInst& inst : entry_points_) ReadEntryPoint(inst);
     for (const RawInst& inst : modes_) ReadExecutionMode(inst);
+    if (!is_first_input) ConfineWorkgroupSize(module_, first_entry);
   }
 
  private:
