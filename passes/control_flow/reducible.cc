@@ -15,6 +15,8 @@ namespace {
 
 // SPIR-V allows 16,383.
 constexpr size_t kCasesPerSwitch = 1024;
+// Each level of a tangle peels off one block and costs a dispatch, so only convergent code is worth more levels.
+constexpr uint32_t kMaxDispatchNesting = 2;
 
 // One label operand of a terminator.
 struct Branch {
@@ -65,20 +67,24 @@ class Reducer {
     places_.assign(blocks.size(), kNoNode);
     labels_.assign(blocks.size(), kNoNode);
     blocks.erase(blocks.begin());
-    regions_.push_back({{function_.entry()}, std::move(blocks), 0});
+    regions_.push_back({{function_.entry()}, std::move(blocks), {}});
     while (!regions_.empty()) {
       const Region region = std::move(regions_.back());
       regions_.pop_back();
-      for (Cycle& cycle : CyclesOf(region)) Reduce(cycle, region.depth + 1);
+      for (Cycle& cycle : CyclesOf(region)) Reduce(cycle, region.depth);
     }
   }
 
  private:
+  struct Depth {
+    uint32_t loops = 0;
+    uint32_t dispatches = 0;
+  };
   // The function or a loop. No member branches to a head but by a back edge.
   struct Region {
     std::vector<Block*> heads;
     std::vector<Block*> members;  // In reverse post-order.
-    uint32_t depth;
+    Depth depth;
   };
   struct Cycle {
     std::vector<Block*> members;
@@ -123,7 +129,8 @@ class Reducer {
     return cycles;
   }
 
-  void Reduce(Cycle& cycle, uint32_t depth) {
+  void Reduce(Cycle& cycle, Depth depth) {
+    ++depth.loops;
     Mark(cycle.members);
     Block* header = std::ranges::min(cycle.entries, {}, [&](Branch entry) { return PlaceOf(entry.target()); }).target();
     const bool has_one_entry = std::ranges::all_of(cycle.entries, [&](Branch each) { return each.target() == header; });
@@ -142,6 +149,7 @@ class Reducer {
       std::erase(cycle.members, header);
       regions_.push_back({{header}, std::move(cycle.members), depth});
     } else {
+      ++depth.dispatches;
       cycle.entries.insert(cycle.entries.end(), back_edges.begin(), back_edges.end());
       regions_.push_back({Dispatch(cycle.entries), std::move(cycle.members), depth});
     }
@@ -149,8 +157,9 @@ class Reducer {
 
   // The branches that start a new iteration. The cycles that remain without them become inner loops.
   std::vector<Branch> ChooseBackEdges(const Cycle& cycle, std::vector<Branch> inner, const Block* only_entry,
-                                      uint32_t depth) {
-    if (depth >= kMaxLoopNesting) {
+                                      Depth depth) {
+    if (depth.loops >= kMaxLoopNesting ||
+        (!only_entry && depth.dispatches >= kMaxDispatchNesting && !IsConvergent(cycle))) {
       std::erase_if(inner, [](Branch branch) { return branch.target()->number() > branch.source->number(); });
       return inner;
     }
@@ -171,10 +180,13 @@ class Reducer {
     return inner;
   }
 
+  bool IsConvergent(const Cycle& cycle) const {
+    return std::ranges::any_of(cycle.members, [&](const Block* block) { return convergence_.Matters(block); });
+  }
+
   // The last convergent block that lies on every path through the cycle, early returns aside. Null if there is none.
   const Block* FindMeeting(const Cycle& cycle, std::span<const Branch> inner) const {
-    const auto matters = [&](const Block* block) { return convergence_.Matters(block); };
-    if (std::ranges::none_of(cycle.members, matters)) return nullptr;
+    if (!IsConvergent(cycle)) return nullptr;
     const auto root = static_cast<uint32_t>(cycle.members.size());
     const uint32_t sink = root + 1;
     std::vector<Edge> edges;
@@ -193,7 +205,7 @@ class Reducer {
     const Graph graph(sink + 1, edges);
     const DominatorTree dominators(graph, graph.Reversed(), root);
     for (uint32_t node = dominators.parent(sink); node < root; node = dominators.parent(node)) {
-      if (matters(cycle.members[node])) return cycle.members[node];
+      if (convergence_.Matters(cycle.members[node])) return cycle.members[node];
     }
     return nullptr;
   }

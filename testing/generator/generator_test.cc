@@ -1,0 +1,121 @@
+// Legalizes generated programs, runs them, and compares with the generator's own answer. A test's name is its seed.
+//
+//   --seeds=FIRST:END   other seeds than the quick slice
+//   --print             write each program as a text case instead of running it
+#include <gtest/gtest.h>
+
+#include <iostream>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/khronos/khronos.h"
+#include "spvlegal.hpp"
+#include "testing/generator/flow_machine.h"
+#include "testing/generator/flow_program.h"
+#include "testing/generator/pointer_program.h"
+#include "testing/register.h"
+#include "testing/vulkan_runner.h"
+
+namespace spvlegal::test {
+namespace {
+
+void Print(const Program& program) {
+  std::cout << ";; case generated\n;; args --passes all\n";
+  for (size_t i = 0; i < program.before.size(); ++i) {
+    std::cout << ";; buffer " << i;
+    for (const uint32_t word : program.before[i]) std::cout << " " << word;
+    std::cout << "\n;; expect";
+    for (const uint32_t word : program.after[i]) std::cout << " " << word;
+    std::cout << "\n";
+  }
+  std::cout << program.assembly;
+}
+
+void Legalize(const Program& program, Words& words) {
+  api::Result result =
+      api::Legalize({{"program", program.assembly}}, {{"passes", "all"}, {"verify-each", ""}, {"no-validate", ""}});
+  ASSERT_EQ(result.status, api::Status::kDone) << result.diagnostics.Render();
+  ASSERT_EQ(khronos::Validate(result.words, {}).value_or(""), "");
+  words = std::move(result.words);
+}
+
+void CheckOnDevice(const Program& program) {
+  Words words;
+  ASSERT_NO_FATAL_FAILURE(Legalize(program, words));
+  Dispatch dispatch;
+  for (uint32_t i = 0; i < program.before.size(); ++i)
+    dispatch.resources.push_back(StorageBuffer(i, program.before[i]));
+  RunOnDevice(words, dispatch);
+  for (size_t i = 0; i < program.after.size(); ++i) {
+    EXPECT_EQ(dispatch.resources[i].As<uint32_t>(), program.after[i]) << "in buffer " << i;
+  }
+}
+
+bool StructurizerLeavesAlone(const api::Input& input) {
+  const api::Result copied = api::Legalize({input}, {{"passes", "check-input"}, {"no-validate", ""}});
+  const api::Result structured = api::Legalize({input}, {{"passes", "structurize"}, {"no-validate", ""}});
+  return !copied.words.empty() && copied.words == structured.words;
+}
+
+// With this mode, spirv-val also demands that paths join only where a merge instruction says so.
+bool IsStrictlyValid(std::string assembly) {
+  assembly.insert(assembly.find("OpExecutionMode"), "OpExecutionMode %main MaximallyReconvergesKHR\n");
+  assembly.insert(assembly.find("OpMemoryModel"), "OpExtension \"SPV_KHR_maximal_reconvergence\"\n");
+  return khronos::IsValid(khronos::Assemble(assembly).words, {});
+}
+
+void CheckInMachine(const Program& program) {
+  Words words;
+  ASSERT_NO_FATAL_FAILURE(Legalize(program, words));
+  Words buffer = program.before[0];
+  RunFlowModule(words, buffer);
+  EXPECT_EQ(buffer, program.after[0]);
+  EXPECT_TRUE(StructurizerLeavesAlone({"output", words}));
+  EXPECT_TRUE(!IsStrictlyValid(program.assembly) || StructurizerLeavesAlone({"input", program.assembly}));
+}
+
+struct Suite {
+  const char* name;
+  Program (*generate)(uint32_t seed);
+  void (*check)(const Program&);
+  uint32_t quick_count;
+};
+
+constexpr Suite kSuites[] = {
+    {"Flow", FlowProgram, CheckOnDevice, 25},
+    {"FlowInMachine", FlowProgram, CheckInMachine, 400},
+    {"Pointers", PointerProgram, CheckOnDevice, 60},
+};
+
+int Main(std::span<char*> arguments) {
+  uint32_t first = 0;
+  std::optional<uint32_t> end;
+  bool prints = false;
+  for (const std::string_view argument : arguments) {
+    if (argument == "--print") {
+      prints = true;
+    } else if (argument.starts_with("--seeds=") && argument.find(':') != std::string_view::npos) {
+      first = std::stoul(std::string(argument.substr(argument.find('=') + 1)));
+      end = std::stoul(std::string(argument.substr(argument.find(':') + 1)));
+    } else {
+      std::cerr << "unknown argument " << argument << "\n";
+      return 2;
+    }
+  }
+  for (const Suite& suite : kSuites) {
+    for (uint32_t seed = first; seed < end.value_or(suite.quick_count); ++seed) {
+      RegisterTest(suite.name, std::to_string(seed), [=] { (prints ? Print : suite.check)(suite.generate(seed)); });
+    }
+  }
+  return RUN_ALL_TESTS();
+}
+
+}  // namespace
+}  // namespace spvlegal::test
+
+int main(int argc, char** argv) {
+  ::testing::InitGoogleTest(&argc, argv);
+  return spvlegal::test::Main(std::span(argv + 1, argc - 1));
+}
