@@ -113,10 +113,12 @@ constexpr Pass kPipeline[] = {
     // It sees which routines yield NaNs and infinities, and the tests for them before they become bit operations.
     {"float-controls", "Translate a kernel's rules for contraction, NaNs and infinities", LowerFloatControls},
     {"operators", "Make remainders exact for any sign, and lower the float tests of kernels", LowerOperators},
+    // A dead use would keep a value wide, or make the module ask for a width.
+    {"integer-dead-code", "Remove unused values, if there are integers or vectors to lower",
+     [](PassContext& context) {
+       return (HasOtherWidths(context.module()) || HasWideVectors(context.module())) && RemoveDeadCode(context);
+     }},
     {"wide-vectors", "Split vectors of more than 4 lanes", SplitWideVectors},
-    // A dead use would keep a value wide, and only what stays wide can make the module ask for Int64.
-    {"integer-dead-code", "Remove unused values, if there are 64-bit integers to narrow",
-     [](PassContext& context) { return HasIncidentalInt64(context) && RemoveDeadCode(context); }},
     {"narrow-integers", "Compute 64-bit sizes and indices in 32 bits where that changes nothing", NarrowIntegers},
     {"lower-integers", "Turn integers of odd, unneeded or forbidden widths into 32-bit words", LowerIntegers},
 

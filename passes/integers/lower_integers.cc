@@ -310,9 +310,13 @@ class IntegerLowering : public Retyper {
 
 }  // namespace
 
-bool LowerIntegers(PassContext& context) {
+bool HasOtherWidths(const Module& module) {
   const auto is_other_width = [](const Inst* global) { return IsInt(global) && BitWidth(global) != 32; };
-  if (std::ranges::none_of(context.module().interned(), is_other_width)) return false;
+  return std::ranges::any_of(module.interned(), is_other_width);
+}
+
+bool LowerIntegers(PassContext& context) {
+  if (!HasOtherWidths(context.module())) return false;
   IntegerLowering lowering(context);
   return lowering.HasWork() && lowering.Run();
 }

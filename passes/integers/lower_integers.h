@@ -5,6 +5,9 @@
 
 namespace spvlegal {
 
+// Whether any integer type is not 32 bits wide.
+bool HasOtherWidths(const Module& module);
+
 // Needs: no OpenCL.std, no saturating or rounding conversion, no vector of more than 4 lanes, and pointers that have
 // their variable's storage class.
 // Establishes: integers have only the widths that native_widths.h chooses; the others are one or more 32-bit limbs.

@@ -153,14 +153,14 @@ class Narrower {
   Values phis_;
 };
 
-}  // namespace
-
 bool HasIncidentalInt64(const PassContext& context) {
   const Module& module = context.module();
   const bool is_asked_for = !module.from_kernel && module.Declares(spv::CapabilityInt64);
   return (!is_asked_for || context.options().Forbids(spv::CapabilityInt64)) &&
          std::ranges::any_of(module.interned(), [](Inst* global) { return IsInt(global) && IsInt64(global); });
 }
+
+}  // namespace
 
 bool NarrowIntegers(PassContext& context) {
   if (!HasIncidentalInt64(context)) return false;

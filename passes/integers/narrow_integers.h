@@ -5,12 +5,10 @@
 
 namespace spvlegal {
 
-// Whether the module has 64-bit integers that its author did not ask a Vulkan device for, or may not.
-bool HasIncidentalInt64(const PassContext& context);
-
 // Needs: what LowerIntegers needs. Dead code counts as a use.
-// Establishes: if HasIncidentalInt64, a 64-bit value is computed in 32 bits wherever its upper half is unused, or is
-// known to be zero or the sign; so are comparisons of such values, and indices. No result changes. Leaves dead code.
+// Establishes: a 64-bit value is computed in 32 bits wherever its upper half is unused, or is known to be zero or the
+// sign; so are comparisons of such values, and indices. No result changes. Leaves dead code. A shader that declares
+// Int64 is left alone, unless that is forbidden.
 bool NarrowIntegers(PassContext& context);
 
 }  // namespace spvlegal

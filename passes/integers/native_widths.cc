@@ -11,9 +11,6 @@
 namespace spvlegal {
 namespace {
 
-// Workgroup memory is scarce: a device need have only 16 KiB.
-constexpr double kMaxWorkgroupGrowth = 4096;
-
 // Finds the widths that a program cannot do well without. All sets of widths are sums.
 class Needs {
  public:
@@ -24,7 +21,6 @@ class Needs {
       for (const Operand& part : global->operands()) {
         if (part.is_id()) contents_[global] |= contents_.Get(part.id());
       }
-      if ((contents_.Get(global) & (8 | 16)) != 0) growths_[global] = GrowthOf(global);
     }
   }
 
@@ -37,33 +33,16 @@ class Needs {
         widths |= In(global->type()) & 64;
       }
     }
-    double growth = 0;
-    uint32_t growing = 0;
     for (const Inst* variable : module_.variables) {
-      if (StorageOf(variable) == spv::StorageClassWorkgroup) {
-        growth += growths_.Get(Pointee(variable->type()));
-        growing |= In(Pointee(variable->type())) & (8 | 16);
-      }
       if (KeepsTypes(module_, StorageOf(variable))) widths |= In(Pointee(variable->type())) & 64;
       if (KeepsTypes(module_, StorageOf(variable)) && variable->size() > 1) widths |= In(Pointee(variable->type()));
     }
-    if (growth > kMaxWorkgroupGrowth) widths |= growing;
     module_.ForEachInst([&](const Inst* inst) { widths |= Of(inst); });
     return widths;
   }
 
  private:
   uint32_t In(const Inst* type) const { return type ? contents_.Get(type) : 0; }
-
-  // The bytes that widening adds to a type. A length that the host chooses may be any.
-  double GrowthOf(const Inst* type) const {
-    if (IsInt(type)) return (32.0 - BitWidth(type)) / 8;
-    if (!IsComposite(type)) return 0;
-    if (!IsStruct(type)) return growths_.Get(type->arg(0)) * static_cast<double>(PartCount(type).value_or(UINT32_MAX));
-    double growth = 0;
-    for (const Operand& member : type->operands()) growth += growths_.Get(member.id());
-    return growth;
-  }
 
   static bool IsDivision(spv::Op op) { return op >= spv::OpUDiv && op <= spv::OpSMod && op != spv::OpFDiv; }
 
@@ -117,7 +96,6 @@ class Needs {
 
   const Module& module_;
   InstMap<uint32_t> contents_;
-  InstMap<double> growths_;
 };
 
 }  // namespace

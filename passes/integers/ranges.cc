@@ -138,7 +138,13 @@ void Ranges::Update(uint32_t position) {
   }
   node.interval = grown;
   EnqueueUsers(value);
-  for (const Inst* bounded : node.bounded) EnqueueUsers(bounded);
+  for (const Inst* bounded : node.bounded) {
+    EnqueueUsers(bounded);
+    // A counter's phi reads the facts about its end, without being a user of that.
+    for (const Inst* next : NodeOf(bounded)->bounded) {
+      if (Is(next, spv::OpIAdd)) Enqueue(next->arg(0));
+    }
+  }
 }
 
 Interval Ranges::Of(const Inst* value) const {
@@ -270,7 +276,7 @@ Interval Ranges::EvaluatePhi(const Inst* phi) const {
   }
   if (!end || starts.empty()) return all;
   // A counter that starts below its end cannot step over it.
-  const Interval ends = Of(end);
+  const Interval ends = At(end, phi->block());
   return starts.most < ends.least && !ends.empty() ? Interval{starts.least, ends.most - 1} : all;
 }
 

@@ -167,8 +167,10 @@ class VectorSplitter : public Retyper {
 
 }  // namespace
 
+bool HasWideVectors(const Module& module) { return std::ranges::any_of(module.interned(), IsWide); }
+
 bool SplitWideVectors(PassContext& context) {
-  return std::ranges::any_of(context.module().interned(), IsWide) && VectorSplitter(context).Run();
+  return HasWideVectors(context.module()) && VectorSplitter(context).Run();
 }
 
 }  // namespace spvlegal
