@@ -1,7 +1,6 @@
 #include "core/verify/globals.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
@@ -135,10 +134,6 @@ void CheckDecorations(const Inst* inst) {
     for (const Operand& operand : decoration.operands) {
       Require(!operand.is_id() || (IsConstantValue(operand.id()) && decoration.member == kNoMember),
               "the operand of a decoration is not a constant");
-    }
-    if (decoration.kind == spv::DecorationAlignment) {
-      const uint32_t alignment = decoration.operands[0].literal();
-      Require(alignment == 0 || std::has_single_bit(alignment), "its alignment is not a power of two");
     }
   }
 }

@@ -14,6 +14,11 @@ Inst* SpecConstant(Module& module, uint32_t spec_id, uint32_t default_value) {
   return constant;
 }
 
+void Bind(Module& module, Inst* variable, const KernelArgument& argument) {
+  module.Decorate(variable, spv::DecorationDescriptorSet, {Lit(argument.set)});
+  module.Decorate(variable, spv::DecorationBinding, {Lit(argument.binding)});
+}
+
 void ReserveSpecIds(PassContext& context, uint32_t first, uint32_t count) {
   for (const Inst* constant : context.module().pinned) {
     const std::optional<uint32_t> id = constant->DecorationValue(spv::DecorationSpecId);

@@ -24,6 +24,9 @@ inline constexpr uint32_t kSamplerLinear = 0x20;
 // The ABI's 32-bit specialization constant of that id, pinned.
 Inst* SpecConstant(Module& module, uint32_t spec_id, uint32_t default_value);
 
+// Gives the variable the argument's set and binding.
+void Bind(Module& module, Inst* variable, const KernelArgument& argument);
+
 // Reports the program's own specialization constants that have an id in [first, first + count).
 void ReserveSpecIds(PassContext& context, uint32_t first, uint32_t count);
 

@@ -14,6 +14,7 @@
 #include "core/ir/query.h"
 #include "passes/kernel/abi.h"
 #include "passes/kernel/image_shape.h"
+#include "passes/kernel/literal_samplers.h"
 
 namespace spvlegal {
 namespace {
@@ -50,11 +51,6 @@ Kind KindOf(const Inst* parameter) {
 
 bool IsValue(const KernelArgument& argument) {
   return argument.kind == Kind::kPushConstant || argument.kind == Kind::kValueInBuffer;
-}
-
-void Bind(Module& module, Inst* variable, const KernelArgument& argument) {
-  module.Decorate(variable, spv::DecorationDescriptorSet, {Lit(argument.set)});
-  module.Decorate(variable, spv::DecorationBinding, {Lit(argument.binding)});
 }
 
 // Turns the parameters of one kernel into variables.
@@ -124,9 +120,8 @@ class Kernel {
   uint32_t ValueAlignment(const Inst* parameter) const {
     // The type does not show an `aligned` attribute, and may be packed only to spell out its padding.
     const uint32_t given = parameter->DecorationValue(spv::DecorationAlignment).value_or(0);
-    return std::has_single_bit(given) && IsPointer(parameter->type())
-               ? given
-               : context_.layout().Alignment(ValueType(parameter));
+    if (given == 0 || !IsPointer(parameter->type())) return context_.layout().Alignment(ValueType(parameter));
+    return 1U << std::countr_zero(given);  // clang sign-extends 128.
   }
 
   bool PlaceValues() {
@@ -190,7 +185,7 @@ class Kernel {
     Inst* type = module_.StructType(members, module_.NewAttributes({.decorations = decorations}));
     Inst* block = module_.NewVariable(in_buffer ? spv::StorageClassStorageBuffer : spv::StorageClassPushConstant, type);
     module_.SetName(block, "arguments");
-    if (in_buffer) Bind(module_, block, *last);
+    if (in_buffer) kernel_abi::Bind(module_, block, *last);
     return block;
   }
 
@@ -201,7 +196,7 @@ class Kernel {
     if (IsValue(argument)) return ReceiveValue(argument, values);
     Inst* variable = NewVariable(argument, parameter);
     module_.SetName(variable, argument.name);
-    if (argument.kind != Kind::kLocal) Bind(module_, variable, argument);
+    if (argument.kind != Kind::kLocal) kernel_abi::Bind(module_, variable, argument);
     return IsPointer(type) ? builder_.Emit(spv::OpBitcast, type, {variable}) : builder_.Load(variable);
   }
 
@@ -245,85 +240,6 @@ class Kernel {
   uint32_t set_;
   uint32_t used_buffers_ = 0;
   uint32_t next_member_ = 0;
-};
-
-// Replaces each OpConstantSampler by a load from a variable that all kernels share.
-class LiteralSamplers {
- public:
-  LiteralSamplers(PassContext& context, uint32_t set) : context_(context), module_(context.module()), set_(set) {
-    if (!module_.Mentions(spv::OpConstantSampler)) return;
-    for (Inst* variable : module_.variables) {
-      if (variable->size() > 1 && Is(variable->arg(1), spv::OpConstantSampler))
-        literal_of_[variable] = variable->arg(1);
-    }
-    module_.ForEachInst([&](Inst* inst) {
-      for (uint32_t i = 0; i < inst->size(); ++i) {
-        if (inst->operands()[i].is_id()) ReplaceOperand(inst, i);
-      }
-    });
-  }
-
-  bool empty() const { return samplers_.empty(); }
-
-  // Must precede any change to the call graph.
-  std::vector<KernelArgument> UsedBy(Function* kernel) const {
-    std::vector<KernelArgument> used;
-    if (empty()) return used;
-    InstMap<bool> is_reached;
-    for (const Function* function : context_.call_graph().CallTree(kernel)) is_reached[function] = true;
-    for (const Sampler& sampler : samplers_) {
-      if (std::ranges::any_of(sampler.users, [&](const Function* user) { return is_reached.Get(user); })) {
-        used.push_back(sampler.description);
-      }
-    }
-    return used;
-  }
-
- private:
-  struct Sampler {
-    KernelArgument description;
-    Inst* variable;
-    std::vector<const Function*> users;
-  };
-
-  Sampler& SamplerOf(const Inst* literal) {
-    const uint32_t flags = (literal->literal(0) << 1) |
-                           (literal->literal(1) != 0 ? kernel_abi::kSamplerNormalized : 0) |
-                           (literal->literal(2) != 0 ? kernel_abi::kSamplerLinear : kernel_abi::kSamplerNearest);
-    for (Sampler& sampler : samplers_) {
-      if (sampler.description.sampler_flags == flags) return sampler;
-    }
-    const KernelArgument description = {.kind = Kind::kLiteralSampler,
-                                        .set = set_,
-                                        .binding = static_cast<uint32_t>(samplers_.size()),
-                                        .sampler_flags = flags};
-    Inst* variable = module_.NewVariable(spv::StorageClassUniformConstant, literal->type());
-    Bind(module_, variable, description);
-    return samplers_.emplace_back(description, variable);
-  }
-
-  void ReplaceOperand(Inst* inst, uint32_t position) {
-    Inst* operand = inst->arg(position);
-    const Inst* literal = Is(operand, spv::OpConstantSampler) ? operand : literal_of_.Get(operand);
-    if (!literal) return;
-    Sampler& sampler = SamplerOf(literal);
-    sampler.users.push_back(inst->function());
-    Builder builder(module_);
-    builder.AtStart(inst->function()->entry());
-    Inst* value = literal == operand ? builder.Load(sampler.variable) : sampler.variable;
-    if (inst->op() == spv::OpVariable) {
-      builder.Store(inst, value);
-      inst->Truncate(1);
-    } else {
-      inst->set_operand(position, value);
-    }
-  }
-
-  PassContext& context_;
-  Module& module_;
-  uint32_t set_;
-  std::vector<Sampler> samplers_;
-  InstMap<const Inst*> literal_of_;  // For a program-scope variable that holds one.
 };
 
 }  // namespace

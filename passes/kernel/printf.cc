@@ -187,7 +187,8 @@ class Printer {
   // False for a string that is not one constant.
   bool AddArgument(Message& message, const Specifier& specifier, Inst* value) {
     if (specifier.conversion == 's') {
-      const std::optional<std::string> text = ConstantString(context_, value);
+      const std::optional<std::string> text =
+          Is(value, spv::OpConstantNull) ? "(null)" : ConstantString(context_, value);
       if (text) message.AddText(Styled(*text, specifier.style));
       return text.has_value();
     }
