@@ -79,7 +79,6 @@ constexpr Pass kPipeline[] = {
      LowerKernelArguments},
     {"kernel-modes", "Give each kernel its workgroup size", LowerKernelModes},
     {"kernel-built-ins", "Compute OpenCL's work-item built-ins from Vulkan's", LowerKernelBuiltIns},
-    {"kernel-printf", "Print through DebugPrintf", LowerPrintf},
     {"opencl-memory", "Turn the OpenCL.std instructions that take pointers into loads and stores", LowerOpenClMemory},
     // Early, so that no analysis of indices takes a saturating conversion for a plain one.
     {"conversions", "Spell out saturated and rounded conversions", LowerConversions},
@@ -93,6 +92,8 @@ constexpr Pass kPipeline[] = {
     {"arguments", "Pass structs of resources by value", PromoteArguments, kAfterErrors},
     {"flatten", "Take apart values that hold pointers or handles", FlattenReferences, kAfterErrors},
     {"promote-locals", "Turn local variables into values", PromoteLocals, kAfterErrors},
+    // Only now does an unoptimized program show which strings it prints.
+    {"kernel-printf", "Print through DebugPrintf", LowerPrintf},
     // Values that an abort does not print keep no zombie alive either.
     {"abort", "Turn each abort into a return from the entry point", LowerAborts, kAfterErrors},
     {"fold-branches", "Fold constant branches, in a module that has zombies", FoldBranches, kAfterErrors},
