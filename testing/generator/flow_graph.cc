@@ -46,7 +46,9 @@ class GraphMaker {
   }
 
   FlowGraph Finish(uint32_t entry) {
-    graph_[0] = {.exit = Exit::kBranch, .targets = {entry}};
+    // A copy of the first node puts the entry block's own branch to the test.
+    const bool is_copied = graph_[entry].merge == kNone && random_.Percent(70);
+    graph_[0] = is_copied ? graph_[entry] : FlowNode{.exit = Exit::kBranch, .targets = {entry}};
     return std::move(graph_);
   }
 

@@ -21,7 +21,7 @@ PointerMaker::Pointer PointerMaker::AnyPointer() {
 
 void PointerMaker::AddSteps(uint32_t count) {
   for (; count > 0; --count) {
-    const uint32_t kind = random_.Percent(55) ? random_.Below(3) : random_.Pick(step_kinds_);
+    const uint32_t kind = random_.Percent(40) ? random_.Below(3) : random_.Pick(step_kinds_);
     std::optional<Pointer> pointer = AnyPointer();
     for (uint32_t levels = kind == 0 ? 1 : (kind < 3 ? 3 : 0); levels > 0 && pointer; --levels) {
       if (pointer->pointee->parts.empty()) break;
