@@ -84,7 +84,14 @@ bool NeedsCode(const Inst* inst, bool saturates, bool rounds) {
   }
 }
 
+bool IsResize(spv::Op op) { return op == spv::OpUConvert || op == spv::OpSConvert || op == spv::OpFConvert; }
+
 bool Lower(PassContext& context, Emitter& emitter, Inst* inst) {
+  // clang writes such a conversion for convert_int(int), though SPIR-V wants the widths to differ.
+  if (IsResize(inst->op()) && BitWidth(inst->type()) == BitWidth(inst->arg(0)->type())) {
+    emitter.Replace(inst, emitter.Before(inst).Bitcast(inst->type(), inst->arg(0)));
+    return true;
+  }
   const bool saturates = inst->Has(spv::DecorationSaturatedConversion);
   const std::optional<uint32_t> rounding = inst->DecorationValue(spv::DecorationFPRoundingMode);
   if (!NeedsCode(inst, saturates, rounding.has_value())) {
@@ -114,11 +121,7 @@ bool LowerConversions(PassContext& context) {
   math::Helpers helpers;
   math::Emitter emitter(module, helpers);
   bool changed = false;
-  module.ForEachInst([&](Inst* inst) {
-    if (inst->attributes() || inst->op() == spv::OpSatConvertSToU || inst->op() == spv::OpSatConvertUToS) {
-      changed |= math::Lower(context, emitter, inst);
-    }
-  });
+  module.ForEachInst([&](Inst* inst) { changed |= math::Lower(context, emitter, inst); });
   return changed;
 }
 

@@ -7,7 +7,7 @@ namespace spvlegal {
 
 // Needs: nothing.
 // Establishes: a kernel module has no OpSatConvertSToU or OpSatConvertUToS, and no SaturatedConversion or
-// FPRoundingMode decoration. Saturation and rounding are explicit code.
+// FPRoundingMode decoration. Saturation and rounding are explicit code, and no conversion keeps the width.
 bool LowerConversions(PassContext& context);
 
 }  // namespace spvlegal

@@ -17,6 +17,11 @@ bool IsArithmetic(spv::Op op) {
          op == spv::OpVectorTimesScalar;
 }
 
+// Lavapipe would turn (double)(long)x into its Trunc, which is wrong for large doubles.
+bool IsIntegerToDouble(const Inst* inst) {
+  return (inst->op() == spv::OpConvertSToF || inst->op() == spv::OpConvertUToF) && BitWidth(inst->type()) == 64;
+}
+
 bool AllowsContraction(const Inst* inst) {
   const uint32_t mask = inst->DecorationValue(spv::DecorationFPFastMathMode).value_or(0);
   return (mask & (spv::FPFastMathModeFastMask | spv::FPFastMathModeAllowContractMask)) != 0;
@@ -102,7 +107,7 @@ void DecorateArithmetic(Module& module, const InstMap<bool>& strict) {
   for (const Function* function : module.functions) {
     const bool is_strict = strict.Get(function);
     function->ForEachInst([&](Inst* inst) {
-      const bool decorates = is_strict && IsArithmetic(inst->op());
+      const bool decorates = (is_strict && IsArithmetic(inst->op())) || IsIntegerToDouble(inst);
       if (!inst->attributes()) return inst->set_attributes(decorates ? shared : nullptr);
       if (decorates && !AllowsContraction(inst)) module.Decorate(inst, spv::DecorationNoContraction);
       if (inst->Has(spv::DecorationFPFastMathMode)) module.Undecorate(inst, spv::DecorationFPFastMathMode);
