@@ -98,6 +98,7 @@ class CopyLowering {
   }
 
  private:
+  // The two may overlap: clang writes memmove as a plain copy.
   void CopyBytes(const Side& target, const Side& source, Inst* size) {
     const std::optional<uint64_t> bytes = ConstantBits(size);
     if (bytes && *bytes <= kMaxUnrolledBytes) {
@@ -107,15 +108,49 @@ class CopyLowering {
       if (!type) type = TypeOfSize(source.pointer, *bytes);
       if (type) AddTypedPieces({type}, 0, end, pieces);
       AddWords(end, *bytes, pieces);
-      for (const Piece& piece : pieces) Move(target, source, piece.type, module_.Int(size->type(), piece.offset));
+      std::vector<Inst*> values;
+      for (const Piece& piece : pieces) values.push_back(Load(AtPiece(source, piece)));
+      for (size_t i = 0; i < pieces.size(); ++i) Store(AtPiece(target, pieces[i]), values[i]);
       return;
     }
-    Inst* length = b_.ResizeInt(module_.U32Type(), size);
+    CopyInLoops(target, source, b_.ResizeInt(module_.U32Type(), size), !bytes || *bytes % 4 != 0);
+  }
+
+  // Words go in the direction that overwrites nothing unread. The bytes after them are read first and written last.
+  void CopyInLoops(const Side& target, const Side& source, Inst* length, bool has_tail) {
+    Inst* zero = module_.U32(0);
+    Inst* one = module_.U32(1);
     Inst* word_count = b_.Binary(spv::OpShiftRightLogical, length, 2);
-    b_.For(module_.U32(0), word_count, module_.U32(1), [&](Inst* i) { MoveElement(target, source, 32, i); });
-    if (bytes && *bytes % 4 == 0) return;
-    b_.For(b_.Binary(spv::OpShiftLeftLogical, word_count, 2), length, module_.U32(1),
-           [&](Inst* i) { MoveElement(target, source, 8, i); });
+    Inst* tail_start = b_.Binary(spv::OpShiftLeftLogical, word_count, 2);
+    const auto shift_of = [&](Inst* i) {
+      return b_.Binary(spv::OpShiftLeftLogical, b_.Binary(spv::OpBitwiseAnd, i, 3), 3);
+    };
+    const auto read_byte = [&](std::span<Inst*> carried) {
+      Inst* byte = b_.ResizeInt(module_.U32Type(), Load(AtElement(source, 8, carried[0])));
+      carried[1] =
+          b_.Binary(spv::OpBitwiseOr, carried[1], b_.Binary(spv::OpShiftLeftLogical, byte, shift_of(carried[0])));
+      carried[0] = b_.Binary(spv::OpIAdd, carried[0], 1);
+    };
+    const auto has_more = [&](std::span<Inst* const> carried) {
+      return b_.Compare(spv::OpULessThan, carried[0], length);
+    };
+    Inst* tail = has_tail ? b_.While({tail_start, zero}, has_more, read_byte)[1] : nullptr;
+
+    Inst* to = AtElement(target, 8, zero).pointer;
+    Inst* distance = b_.Emit(spv::OpPtrDiff, module_.U32Type(), {to, b_.Bitcast(to->type(), source.pointer)});
+    Inst* goes_down = b_.Compare(spv::OpSGreaterThan, distance, zero);
+    Inst* last = b_.Binary(spv::OpISub, word_count, 1);
+    b_.For(zero, word_count, one, [&](Inst* i) {
+      Inst* word = b_.Select(goes_down, b_.Binary(spv::OpISub, last, i), i);
+      Inst* value = Load(AtElement(source, 32, word));
+      Store(AtElement(target, 32, word), value);
+    });
+
+    if (!has_tail) return;
+    b_.For(tail_start, length, one, [&](Inst* i) {
+      Inst* byte = b_.ResizeInt(module_.IntType(8), b_.Binary(spv::OpShiftRightLogical, tail, shift_of(i)));
+      Store(AtElement(target, 8, i), byte);
+    });
   }
 
   // What the pointer pointed to before it was cast, if that has the size of the copy.
@@ -165,29 +200,24 @@ class CopyLowering {
     return ConstantBits(index) == 0U ? base : b_.Emit(spv::OpPtrAccessChain, type, {base, index});
   }
 
-  void Move(const Side& target, const Side& source, Inst* type, Inst* offset) {
-    const auto at = [&](const Side& side) {
-      Inst* pointer = ElementPointer(side, module_.IntType(8), offset);
-      const uint64_t bits = ConstantBits(offset).value_or(0) | std::max(side.alignment, 1U);
-      return Side{b_.Bitcast(module_.PointerType(StorageOf(pointer->type()), type), pointer),
-                  1U << std::countr_zero(bits)};
-    };
-    const Side from = at(source);
-    Transfer(at(target), from);
+  Side AtPiece(const Side& side, const Piece& piece) {
+    Inst* pointer = ElementPointer(side, module_.IntType(8), module_.Int(module_.U32Type(), piece.offset));
+    return {b_.Bitcast(module_.PointerType(StorageOf(pointer->type()), piece.type), pointer),
+            1U << std::countr_zero(piece.offset | std::max(side.alignment, 1U))};
   }
 
-  void MoveElement(const Side& target, const Side& source, uint32_t width, Inst* index) {
-    const auto at = [&](const Side& side) {
-      return Side{ElementPointer(side, module_.IntType(width), index), std::clamp(side.alignment, 1U, width / 8)};
-    };
-    const Side from = at(source);
-    Transfer(at(target), from);
+  Side AtElement(const Side& side, uint32_t width, Inst* index) {
+    return {ElementPointer(side, module_.IntType(width), index), std::clamp(side.alignment, 1U, width / 8)};
   }
 
-  void Transfer(const Side& target, const Side& source) {
-    const Lit mask(volatile_ | spv::MemoryAccessAlignedMask);
-    Inst* value = b_.Emit(spv::OpLoad, Pointee(source.pointer->type()), {source.pointer, mask, Lit(source.alignment)});
-    b_.Emit(spv::OpStore, nullptr, {target.pointer, value, mask, Lit(target.alignment)});
+  Lit Mask() const { return Lit(volatile_ | spv::MemoryAccessAlignedMask); }
+
+  Inst* Load(const Side& from) {
+    return b_.Emit(spv::OpLoad, Pointee(from.pointer->type()), {from.pointer, Mask(), Lit(from.alignment)});
+  }
+
+  void Store(const Side& to, Inst* value) {
+    b_.Emit(spv::OpStore, nullptr, {to.pointer, value, Mask(), Lit(to.alignment)});
   }
 
   Module& module_;
