@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <array>
 
 #include "core/khronos/handles.h"
 #include "core/khronos/khronos.h"
+#include "spirv/unified1/spirv.hpp"
 
 namespace spvlegal::khronos {
 namespace {
@@ -39,6 +41,22 @@ std::string& OptimizerComplaint() {
 void RecordComplaint(spv_message_level_t level, const char* /*source*/, const spv_position_t* /*position*/,
                      const char* message) {
   if (level <= SPV_MSG_ERROR) OptimizerComplaint() = message;
+}
+
+// The optimizer turns instructions into others and leaves these promises on them, where they are invalid or untrue.
+std::vector<uint32_t> WithoutNoWrap(std::span<const uint32_t> words) {
+  constexpr size_t kHeaderWords = 5;
+  std::vector<uint32_t> kept;
+  kept.reserve(words.size());
+  for (size_t at = 0; at < words.size();) {
+    const size_t stated = at == 0 ? kHeaderWords : words[at] >> spv::WordCountShift;
+    const std::span<const uint32_t> inst = words.subspan(at, std::clamp<size_t>(stated, 1, words.size() - at));
+    const bool is_promise = inst.size() == 3 && (inst[0] & spv::OpCodeMask) == spv::OpDecorate &&
+                            (inst[2] == spv::DecorationNoSignedWrap || inst[2] == spv::DecorationNoUnsignedWrap);
+    if (!is_promise) kept.insert(kept.end(), inst.begin(), inst.end());
+    at += inst.size();
+  }
+  return kept;
 }
 
 }  // namespace
@@ -83,9 +101,10 @@ std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environm
   SPIRV_TOOLS(spvOptimizerOptionsSetPreserveBindings)(options.get(), true);
   SPIRV_TOOLS(spvOptimizerOptionsSetPreserveSpecConstants)(options.get(), true);
 
+  const std::vector<uint32_t> input = WithoutNoWrap(words);
   spv_binary binary = nullptr;
   const spv_result_t result =
-      SPIRV_OPT(spvOptimizerRun)(optimizer.get(), words.data(), words.size(), &binary, options.get());
+      SPIRV_OPT(spvOptimizerRun)(optimizer.get(), input.data(), input.size(), &binary, options.get());
   const auto optimized = Own(binary);
   if (result != SPV_SUCCESS) return OptimizerComplaint();
   words.assign(optimized->code, optimized->code + optimized->wordCount);
