@@ -47,7 +47,15 @@ Inst* AreEqual(const OperationTools& tools, const Inst* inst, const Pointer& fir
   if (has_null && (!first.address || !second.address)) return b.module().Bool(false);
   Inst* left = representation.AddressOf(first, has_null ? nullptr : inst);
   Inst* right = representation.AddressOf(second, has_null ? nullptr : inst);
-  if (!IsVector(left->type())) return b.Compare(spv::OpIEqual, left, right);
+  if (!IsVector(left->type())) {
+    require(left, right);
+    // A root that does not escape has no range of addresses, and no address leads into it.
+    if (const Pointer& plain = first.address ? second : first; !plain.address && plain.fact.roots != 0) {
+      const auto escapes = [&](RootId root) { return b.module().U32(tools.points_to.roots[root].escapes ? 1 : 0); };
+      require(representation.ByRoot(plain, escapes), b.module().U32(1));
+    }
+    return result;
+  }
   for (const uint32_t word : {0U, 1U}) {
     Inst* left_word = b.Extract(left, word);
     require(left_word, b.Extract(right, word));
