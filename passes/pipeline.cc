@@ -93,7 +93,7 @@ constexpr Pass kPipeline[] = {
     {"flatten", "Take apart values that hold pointers or handles", FlattenReferences, kAfterErrors},
     {"promote-locals", "Turn local variables into values", PromoteLocals, kAfterErrors},
     // Only now does an unoptimized program show which strings it prints.
-    {"kernel-printf", "Print through DebugPrintf", LowerPrintf},
+    {"kernel-printf", "Print through DebugPrintf", LowerPrintf, kAfterErrors},
     // Values that an abort does not print keep no zombie alive either.
     {"abort", "Turn each abort into a return from the entry point", LowerAborts, kAfterErrors},
     {"fold-branches", "Fold constant branches, in a module that has zombies", FoldBranches, kAfterErrors},
