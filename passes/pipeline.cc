@@ -72,7 +72,7 @@ constexpr Pass kPipeline[] = {
 
     // The OpenCL flavour. It turns library calls into loads and stores, so it precedes all work on pointers.
     {"kernel-library", "Turn calls to OpenCL C's library into instructions", TranslateLibraryCalls},
-    {"kernel-instructions", "Remove hints, and lower atomic flags and float atomics", LowerKernelInstructions},
+    {"kernel-instructions", "Lower atomic flags and float atomics; refuse pipes and enqueue", LowerKernelInstructions},
     {"kernel-async-copies", "Turn asynchronous copies into loops, and remove events", LowerAsyncCopies},
     {"kernel-groups", "Lower work-group and sub-group operations", LowerGroupOperations},
     {"kernel-arguments", "Turn kernels into compute shaders, and their parameters into resources",

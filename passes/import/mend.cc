@@ -64,6 +64,9 @@ class Mender {
           merge = inst;
           break;
         case spv::OpFunctionCall: is_called_[inst->arg(0)] = true; break;
+        case spv::OpUConvert:
+        case spv::OpSConvert:
+        case spv::OpFConvert: MendConversion(inst); break;
         case spv::OpCopyObject: MendCopy(inst); break;
         case spv::OpCopyMemorySized: UnmarkDestination(inst->arg(0)); break;
         case spv::OpAssumeTrueKHR:
@@ -114,6 +117,13 @@ class Mender {
     }
     if (!is_in_entry || (variable->previous() && variable->previous()->op() != spv::OpVariable)) {
       Move(variable, entry, entry->first());
+    }
+  }
+
+  // clang converts even between types that differ only in C's signedness.
+  void MendConversion(Inst* conversion) {
+    if (conversion->type() == conversion->arg(0)->type() && conversion->zombie().empty()) {
+      Replace(conversion, conversion->arg(0));
     }
   }
 

@@ -91,10 +91,6 @@ Inst* EmitFlag(Builder& builder, const Inst* atomic) {
 Inst* Lower(PassContext& context, Builder& builder, Inst* inst) {
   Module& module = context.module();
   switch (inst->op()) {
-    case spv::OpExpectKHR:
-    case spv::OpArithmeticFenceEXT: return inst->arg(0);
-    // Vulkan has no poison, but each use of an undefined value may see another one.
-    case spv::OpFreezeKHR: return Is(inst->arg(0), spv::OpUndef) ? module.Null(inst->type()) : inst->arg(0);
     case spv::OpSizeOf: return module.Int(inst->type(), context.layout().PaddedSize({Pointee(inst->arg(0)->type())}));
     case spv::OpAtomicFlagTestAndSet:
     case spv::OpAtomicFlagClear: return EmitFlag(builder.Before(inst), inst);
@@ -122,9 +118,6 @@ bool LowerKernelInstructions(PassContext& context) {
   module.ForEachInst([&](Inst* inst) {
     if (const std::string_view feature = MissingFeature(inst->op()); !feature.empty()) {
       context.Error(Code::kUnsupported, inst, "Vulkan has no " + std::string(feature));
-    } else if (inst->op() == spv::OpAssumeTrueKHR) {
-      inst->Erase();
-      changed = true;
     } else if (Inst* value = Lower(context, builder, inst)) {
       builder.Replace(inst, value);
       changed = true;

@@ -56,6 +56,11 @@ std::string Styled(std::string text, std::string_view style) {
   return text.insert(pads_right ? text.size() : 0, width - text.size(), ' ');
 }
 
+bool IsNull(const Inst* pointer) {
+  while (Is(pointer, spv::OpBitcast) || Is(pointer, spv::OpGenericCastToPtr)) pointer = pointer->arg(0);
+  return Is(pointer, spv::OpConstantNull);
+}
+
 // One DebugPrintf in the making.
 class Message {
  public:
@@ -187,8 +192,7 @@ class Printer {
   // False for a string that is not one constant.
   bool AddArgument(Message& message, const Specifier& specifier, Inst* value) {
     if (specifier.conversion == 's') {
-      const std::optional<std::string> text =
-          Is(value, spv::OpConstantNull) ? "(null)" : ConstantString(context_, value);
+      const std::optional<std::string> text = IsNull(value) ? "(null)" : ConstantString(context_, value);
       if (text) message.AddText(Styled(*text, specifier.style));
       return text.has_value();
     }

@@ -41,6 +41,8 @@ class FormChooser {
     if (IsPrivate(storage)) ExpandPrivateAtomics(b_, layout_, accesses);
     DropOutOfRange(root, accesses);
     if (storage == spv::StorageClassPrivate && !root.owner && OnlyReads(accesses)) FoldConstantLoads(root, accesses);
+    // Later passes see a dead table too, and could not retype its contents.
+    if (accesses.empty() && storage == spv::StorageClassPrivate) root.variable->Truncate(1);
     if (accesses.empty() || !HasKnownOffsets(root, accesses)) return;
 
     const bool is_ours = IsPrivate(storage) || (storage == spv::StorageClassWorkgroup && !IsBlock(root.type));
