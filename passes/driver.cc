@@ -84,6 +84,7 @@ class Driver {
   Words Rewrite() {
     Module module;
     if (!Read(module)) return {};
+    from_kernel_ = module.from_kernel;
     PassContext context(module, pass_options_);
     const auto after_pass = [&](const Pass& pass, double /*seconds*/) {
       Lap(pass.name);
@@ -162,8 +163,13 @@ class Driver {
         return false;
       }
     }
-    if (!ran_all)
+    if (!ran_all) {
       throw FatalError(Code::kUsage, "the chosen passes leave nothing valid to optimize or reflect: " + *complaint);
+    }
+    // A shader chooses the types and stages of its built-ins itself. Its relaxations can hide that complaint above.
+    if (!from_kernel_ && complaint->substr(0, complaint->find('\n')).find("BuiltIn ") != std::string::npos) {
+      throw FatalError(Code::kMalformed, "the input is invalid in a way that cannot be mended: " + *complaint);
+    }
     throw FatalError(Code::kInternal, "the legalized module is not valid: " + *complaint);
   }
 
@@ -197,6 +203,7 @@ class Driver {
   Outcome& outcome_;
   std::vector<Words> modules_;
   std::vector<reflection::Kernel> kernels_;
+  bool from_kernel_ = false;
   Clock::time_point lap_start_ = Clock::now();
 };
 

@@ -147,6 +147,7 @@ Inst* IdTable::MakeInterned(const RawInst& inst) {
 }
 
 Inst* IdTable::MakeFunction(const RawInst& inst) {
+  if (const char* fault = walker_.Walk(*inst.grammar, inst.operands)) WordStream::Refuse(inst, fault);
   const Inst* signature = Get(inst[1], inst);
   if (signature->op() != spv::OpTypeFunction) WordStream::Refuse(inst, "its function type is not one");
   std::vector<Inst*> parameter_types;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/grammar/grammar.h"
+#include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/verify/violation.h"
 
@@ -40,6 +41,20 @@ void CheckVectorType(const Inst* type) {
 bool IsConstantOperation(spv::Op op) {
   return grammar::ClassOf(op) == grammar::OpClass::kComputation || IsAccessChain(op) || IsPtrAccessChain(op) ||
          op == spv::OpPtrEqual || op == spv::OpPtrNotEqual || op == spv::OpPtrDiff;
+}
+
+bool MayDecorate(const Decoration& decoration, const Inst* target) {
+  const bool on_member = decoration.member != kNoMember;
+  switch (decoration.kind) {
+    case spv::DecorationBlock:
+    case spv::DecorationBufferBlock: return IsStruct(target) && !on_member;
+    case spv::DecorationRowMajor:
+    case spv::DecorationColMajor:
+    case spv::DecorationMatrixStride: return on_member;
+    case spv::DecorationSpecId: return IsSpecConstant(target) && IsScalar(target->type());
+    case spv::DecorationBuiltIn: return on_member || target->op() == spv::OpVariable || IsConstant(target);
+    default: return true;
+  }
 }
 
 void RequireConstantOperands(const Inst* constant) {
@@ -123,6 +138,10 @@ void CheckVariable(const Inst* variable, TypeChecker& types, bool takes_any_valu
   if (!IsPointer(variable->type())) FailType("it", variable->type(), "a pointer");
   const Inst* contents = Pointee(variable->type());
   if (!IsDataType(contents)) FailType("what it holds", contents, "data");
+  Require(StorageOf(variable) != spv::StorageClassImage, "only a texel can be in its storage class");
+  Require(StorageOf(variable) != spv::StorageClassStorageBuffer ||
+              !InnermostElement(Pointee(variable->type()))->Has(spv::DecorationBufferBlock),
+          "a BufferBlock belongs in the Uniform storage class");
   if (variable->size() < 2) return;
   Require(takes_any_value || IsConstantValue(variable->arg(1)),
           "its initializer is neither a constant nor a global variable");
@@ -134,6 +153,10 @@ void CheckDecorations(const Inst* inst) {
     for (const Operand& operand : decoration.operands) {
       Require(!operand.is_id() || (IsConstantValue(operand.id()) && decoration.member == kNoMember),
               "the operand of a decoration is not a constant");
+    }
+    if (!MayDecorate(decoration, inst)) {
+      throw Violation("it cannot have the decoration " +
+                      std::string(grammar::EnumerantName(grammar::Kind::kDecoration, decoration.kind)));
     }
   }
 }

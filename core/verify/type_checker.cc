@@ -43,6 +43,7 @@ void CheckBitcast(const Operation& cast) {
 
 void CheckArrayLength(const Operation& length) {
   CheckSignature("ipl", length);
+  if (IsSigned(length.type)) FailType("the result", length.type, "unsigned");
   const Inst* block = Pointee(length.TypeOf(0));
   const uint32_t member = length.operands[1].literal();
   Require(IsStruct(block) && member < block->size() && IsRuntimeArray(block->arg(member)),
@@ -156,7 +157,7 @@ TypeChecker::TypeChecker(const Module& module, Rules rules)
       has_extension_types_(module.MentionsAny({spv::OpTypeCooperativeMatrixKHR, spv::OpTypeCooperativeMatrixNV,
                                                spv::OpTypeCooperativeVectorNV, spv::OpTypeTensorARM})),
       from_kernel_(module.from_kernel),
-      checks_pointees_(rules == Rules::kInput) {}
+      is_input_(rules == Rules::kInput) {}
 
 bool TypeChecker::Compatible(const Inst* a, const Inst* b) {
   if (a == b) return true;
@@ -186,7 +187,7 @@ void TypeChecker::CheckAccess(const Operation& operation, const Inst* value_type
   const Inst* pointer = operation.TypeOf(0);
   if (!IsPointer(pointer)) FailType("the address", pointer, "a pointer");
   if (!IsDataType(value_type)) FailType("the value", value_type, "data");
-  if (checks_pointees_) RequireType("the value", value_type, Pointee(pointer));
+  if (is_input_) RequireType("the value", value_type, Pointee(pointer));
   if (operation.size() <= mask_position) return;
   const uint32_t alignment = AlignedOperand(operation.inst, mask_position);
   Require(alignment == 0 || std::has_single_bit(alignment), "its alignment is not a power of two");
@@ -208,7 +209,7 @@ void TypeChecker::CheckAccessChain(const Operation& chain) {
     }
     type = PartType(type, member);
   }
-  if (checks_pointees_) RequireType("what the result points to", Pointee(chain.type), type);
+  if (is_input_) RequireType("what the result points to", Pointee(chain.type), type);
 }
 
 void TypeChecker::CheckParts(const Operation& operation) {
@@ -308,6 +309,19 @@ void TypeChecker::CheckMatrixOperation(const Operation& operation) {
           "its factors and its result do not fit together");
 }
 
+// What no pass trips on, but none mends either.
+void TypeChecker::CheckInputRules(const Operation& operation) {
+  const spv::Op op = operation.op;
+  if (op == spv::OpUDiv || op == spv::OpUMod) {
+    if (IsSigned(ScalarOf(operation.type))) FailType("the result", operation.type, "unsigned");
+    RequireType("operand 1", operation.TypeOf(0), operation.type);
+    RequireType("operand 2", operation.TypeOf(1), operation.type);
+  } else if (!from_kernel_ && op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) {
+    const Inst* value_type = op == spv::OpAtomicStore ? operation.TypeOf(3) : operation.type;
+    RequireType("the value", value_type, Pointee(operation.TypeOf(0)));
+  }
+}
+
 void TypeChecker::Check(const Operation& operation) {
   if (has_extension_types_ && InvolvesExtensionType(operation)) return;
   Inst* type = operation.type;
@@ -364,6 +378,7 @@ void TypeChecker::Check(const Operation& operation) {
     case spv::OpOuterProduct: return CheckMatrixOperation(operation);
     default:
       if (const char* signature = CoreSignature(operation.op)) CheckSignature(signature, operation);
+      if (is_input_) CheckInputRules(operation);
   }
 }
 

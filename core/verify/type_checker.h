@@ -54,12 +54,13 @@ class TypeChecker {
   void CheckExtended(const Operation& operation) const;
   void CheckVectorOperation(const Operation& operation);
   void CheckMatrixOperation(const Operation& operation);
+  void CheckInputRules(const Operation& operation);
 
   const Inst* glsl_;
   const Inst* opencl_;
   bool has_extension_types_;
   bool from_kernel_;
-  bool checks_pointees_;
+  bool is_input_;
   // Without it, comparing types that share parts could take exponential time.
   std::set<std::pair<const Inst*, const Inst*>> compatible_;
 };

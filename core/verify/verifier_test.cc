@@ -92,6 +92,23 @@ TEST(Verifier, RefusesIllFormedGlobals) {
   }
 }
 
+TEST(Verifier, RefusesMisplacedDecorations) {
+  for (const Refusal& each : std::initializer_list<Refusal>{
+           {"OpDecorate %main Block", "decoration Block"},
+           {"OpDecorate %pair RowMajor", "decoration RowMajor"},
+           {"OpDecorate %sum SpecId 1", "decoration SpecId"},
+       }) {
+    ExpectRefusal(FaultOf(*test::ModuleOf(test::Shader("", kGlobals, each.text))), each);
+  }
+}
+
+TEST(Verifier, RefusesABufferBlockOutsideUniform) {
+  const std::string text =
+      test::Shader("", "%t = OpTypeStruct %u32\n%p = OpTypePointer StorageBuffer %t\n%v = OpVariable %p StorageBuffer",
+                   "OpDecorate %t BufferBlock");
+  ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"BufferBlock", "Uniform storage class"});
+}
+
 TEST(Verifier, RefusesIllTypedCode) {
   for (const Refusal& each : std::initializer_list<Refusal>{
            {"%x = OpIAdd %f32 %f32_1 %f32_1", "the result"},
@@ -120,6 +137,8 @@ TEST(Verifier, RefusesIllTypedCode) {
            {"%x = OpMatrixTimesVector %v2f32 %matrix %v3", "fit together"},
            {"%x = OpIAddCarry %pair %u32_1 %u32_1", "the result"},
            {"%x = OpAtomicIAdd %u32 %nowhere %u32_1 %f32_1 %u32_1", "operand 3"},
+           {"%x = OpAtomicIAdd %u32 %nowhere %u32_1 %u32_0 %u32_1", "the value"},
+           {"%i32 = OpTypeInt 32 1\n%x = OpUDiv %i32 %u32_1 %u32_1", "unsigned"},
            {"%x = OpFunctionCall %u32 %identity", "as many arguments"},
            {"%x = OpFunctionCall %u32 %identity %f32_1", "an argument"},
            {"%x = OpFunctionCall %f32 %identity %u32_1", "the result"},

@@ -15,6 +15,7 @@ PathId Paths::Start(Inst* root_type) {
 PathId Paths::Step(PathId from, uint32_t member) {
   if (from <= kLostPath) return from;
   const Shape whole = nodes_[from].shape;
+  if (!IsComposite(whole.type) || (IsStruct(whole.type) && member >= whole.type->size())) return kLostPath;
   if (!IsStruct(whole.type)) member = kNoMember;
   const auto [entry, is_new] = ids_.try_emplace((uint64_t{from} << 32) | member, static_cast<PathId>(nodes_.size()));
   if (is_new) {
