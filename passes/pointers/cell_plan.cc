@@ -152,7 +152,9 @@ class Planner {
     const auto stride = static_cast<int64_t>(layout_.PaddedSize({first.type}));
     const bool is_uniform_type =
         std::ranges::all_of(plan_.cells, [&](const Cell& cell) { return cell.type == first.type; });
-    const bool wants_array = plan_.period != 0 || plan_.cells.size() > kMaxCells || IsStorageBuffer(root_.variable);
+    // A buffer may end in the middle of a period, where an array of structs would end early.
+    const bool wants_array = IsStorageBuffer(root_.variable) || plan_.cells.size() > kMaxCells ||
+                             (plan_.period != 0 && (plan_.cells.size() == 1 || HasExplicitLayout(root_.variable)));
     if (is_uniform_type && wants_array && stride == layout_.Alignment(first.type)) {
       if (!IsUniform() || stride % 16 == 0) plan_ = {stride, {{0, first.size, first.type}}};
     }

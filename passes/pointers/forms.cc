@@ -205,8 +205,15 @@ class FormChooser {
 
 void EmitAccesses(PassContext& context, TypeRules& rules, PointsTo& points_to, Accesses& accesses) {
   FormChooser chooser(context, rules, points_to.paths);
+  bool moves_locals = false;
   for (RootId id = 1; id < accesses.size(); ++id) {
+    moves_locals |= std::ranges::any_of(accesses[id], &Access::is_remote);
     if (!accesses[id].empty()) chooser.Emit(points_to.roots[id], accesses[id]);
+  }
+  // A driver keeps a Private variable in registers only if it may inline, and NVIDIA's miscompiles Private arrays
+  // that functions share if it may not.
+  for (Function* function : context.module().functions) {
+    if (moves_locals) function->set_operand(0, Lit(function->literal(0) & ~spv::FunctionControlDontInlineMask));
   }
 }
 
