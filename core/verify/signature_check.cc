@@ -1,6 +1,7 @@
 // Reads the letters of core/verify/signatures.h.
 #include <string>
 
+#include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/verify/type_checker.h"
 #include "core/verify/violation.h"
@@ -97,6 +98,11 @@ void CheckSignature(const char* signature, const Operation& operation, uint32_t 
     previous = type;
   }
   Require(*signature == '.' || position == operation.size(), "it has too many operands");
+  if (operation.op == spv::OpExtInst) return;
+  for (const Operand& operand : operation.operands.subspan(position)) {
+    Inst* type = operand.is_id() ? InnermostElement(operand.id()->type()) : nullptr;
+    if (type && !IsNumber(ScalarOf(type))) FailType("an optional operand", type, "made of numbers");
+  }
 }
 
 }  // namespace spvlegal::verify

@@ -12,7 +12,7 @@
 //   a         a value of any type
 //   l         a literal
 //   -         no result, or a void one
-//   .         any further values and literals
+//   .         any further numbers and literals; in an extended instruction, any values
 #ifndef SPVLEGAL_CORE_VERIFY_SIGNATURES_H_
 #define SPVLEGAL_CORE_VERIFY_SIGNATURES_H_
 

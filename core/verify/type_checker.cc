@@ -189,6 +189,7 @@ void TypeChecker::CheckAccess(const Operation& operation, const Inst* value_type
   if (!IsDataType(value_type)) FailType("the value", value_type, "data");
   if (is_input_) RequireType("the value", value_type, Pointee(pointer));
   if (operation.size() <= mask_position) return;
+  CheckSignature("-.", {operation.op, nullptr, operation.operands, operation.inst}, mask_position);
   const uint32_t alignment = AlignedOperand(operation.inst, mask_position);
   Require(alignment == 0 || std::has_single_bit(alignment), "its alignment is not a power of two");
 }

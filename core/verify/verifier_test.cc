@@ -123,6 +123,7 @@ TEST(Verifier, RefusesIllTypedCode) {
            {"%x = OpLoad %u32 %nowhere", "the value"},
            {"OpStore %nowhere %u32_1", "the value"},
            {"OpStore %nowhere %both Aligned 3", "power of two"},
+           {"OpStore %nowhere %both MakePointerAvailable %nowhere", "optional operand"},
            {"%x = OpAccessChain %p_u32 %nowhere %u32_2", "names a member"},
            {"%x = OpAccessChain %p_u32 %nowhere %u32_0 %u32_0", "a composite"},
            {"%x = OpAccessChain %p_u32 %nowhere %u32_1", "points to"},
