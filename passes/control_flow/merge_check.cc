@@ -9,7 +9,6 @@ namespace spvlegal {
 namespace {
 
 constexpr uint32_t kMaxNesting = 1023;
-constexpr uint32_t kVersionWithDistinctLabels = 0x10600;
 
 }  // namespace
 
@@ -113,7 +112,7 @@ bool MergeChecker::CheckBranches(const Block* block, uint32_t construct, bool ha
     if (first == header || second == header) return CheckBackEdge(block, here.loop);
   }
   if (!CheckEdge(first, construct)) return false;
-  if (first == second) return !is_conditional || module_.version < kVersionWithDistinctLabels;
+  if (first == second) return !is_conditional;
   return CheckEdge(second, construct) && (has_selection_merge || claims_[first->number()].role != Role::kPlain ||
                                           claims_[second->number()].role != Role::kPlain);
 }
@@ -126,7 +125,7 @@ bool MergeChecker::CheckBackEdge(const Block* block, uint32_t loop) {
     back_edges += target == header ? 1 : 0;
     valid &= target == header || target == header->merge()->arg(0);
   });
-  return valid && (back_edges == 1 || (back_edges == 2 && module_.version < kVersionWithDistinctLabels));
+  return valid && back_edges == 1;
 }
 
 bool MergeChecker::CheckEdge(const Block* target, uint32_t construct) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/ir/module.h"
+#include "core/ir/inst.h"
 
 namespace spvlegal {
 
@@ -12,12 +12,11 @@ namespace spvlegal {
 // that reads only the ends of blocks. Dominators are not needed: each block is claimed for one construct when it is
 // first named, and every later branch to it has to agree with that claim.
 //
-// It is stricter than spirv-val in one way: paths join only at merge blocks, continue targets and cases, as
-// SPV_KHR_maximal_reconvergence also demands. Mesa miscompiles an arm of an `if` that runs into the other.
+// It is stricter than spirv-val where SPV_KHR_maximal_reconvergence is. Paths join only at merge blocks, continue
+// targets and cases, since Mesa miscompiles an arm of an `if` that runs into the other. The two targets of a
+// conditional branch differ, since a later pass may choose SPIR-V 1.6.
 class MergeChecker {
  public:
-  explicit MergeChecker(const Module& module) : module_(module) {}
-
   // Overwrites the blocks' numbers. Blocks that neither a branch nor a merge instruction reaches are ignored.
   bool IsStructured(const Function& function);
 
@@ -58,7 +57,6 @@ class MergeChecker {
   bool CheckEdge(const Block* target, uint32_t construct);
   bool CheckCaseOrder(const Block* header) const;
 
-  const Module& module_;
   std::vector<Construct> constructs_;
   std::vector<Claim> claims_;
   std::vector<Step> steps_;

@@ -74,7 +74,7 @@ class Structurizer {
 }  // namespace
 
 bool Structurize(PassContext& context) {
-  MergeChecker checker(context.module());
+  MergeChecker checker;
   std::optional<Structurizer> structurizer;
   for (Function* function : context.module().functions) {
     if (!function->entry() || checker.IsStructured(*function)) continue;
