@@ -91,10 +91,14 @@ class Synchronization {
     if ((semantics.Bits() & (kBuffers | kImages)) != 0) any_orders_ = orders_[inst->function()] = true;
   }
 
+  // A shader may have them through an extension.
+  bool LacksSubgroups() const { return module_.from_kernel && context_.options().target.vulkan_minor == 0; }
+
   uint32_t MemoryScope(const Inst* operand) const {
     const auto scope = static_cast<uint32_t>(ConstantBits(operand).value_or(spv::ScopeCrossDevice));
     const bool is_vulkan_model = module_.memory_model == spv::MemoryModelVulkan;
     if (scope == spv::ScopeCrossDevice || scope > spv::ScopeShaderCallKHR) return spv::ScopeDevice;
+    if (scope == spv::ScopeSubgroup && LacksSubgroups()) return spv::ScopeWorkgroup;
     return scope == spv::ScopeQueueFamily && !is_vulkan_model ? uint32_t{spv::ScopeDevice} : scope;
   }
 
@@ -110,8 +114,11 @@ class Synchronization {
   }
 
   void LegalizeControlBarrier(Inst* barrier) {
-    // clang repeats the memory scope here.
-    if (ConstantBits(barrier->arg(0)) != spv::ScopeSubgroup) Set(barrier, 0, spv::ScopeWorkgroup);
+    if (ConstantBits(barrier->arg(0)) != spv::ScopeSubgroup) {
+      Set(barrier, 0, spv::ScopeWorkgroup);  // clang repeats the memory scope here.
+    } else if (LacksSubgroups()) {
+      context_.Error(Code::kTargetLacks, barrier, "Vulkan 1.0 has no barrier for a subgroup");
+    }
     uint32_t scope = MemoryScope(barrier->arg(1));
     if (module_.from_kernel && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;
     Set(barrier, 1, scope);
