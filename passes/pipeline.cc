@@ -1,9 +1,12 @@
 #include "passes/pipeline.h"
 
+#include "passes/abi/address_width.h"
 #include "passes/abi/arguments.h"
 #include "passes/abi/copies.h"
 #include "passes/abi/flatten.h"
 #include "passes/abi/initializers.h"
+#include "passes/abi/interpolants.h"
+#include "passes/abi/texel_pointers.h"
 #include "passes/control_flow/abort.h"
 #include "passes/control_flow/structurize.h"
 #include "passes/finish/capabilities.h"
@@ -87,8 +90,11 @@ constexpr Pass kPipeline[] = {
     {"check-calls", "Report recursion, unresolved imports and indirect calls", CheckCalls},
 
     // Function ABIs and local variables. What they remove keeps no zombie alive.
+    {"address-width", "Widen addresses that have to tell the buffers of an array apart", WidenAddresses, kAfterErrors},
+    {"texel-pointers", "Load the image of a texel pointer that may be a copy", LoadTexelImages, kAfterErrors},
     {"address-constants", "Compute constants that hold addresses at run time", ExpandAddressConstants, kAfterErrors},
     {"copies", "Turn copies and ByVal parameters into loads and stores", LowerCopies, kAfterErrors},
+    {"interpolants", "Interpolate the input that a copy was made from", TraceInterpolants, kAfterErrors},
     {"arguments", "Pass structs of resources by value", PromoteArguments, kAfterErrors},
     {"flatten", "Take apart values that hold pointers or handles", FlattenReferences, kAfterErrors},
     {"promote-locals", "Turn local variables into values", PromoteLocals, kAfterErrors},

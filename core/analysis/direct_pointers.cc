@@ -84,10 +84,12 @@ void DirectPointers::Escape(const Inst* inst) {
 void DirectPointers::Visit(const Inst* inst) {
   switch (inst->op()) {
     case spv::OpVariable: return;
+    case spv::OpImageTexelPointer:
+      if (IsHandle(inst->arg(0)->type())) return Escape(inst);
+      [[fallthrough]];
     case spv::OpAccessChain:
     case spv::OpInBoundsAccessChain:
     case spv::OpImage:
-    case spv::OpImageTexelPointer:
       nodes_[inst] = nodes_.Get(inst->arg(0));
       all_direct_ &= nodes_.Get(inst) != 0 || !IsReference(inst->type());
       return;

@@ -74,6 +74,26 @@ uint64_t Layout::Stride(const Shape& composite) {
   return given && !IsHandle(type->arg(0)) ? *given : PaddedSize(Part(composite, 0));
 }
 
+uint64_t Layout::PointerStride(const Inst* pointer_type) {
+  Inst* pointee = Pointee(pointer_type);
+  const std::optional<uint32_t> given = pointer_type->DecorationValue(spv::DecorationArrayStride);
+  if (given && !IsHandle(pointee)) return *given;
+  if (module_.from_kernel || (!IsStruct(pointee) && Lanes(pointee) != 3)) return PaddedSize({pointee});
+  // Languages differ in how they pad these. The producer's arrays of the type tell.
+  if (!element_strides_) {
+    element_strides_.emplace();
+    for (const Inst* type : module_.interned()) {
+      const std::optional<uint32_t> stride =
+          IsArray(type) ? type->DecorationValue(spv::DecorationArrayStride) : std::nullopt;
+      if (!stride) continue;
+      uint32_t& least = element_strides_->try_emplace(type->arg(0), *stride).first->second;
+      least = std::min(least, *stride);
+    }
+  }
+  const auto found = element_strides_->find(pointee);
+  return found != element_strides_->end() ? found->second : PaddedSize({pointee});
+}
+
 uint64_t Layout::PartOffset(const Shape& composite, uint64_t index) {
   return IsStruct(composite.type) ? Of(composite.type).offsets[index] : Times(index, Stride(composite));
 }

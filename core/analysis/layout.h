@@ -2,7 +2,7 @@
 #define SPVLEGAL_CORE_ANALYSIS_LAYOUT_H_
 
 #include <cstdint>
-#include <span>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -38,6 +38,8 @@ class Layout {
   uint64_t Stride(const Shape& composite);
   // From one object to the next in an array of them.
   uint64_t PaddedSize(const Shape& shape);
+  // From what a pointer of this type points at to the next.
+  uint64_t PointerStride(const Inst* pointer_type);
   uint64_t PartOffset(const Shape& composite, uint64_t index);
   static Shape Part(const Shape& composite, uint64_t index);
   // Between the columns of a matrix, or between its rows if it is row-major.
@@ -54,6 +56,7 @@ class Layout {
 
   const Module& module_;
   std::unordered_map<const Inst*, StructLayout> structs_;
+  std::optional<std::unordered_map<const Inst*, uint32_t>> element_strides_;
 };
 
 constexpr uint64_t RoundUp(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }

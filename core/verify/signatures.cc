@@ -85,7 +85,7 @@ constexpr Table<OpPtrDiff + 1> kCore = {
     {"-pii", {OpAtomicFlagClear}},
     {"hgs", {OpSampledImage}},
     {"gh", {OpImage}},
-    {"ppXi", {OpImageTexelPointer}},
+    {"paXi", {OpImageTexelPointer}},
     {"NhX.", {OpImageSampleImplicitLod, OpImageSampleExplicitLod, OpImageSampleProjImplicitLod,
               OpImageSampleProjExplicitLod, OpImageQueryLod}},
     {"NhXf.", {OpImageSampleDrefImplicitLod, OpImageSampleDrefExplicitLod, OpImageSampleProjDrefImplicitLod,
@@ -146,9 +146,9 @@ constexpr Table<GLSLstd450Count> kGlsl = {
     {"Fi", {GLSLstd450UnpackSnorm2x16, GLSLstd450UnpackUnorm2x16, GLSLstd450UnpackHalf2x16, GLSLstd450UnpackSnorm4x8,
             GLSLstd450UnpackUnorm4x8}},
     {"If", {GLSLstd450UnpackDouble2x32}},
-    {"Fp", {GLSLstd450InterpolateAtCentroid}},
-    {"Fpi", {GLSLstd450InterpolateAtSample}},
-    {"FpG", {GLSLstd450InterpolateAtOffset}},
+    {"Fa", {GLSLstd450InterpolateAtCentroid}},
+    {"Fai", {GLSLstd450InterpolateAtSample}},
+    {"FaG", {GLSLstd450InterpolateAtOffset}},
 };
 
 // clang passes on the scalar arguments that OpenCL C allows beside vectors.

@@ -31,6 +31,7 @@ class CellForm {
     if (access.kind == AccessKind::kLength) return EmitLength();
     start_ = Normalize(access);
     if (access.kind == AccessKind::kAtomic) return EmitAtomic();
+    if (access.kind == AccessKind::kOther) return EmitOther();
     WordAccess words(context_, b_, storage_, access, start_,
                      [this](const Offset& offset) { return WordPointer(offset); });
     Inst* stored = access.kind == AccessKind::kStore ? access.inst->arg(1) : nullptr;
@@ -120,6 +121,14 @@ class CellForm {
           Transfer(words, Layout::Part(shape, i), part_position, stored ? b_.Extract(stored, i) : nullptr));
     }
     return stored ? nullptr : b_.Construct(type, parts);
+  }
+
+  void EmitOther() {
+    Inst* pointer = CellPointer(access_->shape, start_);
+    if (pointer && Pointee(pointer->type()) == access_->shape.type)
+      return access_->inst->set_operand(access_->operand, pointer);
+    context_.Error(Code::kUnsupported, access_->inst,
+                   "`" + DisplayName(root_.variable) + "` has to keep its type here, but is used at another");
   }
 
   void EmitAtomic() {

@@ -23,7 +23,7 @@ struct Piece {
   int64_t position;
   int64_t size;
   Inst* type;
-  bool is_atomic;
+  bool is_picky;  // Wants a cell of exactly its type.
 
   int64_t end() const { return position + size; }
 };
@@ -41,11 +41,11 @@ class Planner {
     std::set<std::tuple<int64_t, uint32_t, uint32_t, bool, bool>> seen;
     for (const Access& access : accesses) {
       const int64_t first = Congruence::Of(CongruenceOf(access).first, plan_.period).first;
-      const bool is_atomic = access.kind == AccessKind::kAtomic;
+      const bool is_picky = access.kind == AccessKind::kAtomic || access.kind == AccessKind::kOther;
       const Shape& shape = access.shape;
       budget_ = limits::kValueParts;
-      if (seen.emplace(first, shape.type->index(), shape.matrix_stride, shape.row_major, is_atomic).second) {
-        AddPieces(shape, first, is_atomic);
+      if (seen.emplace(first, shape.type->index(), shape.matrix_stride, shape.row_major, is_picky).second) {
+        AddPieces(shape, first, is_picky);
       }
     }
     return MakeCells() && Simplify() ? std::move(plan_) : Words();
@@ -71,7 +71,7 @@ class Planner {
     return Congruence{position, plan_.period}.IsMultipleOf(layout_.Alignment(type));
   }
 
-  void AddPieces(const Shape& shape, int64_t offset, bool is_atomic) {
+  void AddPieces(const Shape& shape, int64_t offset, bool is_picky) {
     if (budget_-- == 0) {
       throw FatalError(Code::kLimit, "a load or store that has to be taken apart is past the limit of " +
                                          std::to_string(limits::kValueParts) + " parts");
@@ -81,7 +81,7 @@ class Planner {
     const auto size = static_cast<int64_t>(layout_.Size(shape));
     const bool can_be_cell = !IsAggregate(type) && !IsMatrix(type) && Lanes(type) <= 4 && !shape.row_major &&
                              rules_.CanHold(root_.variable, ScalarOf(type)) && IsAligned(position, type);
-    if (can_be_cell) return pieces_.push_back({position, size, type, is_atomic});
+    if (can_be_cell) return pieces_.push_back({position, size, type, is_picky});
     if (IsComposite(type)) {
       for (uint64_t i = 0; i < PartCount(type).value_or(0); ++i) {
         AddPieces(Layout::Part(shape, i), offset + static_cast<int64_t>(layout_.PartOffset(shape, i)), false);
@@ -102,7 +102,7 @@ class Planner {
   bool Absorb(Piece& outer, const Piece& inner) {
     if (!outer.type || !inner.type || inner.end() > outer.end()) return false;
     if (outer.type == inner.type) {
-      outer.is_atomic |= inner.is_atomic;
+      outer.is_picky |= inner.is_picky;
       return true;
     }
     const Inst* kept = ScalarOf(outer.type);
@@ -116,9 +116,9 @@ class Planner {
       return lanes_match;
     }
     // Integers are safe from whatever a device does to floats.
-    if (!outer.is_atomic && (inner.is_atomic || (IsFloat(kept) && IsInt(other)))) {
+    if (!outer.is_picky && (inner.is_picky || (IsFloat(kept) && IsInt(other)))) {
       outer.type = inner.type;
-      outer.is_atomic = inner.is_atomic;
+      outer.is_picky = inner.is_picky;
     }
     return lanes_match;
   }

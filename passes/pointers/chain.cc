@@ -35,7 +35,8 @@ uint32_t TrailingZeros(const Inst* value, int depth, const Inst* loop = nullptr)
       return static_cast<uint32_t>(std::min<uint64_t>(of(0) + ConstantBits(value->arg(1)).value_or(0), 64));
     case spv::OpShiftRightLogical:
     case spv::OpShiftRightArithmetic: {
-      const uint32_t zeros = of(0);
+      // What is assumed of a loop's phi holds only through steps that lose no zeros.
+      const uint32_t zeros = loop ? 0 : of(0);
       return zeros - static_cast<uint32_t>(std::min<uint64_t>(zeros, ConstantBits(value->arg(1)).value_or(64)));
     }
     case spv::OpPhi:
@@ -58,11 +59,6 @@ bool IsDisjointOr(const Inst* inst) {
 
 }  // namespace
 
-int64_t ChainReader::ElementStride(const Inst* pointer_type) {
-  const std::optional<uint32_t> given = pointer_type->DecorationValue(spv::DecorationArrayStride);
-  return Wrap(given && !IsHandle(Pointee(pointer_type)) ? *given : layout_.PaddedSize({Pointee(pointer_type)}));
-}
-
 const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const Inst* buffer_element) {
   result_.constant = 0;
   result_.terms.clear();
@@ -76,7 +72,7 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
     if (shape.type == buffer_element) {
       result_.slot_indices.push_back(element);
     } else if (ConstantBits(element) != 0U) {
-      AddIndex(element, ElementStride(base_type), 0);
+      AddIndex(element, Wrap(layout_.PointerStride(base_type)), 0);
       path = paths_.Move(path);
     }
   }
@@ -97,6 +93,7 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
     shape = Layout::Part(shape, member);
     path = paths_.Step(path, member);
   }
+  if (path == kLostPath) path = paths_.Floating(shape);
   // A result type that is not the part's own is a cast.
   result_.path = Pointee(chain->type()) == shape.type ? path : paths_.Cast(path, Pointee(chain->type()));
   return result_;

@@ -32,8 +32,6 @@ class ChainReader {
 
   // The result lasts until the next call.
   const ChainOffset& Read(const Inst* chain, PathId base_path, const Inst* buffer_element);
-  // From what a pointer of this type points at to the next.
-  int64_t ElementStride(const Inst* pointer_type);
 
  private:
   void AddIndex(Inst* index, int64_t stride, uint32_t bound);

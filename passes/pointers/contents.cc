@@ -10,12 +10,12 @@ constexpr size_t kMaxFields = 64;
 
 }  // namespace
 
-bool Join(Roots& roots, Fact& into, const Fact& other) {
+bool Join(Lattice lattice, Fact& into, const Fact& other) {
   const Fact before = into;
   if (other.roots != 0) {
     into.offset = into.roots == 0 ? other.offset : into.offset.Join(other.offset);
-    into.roots = roots.Union(into.roots, other.roots);
-    into.path = Paths::Join(into.path, other.path);
+    into.roots = lattice.roots.Union(into.roots, other.roots);
+    into.path = lattice.paths.Join(into.path, other.path);
   }
   into.may_be_integer |= other.may_be_integer;
   into.non_uniform |= other.non_uniform;
@@ -26,28 +26,28 @@ bool Join(Roots& roots, Fact& into, const Fact& other) {
   return into != before;
 }
 
-bool Contents::Store(Roots& roots, const Congruence& offset, int64_t size, const Fact& value) {
-  if (is_blurred_) return Join(roots, fields_[0].value, value);
+bool Contents::Store(Lattice lattice, const Congruence& offset, int64_t size, const Fact& value) {
+  if (is_blurred_) return Join(lattice, fields_[0].value, value);
   const auto same =
       std::ranges::find_if(fields_, [&](const Field& field) { return field.offset == offset && field.size == size; });
-  if (same != fields_.end()) return Join(roots, same->value, value);
+  if (same != fields_.end()) return Join(lattice, same->value, value);
   fields_.push_back({offset, size, value});
   if (fields_.size() > kMaxFields) {
     Field all = {{0, 1}, 1, {}};
-    for (const Field& field : fields_) Join(roots, all.value, field.value);
+    for (const Field& field : fields_) Join(lattice, all.value, field.value);
     fields_ = {all};
     is_blurred_ = true;
   }
   return true;
 }
 
-void Contents::Load(Roots& roots, const Congruence& offset, int64_t size, Fact& into) const {
+void Contents::Load(Lattice lattice, const Congruence& offset, int64_t size, Fact& into) const {
   for (const Field& field : fields_) {
     const int64_t period = std::gcd(offset.period, field.offset.period);
     const int64_t distance = field.offset.first - offset.first;
     const bool overlaps = period == 0 ? distance < size && -distance < field.size
                                       : FloorMod(distance, period) < size || FloorMod(-distance, period) < field.size;
-    if (overlaps) Join(roots, into, field.value);
+    if (overlaps) Join(lattice, into, field.value);
   }
 }
 

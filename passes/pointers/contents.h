@@ -8,15 +8,21 @@
 
 namespace spvlegal {
 
+// What facts are made of.
+struct Lattice {
+  Roots& roots;
+  Paths& paths;
+};
+
 // Makes `into` cover `other` too. Returns whether that changed it.
-bool Join(Roots& roots, Fact& into, const Fact& other);
+bool Join(Lattice lattice, Fact& into, const Fact& other);
 
 // The addresses that one root's memory may hold, by where they are stored.
 class Contents {
  public:
   // Returns whether anything is new.
-  bool Store(Roots& roots, const Congruence& offset, int64_t size, const Fact& value);
-  void Load(Roots& roots, const Congruence& offset, int64_t size, Fact& into) const;
+  bool Store(Lattice lattice, const Congruence& offset, int64_t size, const Fact& value);
+  void Load(Lattice lattice, const Congruence& offset, int64_t size, Fact& into) const;
 
  private:
   struct Field {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "core/grammar/grammar.h"
 #include "passes/pointers/resources.h"
@@ -89,15 +90,23 @@ bool Dispatcher::FindCandidates(const Inst* inst, const Inst* operand, Use& use,
                    mark && mark->zombie_location != 0 ? mark->zombie_location : fact.foreign->location());
     return false;
   }
+  if (fact.path == kClashingPath) {
+    context_.Error(Code::kUnsupported, user, "a pointer is chosen at run time among data of different layouts");
+    return false;
+  }
   const bool wants_handle = IsHandle(operand->type()) || inst->op() == spv::OpImageTexelPointer;
   const Inst* handle_type = IsHandle(operand->type()) ? operand->type() : Pointee(operand->type());
   const std::span<const RootId> members = points_to_.roots.Members(fact.roots);
+  // C lets one pointer serve a constant and a variable, and memory merges what different calls have stored.
+  const bool may_skip_read_only =
+      (module_.from_kernel || fact.may_be_integer) && Writes(inst) &&
+      std::ranges::any_of(members, [&](RootId id) { return !IsReadOnly(points_to_.roots[id].variable); });
   bool is_mistyped = false;
   for (const RootId id : members) {
     const Root& root = points_to_.roots[id];
     const bool fits = wants_handle ? ProvidesHandle(root, handle_type) : !root.is_handle;
     is_mistyped |= !fits;
-    if (!fits || (Writes(inst) && !CanWrite(root, inst, members.size() > 1))) continue;
+    if (!fits || (Writes(inst) && !CanWrite(root, inst, may_skip_read_only))) continue;
     if (use.chosen != 0 && use.candidates.empty()) use.candidates.push_back(use.chosen);
     if (use.chosen != 0) use.candidates.push_back(id);
     use.chosen = id;
@@ -109,7 +118,7 @@ bool Dispatcher::FindCandidates(const Inst* inst, const Inst* operand, Use& use,
   return use.chosen != 0;
 }
 
-bool Dispatcher::CanWrite(const Root& root, const Inst* store, bool has_choice) {
+bool Dispatcher::CanWrite(const Root& root, const Inst* store, bool may_skip_read_only) {
   if (store->Has(spv::DecorationConstant)) return true;
   const std::string name = "`" + DisplayName(root.variable) + "`";
   if (StorageOf(root.variable) == spv::StorageClassCrossWorkgroup) {
@@ -118,8 +127,7 @@ bool Dispatcher::CanWrite(const Root& root, const Inst* store, bool has_choice) 
     return false;
   }
   if (!IsReadOnly(root.variable)) return true;
-  // C lets one pointer serve a constant and a variable, as long as it writes only to the variable.
-  if (!has_choice || !module_.from_kernel) {
+  if (!may_skip_read_only) {
     context_.Error(Code::kReadOnlyStore, store,
                    "store to read-only memory: " + name + " is " + DescribeReadOnly(root.variable));
   }
@@ -205,8 +213,9 @@ Inst* Dispatcher::Bind(Inst* inst, const User& user, size_t& position) {
     Inst* operand = inst->arg(i);
     if (!IsView(operand)) {
       const Use& use = user.uses[position++];
-      IsHandle(operand->type()) ? inst->set_operand(i, LoadHandle(operand->type(), use))
-                                : Record(inst, i, use, user.original);
+      if (inst->op() == spv::OpImageTexelPointer) inst->set_operand(i, points_to_.roots[use.chosen].variable);
+      IsHandle(inst->arg(i)->type()) ? inst->set_operand(i, LoadHandle(operand->type(), use))
+                                     : Record(inst, i, use, user.original);
       continue;
     }
     const bool non_uniform = user.uses[position].pointer.fact.non_uniform;
@@ -253,10 +262,18 @@ void Dispatcher::Record(Inst* inst, uint32_t operand, const Use& use, const Func
   if (kind == AccessKind::kLoad || (kind == AccessKind::kAtomic && inst->type())) type = inst->type();
   if (kind == AccessKind::kStore) type = inst->arg(1)->type();
   if (inst->op() == spv::OpAtomicStore) type = inst->arg(3)->type();
+  const Shape shape = points_to_.paths.ShapeOf(pointer.fact.path, type);
+  // The memory holds a twin of that type, with another layout.
+  if (shape.type != type && kind == AccessKind::kStore) {
+    inst->set_operand(1, b_.Emit(spv::OpCopyLogical, shape.type, {inst->arg(1)}));
+  } else if (shape.type != type && kind == AccessKind::kLoad) {
+    Inst* load = b_.Emit(spv::OpLoad, shape.type, inst->operands());
+    module_.Rewrite(std::exchange(inst, load), spv::OpCopyLogical, {load});
+  }
   if (accesses_.size() <= use.chosen) accesses_.resize(points_to_.roots.size());
   accesses_[use.chosen].push_back({inst, operand, kind, pointer.fact.non_uniform, root.owner && root.owner != original,
-                                   points_to_.paths.ShapeOf(pointer.fact.path, type), pointer.offset,
-                                   root.is_buffer_array ? pointer.slot : nullptr, pointer.fact.path});
+                                   shape, pointer.offset, root.is_buffer_array ? pointer.slot : nullptr,
+                                   pointer.fact.path});
 }
 
 }  // namespace spvlegal

@@ -54,7 +54,7 @@ class FormChooser {
         std::ranges::all_of(accesses, [&](const Access& each) { return declared.Fits(each); })) {
       Storage kept(b_, root, storage, root.type, root.variable->size() > 1 ? root.variable->arg(1) : nullptr);
       for (const Access& access : accesses) declared.Emit(b_, kept, access);
-    } else if (picky != accesses.end()) {
+    } else if (picky != accesses.end() && !IsPrivate(storage)) {
       RefuseReinterpretation(root, picky->inst);
     } else if (is_ours || HasExplicitLayout(root.variable)) {
       EmitCells(root, storage, accesses);

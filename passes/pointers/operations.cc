@@ -67,7 +67,7 @@ Inst* Difference(const OperationTools& tools, const Inst* inst, const Pointer& f
   Builder& b = tools.b;
   Inst* end = first.offset.InBytes(b);
   Inst* bytes = b.Binary(spv::OpISub, end, second.offset.InBytes(b));
-  const int64_t stride = tools.points_to.chains.ElementStride(inst->arg(0)->type());
+  const auto stride = static_cast<int64_t>(tools.context.layout().PointerStride(inst->arg(0)->type()));
   return b.ResizeInt(inst->type(), DivideExactly(b, bytes, std::max<int64_t>(stride, 1)), true);
 }
 

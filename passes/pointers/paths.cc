@@ -12,41 +12,91 @@ PathId Paths::Start(Inst* root_type) {
   return entry->second;
 }
 
+Shape Paths::Normalized(Shape shape) {
+  if (!shape.row_major && shape.matrix_stride == layout_.Alignment(shape.type)) shape.matrix_stride = 0;
+  return shape;
+}
+
 PathId Paths::Step(PathId from, uint32_t member) {
-  if (from <= kLostPath) return from;
+  if (from <= kClashingPath) return from;
   const Shape whole = nodes_[from].shape;
-  if (!IsComposite(whole.type) || (IsStruct(whole.type) && member >= whole.type->size())) return kLostPath;
   if (!IsStruct(whole.type)) member = kNoMember;
   const auto [entry, is_new] = ids_.try_emplace((uint64_t{from} << 32) | member, static_cast<PathId>(nodes_.size()));
-  if (is_new) {
-    Shape part = Layout::Part(whole, member);
-    if (!part.row_major && part.matrix_stride == layout_.Alignment(part.type)) part.matrix_stride = 0;
-    nodes_.push_back({from, member, part});
-  }
+  if (is_new) nodes_.push_back({from, member, Normalized(Layout::Part(whole, member))});
   return entry->second;
 }
 
-PathId Paths::Move(PathId from) const { return from == kNoPath || IsElement(from) ? from : kLostPath; }
+PathId Paths::Floating(Shape shape) {
+  shape = Normalized(shape);
+  if (shape == Shape{shape.type}) return kLostPath;
+  const auto [entry, is_new] = floating_ids_.try_emplace({shape.type->index(), shape.matrix_stride, shape.row_major},
+                                                         static_cast<PathId>(nodes_.size()));
+  if (is_new) nodes_.push_back({kNoPath, kNoMember, shape});
+  return entry->second;
+}
+
+PathId Paths::Join(PathId a, PathId b) {
+  if (a == b || a == kNoPath || b == kNoPath) return std::max(a, b);
+  const auto reduced = [&](PathId path) { return path <= kClashingPath ? path : Floating(nodes_[path].shape); };
+  const PathId common = reduced(a);
+  return common == reduced(b) ? common : kClashingPath;
+}
+
+// rust-gpu writes a cast to what a struct starts with as an access chain, and may go on to the other members from
+// there.
+bool Paths::MayStandForItsStruct(PathId element) const {
+  const Shape array = nodes_[nodes_[element].parent].shape;
+  if (!PartCount(array.type) || array != Shape{array.type}) return false;
+  for (PathId path = element; nodes_[path].parent != kNoPath; path = nodes_[path].parent) {
+    if (nodes_[path].member == kNoMember) continue;
+    if (nodes_[path].member != 0) return false;
+    if (nodes_[nodes_[path].parent].shape.type->size() > 1) return true;
+  }
+  return false;
+}
+
+PathId Paths::Move(PathId from) const {
+  if (from <= kClashingPath) return from;
+  return IsElement(from) && !MayStandForItsStruct(from) ? from : kLostPath;
+}
+
+// Whether the two have the same parts, and `pointee` says nothing of its own about where they are.
+bool Paths::IsTwin(const Inst* held, const Inst* pointee) {
+  if (held == pointee) return true;
+  if (!IsAggregate(held) || held->op() != pointee->op() || PartCount(held) != PartCount(pointee) ||
+      pointee->Has(spv::DecorationOffset, 0) || pointee->Has(spv::DecorationArrayStride)) {
+    return false;
+  }
+  const uint64_t key = (uint64_t{held->index()} << 32) | pointee->index();
+  if (!twins_.contains(key)) {
+    bool are_twins = true;
+    for (uint32_t i = 0; i < (IsStruct(held) ? held->size() : 1); ++i)
+      are_twins &= IsTwin(held->arg(i), pointee->arg(i));
+    twins_[key] = are_twins;
+  }
+  return twins_[key];
+}
 
 PathId Paths::Cast(PathId from, Inst* pointee) {
-  if (from <= kLostPath) return from;
-  const auto is_like = [&](const Shape& shape) {
-    if (shape.type == pointee || !IsArray(shape.type) || !IsArray(pointee)) return shape.type == pointee;
-    return shape.type->arg(0) == pointee->arg(0) && layout_.Stride(shape) == layout_.Stride({pointee});
+  if (from <= kClashingPath) return from;
+  if (IsTwin(nodes_[from].shape.type, pointee)) return from;
+  const auto is_slice_of = [&](PathId array) {
+    const Shape shape = nodes_[array].shape;
+    return IsArray(shape.type) && IsArray(pointee) && shape.type->arg(0) == pointee->arg(0) &&
+           layout_.Stride(shape) == layout_.Stride({pointee}) && !MayStandForItsStruct(Step(array, 0));
   };
   // From an element to a slice of its array, or down to what starts at the same byte.
-  if (IsElement(from) && is_like(nodes_[nodes_[from].parent].shape)) return nodes_[from].parent;
+  if (IsElement(from) && is_slice_of(nodes_[from].parent)) return nodes_[from].parent;
   for (PathId path = from;; path = Step(path, 0)) {
     const Shape shape = nodes_[path].shape;
-    if (is_like(shape)) return path;
+    if (shape.type == pointee || is_slice_of(path)) return path;
     if (!IsComposite(shape.type) || PartCount(shape.type) == 0U || layout_.PartOffset(shape, 0) != 0) return kLostPath;
-    // Walking a struct as if it were its first member's array leaves that array.
-    if (IsStruct(shape.type) && shape.type->size() > 1 && shape.type->arg(0) != pointee) return kLostPath;
   }
 }
 
-Shape Paths::ShapeOf(PathId path, Inst* pointee) const {
-  return {pointee, nodes_[path].shape.matrix_stride, nodes_[path].shape.row_major};
+Shape Paths::ShapeOf(PathId path, Inst* pointee) {
+  const Shape held = nodes_[path].shape;
+  return held.type && IsTwin(held.type, pointee) ? held : Shape{pointee, held.matrix_stride, held.row_major};
 }
 
 void Paths::Members(PathId path, const Inst* root_type, std::vector<uint32_t>& members) const {

@@ -2,6 +2,8 @@
 #define SPVLEGAL_PASSES_POINTERS_PATHS_H_
 
 #include <cstdint>
+#include <map>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -14,6 +16,8 @@ using PathId = uint32_t;
 inline constexpr PathId kNoPath = 0;
 // A cast or a merge made the path unknown.
 inline constexpr PathId kLostPath = 1;
+// Paths were merged that disagree on where the bytes of what they lead to are.
+inline constexpr PathId kClashingPath = 2;
 
 // Which part of its root's type a pointer is in, leaving array indices open. An offset that is only known at run
 // time cannot tell that, nor how a matrix is laid out. Logical addressing promises that a pointer stays in its array;
@@ -25,15 +29,16 @@ class Paths {
   PathId Start(Inst* root_type);
   // `member` counts only in a struct.
   PathId Step(PathId from, uint32_t member);
+  // A path that knows only the layout of what it leads to; kLostPath if the type alone tells that.
+  PathId Floating(Shape shape);
   // After pointer arithmetic.
   PathId Move(PathId from) const;
   PathId Cast(PathId from, Inst* pointee);
-  static PathId Join(PathId a, PathId b) { return a == b || b == kNoPath ? a : (a == kNoPath ? b : kLostPath); }
+  PathId Join(PathId a, PathId b);
 
-  // `pointee` with the matrix layout that holds there.
-  Shape ShapeOf(PathId path, Inst* pointee) const;
-  // Whether the bytes there cannot be found from the pointer's type alone.
-  bool IsIrregular(PathId path) const { return nodes_[path].shape != Shape{nodes_[path].shape.type}; }
+  // What the memory holds where a pointer to `pointee` has this path: that type with the matrix layout that holds
+  // there, or a twin of it with offsets of its own, as when DXC passes part of a buffer to a function.
+  Shape ShapeOf(PathId path, Inst* pointee);
   // The struct members on the way, outermost first. Empty unless the path starts at `root_type`.
   void Members(PathId path, const Inst* root_type, std::vector<uint32_t>& members) const;
 
@@ -45,10 +50,15 @@ class Paths {
   };
 
   bool IsElement(PathId path) const { return nodes_[path].parent != kNoPath && nodes_[path].member == kNoMember; }
+  bool MayStandForItsStruct(PathId element) const;
+  bool IsTwin(const Inst* held, const Inst* pointee);
+  Shape Normalized(Shape shape);
 
   Layout& layout_;
-  std::vector<Node> nodes_ = {{}, {}};
+  std::vector<Node> nodes_ = {{}, {}, {}};
   std::unordered_map<uint64_t, PathId> ids_;
+  std::map<std::tuple<uint32_t, uint32_t, bool>, PathId> floating_ids_;
+  std::unordered_map<uint64_t, bool> twins_;
 };
 
 }  // namespace spvlegal

@@ -198,7 +198,7 @@ class Solver {
 
   void Update(const Inst* inst, const Fact& fact) {
     if (fact.may_be_integer) roots_.MarkEscaping(fact.roots);
-    const bool changed = Join(roots_, current_->facts[result_.numbers.Get(inst)], fact);
+    const bool changed = Join(lattice_, current_->facts[result_.numbers.Get(inst)], fact);
     if (changed && BodyOf(current_->function).has_phis) Invalidate(current_id_);
   }
 
@@ -228,15 +228,10 @@ class Solver {
       return {};
 
     Fact fact;
-    bool is_irregular = false;
+
     for (const Operand& operand : inst->operands()) {
       if (!operand.is_id() || (!OnlyMoves(op) && IsReference(operand.id()->type()))) continue;
-      const Fact incoming = FactOf(operand.id());
-      is_irregular |= result_.paths.IsIrregular(incoming.path);
-      Join(roots_, fact, incoming);
-    }
-    if (is_irregular && fact.path == kLostPath) {
-      context_.Error(Code::kUnsupported, inst, "a pointer is chosen at run time among matrices of different layouts");
+      Join(lattice_, fact, FactOf(operand.id()));
     }
     if (!OnlyMoves(op)) fact = Blurred(fact);
     if (IsReference(inst->type())) return AsReference(inst, fact);
@@ -305,7 +300,7 @@ class Solver {
     if (!follows_data_) return fact;
     ForEachMemory(pointer, type, [&](Memory& memory, const Congruence& offset, int64_t size) {
       if (memory.readers.empty() || memory.readers.back() != current_id_) memory.readers.push_back(current_id_);
-      memory.contents.Load(roots_, offset, size, fact);
+      memory.contents.Load(lattice_, offset, size, fact);
     });
     return fact;
   }
@@ -318,7 +313,7 @@ class Solver {
     const std::span<const RootId> sources = roots_.Members(place.roots);
     if (IsHandle(type)) {
       // A handle is the place that it was loaded from.
-      if (!sources.empty() && roots_[sources[0]].is_handle) return place;
+      if (sources.empty() ? IsLogicalPointer(load->arg(0)->type()) : roots_[sources[0]].is_handle) return place;
       return FromData(OnlyRoots(fact, [&](const Root& root) { return ProvidesHandle(root, type); }));
     }
     fact = FromData(fact);
@@ -343,7 +338,7 @@ class Solver {
     if (value.roots == 0 && !value.foreign) return;
     roots_.MarkEscaping(value.roots);
     ForEachMemory(pointer, type, [&](Memory& memory, const Congruence& offset, int64_t size) {
-      if (!memory.contents.Store(roots_, offset, size, value)) return;
+      if (!memory.contents.Store(lattice_, offset, size, value)) return;
       for (const uint32_t reader : memory.readers) Invalidate(reader);
       memory.readers.clear();
     });
@@ -355,7 +350,7 @@ class Solver {
     Inst* type = Pointee(pointer->type());
     Fact value = ReadMemory(pointer, type);
     if (atomic->type()) Update(atomic, value);
-    for (uint32_t i = 1; i < atomic->size(); ++i) Join(roots_, value, FactOf(atomic->arg(i)));
+    for (uint32_t i = 1; i < atomic->size(); ++i) Join(lattice_, value, FactOf(atomic->arg(i)));
     Store(pointer, type, Blurred(value));
   }
 
@@ -374,7 +369,7 @@ class Solver {
     }
     for (uint32_t i = 0; i < function->parameters().size(); ++i) {
       const uint32_t number = result_.numbers.Get(function->parameters()[i]);
-      if (number == 0 || !Join(roots_, callee.facts[number], FactOf(call->arg(i + 1)))) continue;
+      if (number == 0 || !Join(lattice_, callee.facts[number], FactOf(call->arg(i + 1)))) continue;
       if (callee.facts[number].may_be_integer) roots_.MarkEscaping(callee.facts[number].roots);
       Invalidate(id);
     }
@@ -391,7 +386,7 @@ class Solver {
       Fact fact = FactOf(is_struct && is_built ? value->arg(i) : value);
       // Several returns choose at run time, as a phi does.
       fact.non_uniform |= result.roots != 0 && result.offset != fact.offset;
-      changed |= Join(roots_, result, fact);
+      changed |= Join(lattice_, result, fact);
       if (result.may_be_integer) roots_.MarkEscaping(result.roots);
     }
     // On the first run the one caller is waiting for the result anyway.
@@ -403,6 +398,7 @@ class Solver {
   const DirectPointers& direct_;
   PointsTo& result_;
   Roots& roots_;
+  Lattice lattice_ = {result_.roots, result_.paths};
   InstMap<uint32_t> body_positions_;
   std::vector<Body> bodies_;
   std::map<std::vector<uint32_t>, uint32_t> instance_ids_;

@@ -164,7 +164,11 @@ class Rewriter {
 
   void RewriteLoad(Inst* load) {
     // A handle that comes straight from its variable is that place.
-    if (!FactOf(load).may_be_integer) return Define(load, PointerOf(load->arg(0)));
+    if (IsHandle(load->type()) && points_to_.IsIndirect(load->arg(0))) {
+      const Pointer place = PointerOf(load->arg(0));
+      const std::span<const RootId> roots = points_to_.roots.Members(place.fact.roots);
+      if (roots.empty() || points_to_.roots[roots[0]].is_handle) return Define(load, place);
+    }
     Inst* address = b_.Emit(spv::OpLoad, representation_.address_type(), load->operands());
     const Pointer pointer = representation_.FromAddress(FactOf(load), address);
     Define(load, pointer);

@@ -130,8 +130,7 @@ class Promoter {
       const std::optional<int64_t> index = SignedConstant(chain->arg(i));
       if (!index || std::abs(*index / 2) > (1 << 20) || !IsSimple(shape)) return std::nullopt;
       if (i == 1 && IsPtrAccessChain(chain->op())) {
-        const std::optional<uint32_t> given = chain->arg(0)->type()->DecorationValue(spv::DecorationArrayStride);
-        offset += *index * static_cast<int64_t>(given ? *given : layout_.PaddedSize(shape));
+        offset += *index * static_cast<int64_t>(layout_.PointerStride(chain->arg(0)->type()));
         continue;
       }
       const auto part = static_cast<uint64_t>(*index);
