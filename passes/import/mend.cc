@@ -68,9 +68,6 @@ class Mender {
         case spv::OpSConvert:
         case spv::OpFConvert: MendConversion(inst); break;
         case spv::OpCopyObject: MendCopy(inst); break;
-        case spv::OpFConvert:
-        case spv::OpSConvert:
-        case spv::OpUConvert: MendConversion(inst); break;
         case spv::OpCopyMemorySized: UnmarkDestination(inst->arg(0)); break;
         case spv::OpAssumeTrueKHR:
         case spv::OpLifetimeStart:
@@ -123,24 +120,17 @@ class Mender {
     }
   }
 
-  // clang converts even between types that differ only in C's signedness.
-  void MendConversion(Inst* conversion) {
-    if (conversion->type() == conversion->arg(0)->type() && conversion->zombie().empty()) {
-      Replace(conversion, conversion->arg(0));
-    }
-  }
-
-  // A copy with a decoration or a zombie mark says something of its own.
   // clang converts even where the width stays, as in convert_uint() of an int.
   void MendConversion(Inst* conversion) {
     Inst* value = conversion->arg(0);
     Inst* type = conversion->type();
     const bool keeps_width =
         IsInt(ScalarOf(type)) && IsInt(ScalarOf(value->type())) && BitWidth(type) == BitWidth(value->type());
-    if (keeps_width || type == value->type())
+    if ((keeps_width || type == value->type()) && conversion->zombie().empty())
       Replace(conversion, Builder(module_).Before(conversion).Bitcast(type, value));
   }
 
+  // A copy with a decoration or a zombie mark says something of its own.
   void MendCopy(Inst* copy) {
     if (!copy->decorations().empty() || !copy->zombie().empty()) return;
     Replace(copy, Builder(module_).Before(copy).Reshape(copy->type(), copy->arg(0)));
