@@ -1,10 +1,10 @@
-#define SPV_ENABLE_UTILITY_CODE
 #include "testing/generator/flow_machine.h"
 
 #include <algorithm>
 #include <span>
 #include <stdexcept>
 
+#include "core/grammar/grammar.h"
 #include "spirv/unified1/spirv.hpp"
 #include "testing/generator/flow_model.h"
 
@@ -52,10 +52,8 @@ class Machine {
 
   void Declare(uint32_t at, uint32_t index) {
     const std::span<const uint32_t> inst = InstAt(at);
-    bool has_result = false;
-    bool has_type = false;
-    spv::HasResultAndType(OpOf(inst), &has_result, &has_type);
-    if (has_result) places_[inst[has_type ? 2 : 1]] = at;
+    const grammar::Entry* entry = grammar::FindOp(OpOf(inst));
+    if (entry->has_result) places_[inst[entry->has_type ? 2 : 1]] = at;
     switch (OpOf(inst)) {
       case spv::OpEntryPoint: entry_ = inst[2]; break;
       case spv::OpDecorate:

@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "api/spvlegal.hpp"
 #include "core/khronos/khronos.h"
-#include "spvlegal.hpp"
 #include "testing/generator/flow_machine.h"
 #include "testing/generator/flow_program.h"
 #include "testing/generator/pointer_program.h"

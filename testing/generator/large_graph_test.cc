@@ -9,8 +9,8 @@
 #include <set>
 #include <string>
 
+#include "api/spvlegal.hpp"
 #include "core/khronos/khronos.h"
-#include "spvlegal.hpp"
 #include "testing/generator/flow_machine.h"
 #include "testing/generator/flow_model.h"
 #include "testing/register.h"

@@ -76,6 +76,17 @@ bool PointerState::Holds(uint32_t address, uint32_t size, uint32_t alignment) co
   return (address >> 16) - 1 < windows.size() && offset + size <= kWindow && offset % alignment == 0;
 }
 
+bool PointerState::LeavesArray(uint32_t from, uint32_t to, const DataType* pointee) const {
+  uint32_t start = from & ~0xFFFFU;
+  for (const DataType* type = window_types.at((from >> 16) - 1); !type->parts.empty();) {
+    if (!type->is_struct && type->parts[0] == pointee) return to - start >= type->size;
+    size_t part = 0;
+    for (; from - start >= type->parts[part]->size; ++part) start += type->parts[part]->size;
+    type = type->parts[part];
+  }
+  return false;
+}
+
 // A 64-bit word is known by the sum of its halves, and is made from a value and its complement.
 uint32_t PointerState::Load(uint32_t address, uint32_t size) {
   if (size == 8) return Load(address, 4) + Load(address + 4, 4);

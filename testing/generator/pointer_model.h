@@ -65,10 +65,13 @@ constexpr uint32_t Address(uint32_t window, uint32_t offset) { return ((window +
 // The state of one invocation.
 struct PointerState {
   std::vector<std::array<uint8_t, kWindow>> windows;
+  std::vector<const DataType*> window_types;
   std::map<uint32_t, uint32_t> values;  // Of the program's ids, and of its cells that hold pointers.
 
   // Whether a whole, aligned object is there.
   bool Holds(uint32_t address, uint32_t size, uint32_t alignment) const;
+  // In a shader, arithmetic on a pointer to an element of an array has to stay in that array.
+  bool LeavesArray(uint32_t from, uint32_t to, const DataType* pointee) const;
   uint8_t& Byte(uint32_t address) { return windows.at((address >> 16) - 1).at(address & 0xFFFF); }
   uint32_t Load(uint32_t address, uint32_t size);
   void Store(uint32_t address, uint32_t size, uint32_t value);

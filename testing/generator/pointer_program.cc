@@ -45,6 +45,7 @@ void PointerMaker::AddVariable(const std::string& storage) {
   }
   for (PointerState& state : code_.states) {
     state.windows.emplace_back();
+    state.window_types.push_back(pointer.pointee);
     state.values[pointer.id] = Address(window, 0);
     for (uint32_t offset = 0; is_buffer && offset < kWindow; offset += 4) {
       state.Store(Address(window, offset), 4, buffers_.back().emplace_back(random_.Word()));

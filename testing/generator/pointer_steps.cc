@@ -84,7 +84,8 @@ void PointerMaker::Offset() {
   const bool is_added =
       Try(Cat(Id(to.id), op, TypeOf(to), " ", Id(from.id), " ", index, "\n"), [=](PointerState& state) {
         state.values[to.id] = state.values[from.id] + (dynamic != 0 ? state.values[dynamic] : fixed) * to.pointee->size;
-        return state.Holds(state.values[from.id], 1, 1) && state.Holds(state.values[to.id], 1, 1);
+        return state.Holds(state.values[from.id], 1, 1) && state.Holds(state.values[to.id], 1, 1) &&
+               !state.LeavesArray(state.values[from.id], state.values[to.id], to.pointee);
       });
   if (is_added) code_.pointers.push_back(to);
 }
@@ -175,7 +176,7 @@ PointerMaker::Pointer PointerMaker::Alike(const Pointer& pointer) {
     return other.id != pointer.id && other.storage == pointer.storage && (may_cast || other.pointee == pointer.pointee);
   });
   if (others.empty()) return pointer;
-  const Pointer from = random_.Pick(others);
+  Pointer from = random_.Pick(others);
   if (from.pointee == pointer.pointee) return from;
   const Pointer to{NewId(), pointer.pointee, pointer.storage};
   Try(Cat(Id(to.id), " = OpBitcast ", TypeOf(to), " ", Id(from.id), "\n"), [=](PointerState& state) {
