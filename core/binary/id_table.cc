@@ -217,6 +217,8 @@ Operands IdTable::Decode(const RawInst& inst, uint32_t first) {
 }
 
 void IdTable::DecodeInto(const RawInst& inst, uint32_t first, std::vector<Operand>& operands) {
+  // clang repeats the type of a null event as an operand.
+  if (inst.op == spv::OpConstantNull && inst.operands.size() == 1 && inst[0] == inst.type) return operands.clear();
   uint32_t case_words = 1;
   if (inst.op == spv::OpSwitch) {
     const Inst* type = Get(inst[0], inst)->type();
