@@ -133,7 +133,10 @@ class TextRenderer {
         index = frames.size() - kFramesAtEachEnd;
         AddNote("note", "... " + std::to_string(index - kFramesAtEachEnd) + " more calls ...");
       }
-      AddFrame(frames, index);
+      // The stub that a compiler wraps around an entry point would only repeat the next note.
+      const bool is_stub = index > 0 && index + 1 == frames.size() && !frames[index].span &&
+                           frames[index].function == diagnostic.entry_point;
+      if (!is_stub) AddFrame(frames, index);
     }
     if (!diagnostic.entry_point.empty())
       AddNote("note", "reached from entry point `" + Printable(diagnostic.entry_point) + "`");
