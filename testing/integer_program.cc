@@ -162,7 +162,7 @@ Term IntegerProgram::Constant(uint32_t width, U128 bits) {
 
 std::string IntegerProgram::Resolve(const std::string& name, const Term& result, const std::vector<Term>& operands) {
   const auto number = [&] { return static_cast<uint32_t>(std::stoul(name.substr(1))); };
-  const std::string type = Type('I', result.width, lanes_);
+  std::string type = Type('I', result.width, lanes_);
   switch (name[0]) {
     case 'r': return result.id;
     case '_': return result.id + name;

@@ -160,6 +160,7 @@ class IntegerLowering : public Retyper {
       default: break;
     }
     if (IsDebugPrintf(inst)) return LowerPrintf(inst);
+    if (IsAccessChain(inst->op()) || IsPtrAccessChain(inst->op())) return LowerDeviceChain(inst);
     if (IsImageQuery(inst)) return LowerImageQuery(inst);
     return IsLimbOperation(inst) ? LowerLanes(inst) : WidenOperands(inst);
   }
@@ -253,6 +254,21 @@ class IntegerLowering : public Retyper {
     Values lanes(Lanes(value->type()));
     for (uint32_t i = 0; i < lanes.size(); ++i) lanes[i] = limbs_.Resize(BitsOf(value, i), 32, is_signed).limbs[0];
     return Gather(builder(), module().VectorType(module().U32Type(), Lanes(value->type())), lanes);
+  }
+
+  // An index into a device address is signed and can reach past 4 GiB, so it must be known to fit a word.
+  Inst* LowerDeviceChain(Inst* inst) {
+    for (Operand& index : inst->operands().subspan(1)) {
+      if (!Changes(index.id()->type())) {
+        index = Get(index.id());
+        continue;
+      }
+      const Number number = limbs_.Extend(BitsOf(index.id(), 0), true);
+      if (number.size() > 2 || (number.size() == 2 && !Words::IsSignFill(number.limbs[1], number.limbs[0])))
+        return nullptr;
+      index = number.limbs[0];
+    }
+    return inst;
   }
 
   Inst* LowerImageQuery(Inst* inst) {

@@ -85,6 +85,8 @@ class Needs {
     for (const Operand& operand : inst->operands()) {
       if (operand.is_id()) widths |= In(operand.id()->type());
     }
+    if ((IsAccessChain(inst->op()) || IsPtrAccessChain(inst->op())) && !IsLogicalPointer(inst->type()))
+      return widths & 64;
     if (widths == 0 || OnlyMovesValues(inst->op()) || IsImageQuery(inst)) return 0;
     if (inst->op() == spv::OpLoad || inst->op() == spv::OpStore) {
       return KeepsTypes(module_, StorageOf(inst->arg(0)->type())) ? widths & 64 : 0;

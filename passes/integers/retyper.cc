@@ -128,7 +128,7 @@ Inst* Retyper::Rewrite(Inst* inst) {
     case spv::OpAccessChain:
     case spv::OpInBoundsAccessChain:
     case spv::OpPtrAccessChain:
-    case spv::OpInBoundsPtrAccessChain: return Clone(inst, 1);
+    case spv::OpInBoundsPtrAccessChain: return IsLogicalPointer(inst->type()) ? Clone(inst, 1) : Lower(inst);
     case spv::OpLoad:
     case spv::OpStore:
     case spv::OpCopyMemory: return RewriteAccess(inst);
