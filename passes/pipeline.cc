@@ -3,6 +3,7 @@
 #include "passes/abi/address_width.h"
 #include "passes/abi/arguments.h"
 #include "passes/abi/copies.h"
+#include "passes/abi/descriptor_copies.h"
 #include "passes/abi/flatten.h"
 #include "passes/abi/initializers.h"
 #include "passes/abi/interpolants.h"
@@ -95,6 +96,7 @@ constexpr Pass kPipeline[] = {
     {"address-constants", "Compute constants that hold addresses at run time", ExpandAddressConstants, kAfterErrors},
     {"copies", "Turn copies and ByVal parameters into loads and stores", LowerCopies, kAfterErrors},
     {"interpolants", "Interpolate the input that a copy was made from", TraceInterpolants, kAfterErrors},
+    {"descriptor-copies", "Use an array of handles in place of its copy", ForwardDescriptorCopies, kAfterErrors},
     {"arguments", "Pass structs of resources by value", PromoteArguments, kAfterErrors},
     {"flatten", "Take apart values that hold pointers or handles", FlattenReferences, kAfterErrors},
     {"promote-locals", "Turn local variables into values", PromoteLocals, kAfterErrors},

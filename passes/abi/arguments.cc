@@ -6,6 +6,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/analysis/direct_pointers.h"
+#include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 
@@ -13,9 +14,14 @@ namespace spvlegal {
 
 bool PromoteArguments(PassContext& context) {
   Module& module = context.module();
+  // Each part becomes a parameter, and a function can have only so many.
+  constexpr uint64_t kMaxBytes = 192;
   TypeContains holds_reference(IsReference);
+  TypeContains has_open_length([](const Inst* type) { return IsArray(type) && !PartCount(type); });
   const auto is_candidate = [&](const Inst* parameter) {
-    return IsLogicalPointer(parameter->type()) && holds_reference(Pointee(parameter->type()));
+    if (!IsLogicalPointer(parameter->type())) return false;
+    Inst* type = Pointee(parameter->type());
+    return holds_reference(type) && !has_open_length(type) && context.layout().Size(type) <= kMaxBytes;
   };
   const auto has_candidate = [&](const Function* function) {
     return function->entry() && std::ranges::any_of(function->parameters(), is_candidate);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/analysis/call_graph.h"
+#include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 
@@ -54,7 +55,7 @@ class Expander {
     bool found = false;
     for (Inst* inst = function->entry() ? function->entry()->first() : nullptr; Is(inst, spv::OpVariable);
          inst = inst->next()) {
-      if (!NeedsStores(inst)) continue;
+      if (!NeedsStores(inst) && (inst->size() < 2 || !holds_reference_(Pointee(inst->type())))) continue;
       builder_.AtStart(function->entry()).Store(inst, inst->arg(1));
       inst->Truncate(1);
       found = true;
@@ -160,6 +161,7 @@ class Expander {
   Module& module_;
   Builder builder_;
   InstMap<bool> holds_address_;
+  TypeContains holds_reference_{IsReference};
 };
 
 }  // namespace

@@ -29,6 +29,8 @@ struct Access {
   Offset offset;
   Inst* slot = nullptr;
   PathId path = kLostPath;
+  // No other root was possible.
+  bool is_certain = true;
 };
 
 // By root.

@@ -120,7 +120,7 @@ class Planner {
       outer.type = inner.type;
       outer.is_picky = inner.is_picky;
     }
-    return lanes_match;
+    return lanes_match || (outer.is_picky && !IsVector(outer.type));
   }
 
   // Returns false if only an array of words will do.
@@ -199,7 +199,13 @@ int64_t PromisedAlignment(PassContext& context, const Access& access) {
 }
 
 CellPlan PlanCells(PassContext& context, TypeRules& rules, const Root& root, std::span<const Access> accesses) {
-  return Planner(context, rules, root).Plan(accesses);
+  CellPlan plan = Planner(context, rules, root).Plan(accesses);
+  for (const Access& access : accesses) {
+    if (!access.offset.is_constant() || !access.is_certain) continue;
+    plan.reach =
+        std::max(plan.reach, access.offset.constant() + static_cast<int64_t>(context.layout().Size(access.shape)));
+  }
+  return plan;
 }
 
 }  // namespace spvlegal

@@ -27,6 +27,8 @@ struct CellPlan {
   int64_t period = 0;       // 0: all offsets are constant, and there is no array.
   std::vector<Cell> cells;  // In order, and disjoint.
 
+  int64_t reach = 0;  // The end of the furthest access at a constant offset.
+
   // Whether the array's element is the one cell rather than a struct.
   bool is_bare() const { return period != 0 && cells.size() == 1 && cells[0].position == 0; }
   // The cell that holds that byte of the period, or null.

@@ -27,7 +27,7 @@ Inst* StructOfCells(Module& module, const CellPlan& plan, const Inst* block_like
 }
 
 // Null for a storage buffer, which the host sizes.
-Inst* LengthOf(PassContext& context, const Root& root, uint64_t period) {
+Inst* LengthOf(PassContext& context, const Root& root, uint64_t period, uint64_t reach) {
   Module& module = context.module();
   if (IsStorageBuffer(root.variable)) return nullptr;
   if (Is(root.type, spv::OpTypeArray) && IsSpecConstant(root.type->arg(1))) {
@@ -43,6 +43,7 @@ Inst* LengthOf(PassContext& context, const Root& root, uint64_t period) {
     return length;
   }
   uint64_t bytes = context.layout().Size(root.type);
+  if (!HasExplicitLayout(root.variable)) bytes = std::max(reach, context.layout().PaddedSize({root.type}));
   if (TypeContains(IsRuntimeArray)(root.type)) {
     const bool is_uniform = StorageOf(root.variable) == spv::StorageClassUniform;
     if (!is_uniform)
@@ -86,7 +87,7 @@ Storage RetypeRoot(PassContext& context, Builder& builder, const Root& root, spv
                               : StructOfCells(module, plan, is_block && plan.period == 0 ? root.type : nullptr);
   if (plan.period != 0) {
     const auto period = static_cast<uint32_t>(plan.period);
-    type = module.ArrayType(type, LengthOf(context, root, period), period);
+    type = module.ArrayType(type, LengthOf(context, root, period, static_cast<uint64_t>(plan.reach)), period);
     if (is_block) type = BlockAround(module, type, root.type);
   }
   return {builder, root, storage, type, NewInitializer(context, root, type)};

@@ -63,8 +63,10 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
   result_.constant = 0;
   result_.terms.clear();
   result_.slot_indices.clear();
-  PathId path = base_path;
   const Inst* base_type = chain->arg(0)->type();
+  // A call or a phi may have changed the pointer's type without a cast.
+  const bool is_at_buffers = IsArray(Pointee(base_type)) && Pointee(base_type)->arg(0) == buffer_element;
+  PathId path = is_at_buffers ? base_path : paths_.Cast(base_path, Pointee(base_type));
   Shape shape = paths_.ShapeOf(path, Pointee(base_type));
   uint32_t operand = 1;
   if (IsPtrAccessChain(chain->op())) {
@@ -101,7 +103,13 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
 
 void ChainReader::AddIndex(Inst* index, int64_t stride, uint32_t bound) {
   if (stride == 0) return;
-  if (bound == 0 && (stride == 1 || stride == 2)) return AddByteIndex(index, stride, kMaxDepth);
+  if (bound == 0 && (stride == 1 || stride == 2)) {
+    const size_t first = result_.terms.size();
+    AddByteIndex(index, stride, kMaxDepth);
+    for (size_t i = first; i < result_.terms.size(); ++i)
+      result_.terms[i].is_summand = result_.terms.size() > first + 1;
+    return;
+  }
   if (const std::optional<int64_t> constant = SignedConstant(index)) {
     result_.constant = Wrap(static_cast<uint64_t>(result_.constant + Product(*constant, stride)));
   } else {

@@ -15,6 +15,8 @@ struct ChainTerm {
   uint32_t shift;
   int64_t stride;
   uint32_t bound;  // The index is below this; 0 if nothing is promised.
+  // One of several terms that a sum was split into. Alone it may not fit in 32 bits.
+  bool is_summand = false;
 };
 
 // What an access chain adds to its base. Offsets are 32 bits wide, so all numbers here fit in as many.

@@ -262,7 +262,8 @@ void Dispatcher::Record(Inst* inst, uint32_t operand, const Use& use, const Func
   if (kind == AccessKind::kLoad || (kind == AccessKind::kAtomic && inst->type())) type = inst->type();
   if (kind == AccessKind::kStore) type = inst->arg(1)->type();
   if (inst->op() == spv::OpAtomicStore) type = inst->arg(3)->type();
-  const Shape shape = points_to_.paths.ShapeOf(pointer.fact.path, type);
+  const PathId path = points_to_.paths.Cast(pointer.fact.path, type);
+  const Shape shape = points_to_.paths.ShapeOf(path, type);
   // The memory holds a twin of that type, with another layout.
   if (shape.type != type && kind == AccessKind::kStore) {
     inst->set_operand(1, b_.Emit(spv::OpCopyLogical, shape.type, {inst->arg(1)}));
@@ -272,8 +273,8 @@ void Dispatcher::Record(Inst* inst, uint32_t operand, const Use& use, const Func
   }
   if (accesses_.size() <= use.chosen) accesses_.resize(points_to_.roots.size());
   accesses_[use.chosen].push_back({inst, operand, kind, pointer.fact.non_uniform, root.owner && root.owner != original,
-                                   shape, pointer.offset, root.is_buffer_array ? pointer.slot : nullptr,
-                                   pointer.fact.path});
+                                   shape, pointer.offset, root.is_buffer_array ? pointer.slot : nullptr, path,
+                                   use.candidates.empty()});
 }
 
 }  // namespace spvlegal

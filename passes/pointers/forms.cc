@@ -43,7 +43,7 @@ class FormChooser {
     if (storage == spv::StorageClassPrivate && !root.owner && OnlyReads(accesses)) FoldConstantLoads(root, accesses);
     // Later passes see a dead table too, and could not retype its contents.
     if (accesses.empty() && storage == spv::StorageClassPrivate) root.variable->Truncate(1);
-    if (accesses.empty() || !HasKnownOffsets(root, accesses)) return;
+    if (accesses.empty() || !HasKnownOffsets(root, accesses) || !CanGrow(root, accesses)) return;
 
     const bool is_ours = IsPrivate(storage) || (storage == spv::StorageClassWorkgroup && !IsBlock(root.type));
     const auto picky = std::ranges::find(accesses, AccessKind::kOther, &Access::kind);
@@ -94,12 +94,37 @@ class FormChooser {
     }
   }
 
+  bool IsPastTheEnd(const Root& root, const Access& access) {
+    return access.offset.constant() >= static_cast<int64_t>(layout_.PaddedSize({root.type}));
+  }
+
+  // rust-gpu declares an enum as its tag alone, and keeps the payload after it.
+  bool Extends(const Root& root, const Access& access) {
+    return !module_.from_kernel && IsStruct(root.type) && !HasExplicitLayout(root.variable) && access.is_certain &&
+           !has_open_length_(root.type) && IsPastTheEnd(root, access);
+  }
+
+  // The variable can grow to hold what is past its type, unless that has no bound or is lost in a copy.
+  bool CanGrow(const Root& root, const std::vector<Access>& accesses) {
+    const bool is_copied = std::ranges::any_of(accesses, [&](const Access& access) {
+      return access.shape.type == root.type && (access.kind != AccessKind::kStore || !IsConstant(access.inst->arg(1)));
+    });
+    const auto beyond = std::ranges::find_if(accesses, [&](const Access& access) {
+      return Extends(root, access) && (is_copied || !access.offset.is_constant());
+    });
+    if (beyond == accesses.end()) return true;
+    context_.Error(Code::kUnsupported, beyond->inst,
+                   "this access lies past the declared type of `" + DisplayName(root.variable) +
+                       "`, which is also copied whole or indexed at run time");
+    return false;
+  }
+
   // Such code cannot run in a correct program, but optimizers leave it behind.
   void DropOutOfRange(const Root& root, std::vector<Access>& accesses) {
     const bool is_sized = !has_open_length_(root.type) && !IsStorageBuffer(root.variable);
     std::erase_if(accesses, [&](const Access& access) {
       const int64_t start = access.offset.constant();
-      const bool is_outside = start < 0 || (is_sized && start >= static_cast<int64_t>(layout_.Size(root.type)));
+      const bool is_outside = start < 0 || (is_sized && IsPastTheEnd(root, access) && !Extends(root, access));
       const bool moves_data = access.kind == AccessKind::kLoad || access.kind == AccessKind::kStore;
       if (!moves_data || (!(access.offset.is_constant() && is_outside) && layout_.Size(access.shape) != 0))
         return false;

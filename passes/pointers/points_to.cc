@@ -37,6 +37,13 @@ bool OnlyMoves(spv::Op op) {
   }
 }
 
+// Null, or what languages give an empty slice: an address in the first page, or one that is all filler bytes.
+bool IsPlaceholder(const Inst* conversion) {
+  const std::optional<uint64_t> address = ConstantBits(conversion->arg(0));
+  if (!address || *address == 0) return address.has_value();
+  return conversion->zombie().empty() && (*address <= 4096 || static_cast<uint32_t>(*address) == 0xAAAAAAAA);
+}
+
 // After arithmetic only the roots are left.
 Fact Blurred(Fact fact) {
   if (fact.roots != 0) {
@@ -76,6 +83,7 @@ class Solver {
     uint32_t number_count = 1;
     uint32_t size = 0;
     uint32_t instance_count = 0;
+    uint32_t return_count = 0;
     bool has_phis = false;
   };
   struct State {
@@ -125,6 +133,7 @@ class Solver {
         result_.numbers[inst] = body.number_count++;
         body.code.push_back(inst);
         body.has_phis |= inst->op() == spv::OpPhi;
+        body.return_count += inst->op() == spv::OpReturnValue ? 1 : 0;
         follows_data_ |= MakesData(inst);
       });
       size += body.size;
@@ -248,7 +257,7 @@ class Solver {
     if (!converts) return OnlyMoves(op) || op == spv::OpUndef ? fact : Foreign(inst, fact, true);
     const bool is_sure = op == spv::OpConvertUToPtr && (!inst->zombie().empty() || inst->arg(0)->op() == spv::OpLoad);
     fact = FromData(fact);
-    return ConstantBits(inst->arg(0)) == 0U ? fact : Foreign(inst, fact, is_sure && !IsConstant(inst->arg(0)));
+    return IsPlaceholder(inst) ? fact : Foreign(inst, fact, is_sure && !IsConstant(inst->arg(0)));
   }
 
   static Fact FromData(Fact fact) {
@@ -385,7 +394,7 @@ class Solver {
       const bool is_built = value->op() == spv::OpCompositeConstruct;
       Fact fact = FactOf(is_struct && is_built ? value->arg(i) : value);
       // Several returns choose at run time, as a phi does.
-      fact.non_uniform |= result.roots != 0 && result.offset != fact.offset;
+      fact.non_uniform |= BodyOf(current_->function).return_count > 1;
       changed |= Join(lattice_, result, fact);
       if (result.may_be_integer) roots_.MarkEscaping(result.roots);
     }

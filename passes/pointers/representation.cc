@@ -68,9 +68,10 @@ Inst* Representation::AddBytes(Inst* address, Inst* bytes) {
 Pointer Representation::Advance(Pointer pointer, const ChainOffset& step) {
   Offset delta(step.constant);
   for (const ChainTerm& each : step.terms) {
-    Inst* index = b_.ResizeInt(module_.U32Type(), each.index, true);
-    const Term term = {b_.Binary(spv::OpShiftRightArithmetic, index, each.shift), static_cast<int32_t>(each.stride),
-                       each.bound};
+    const bool shifts_wide = each.is_summand && BitWidth(each.index->type()) > 32;
+    Inst* index = shifts_wide ? each.index : b_.ResizeInt(module_.U32Type(), each.index, true);
+    index = b_.ResizeInt(module_.U32Type(), b_.Binary(spv::OpShiftRightArithmetic, index, each.shift), true);
+    const Term term = {index, static_cast<int32_t>(each.stride), each.bound};
     pointer.offset.Add(b_, term);
     if (pointer.address) delta.Add(b_, term);
   }

@@ -11,6 +11,8 @@
 namespace spvlegal {
 namespace {
 
+constexpr size_t kMaxParameters = 255;
+
 // The types of what a function returns: one, or the members of a struct of references.
 std::vector<Inst*> ResultTypes(Inst* type) {
   if (!IsStructOfReferences(type)) return {type};
@@ -39,6 +41,10 @@ class Rewriter {
     for (size_t i = 0; i < instances.size(); ++i) {
       instances[i]->copy->set_type(NewResultType(*instances[i], instances[i]->copy->type()));
       module_.SetParameters(instances[i]->copy, parameters[i]);
+      if (parameters[i].size() > kMaxParameters) {
+        context_.Error(Code::kLimit, instances[i]->copy,
+                       "taken apart, the arguments are past SPIR-V's limit of 255 parameters");
+      }
     }
     return std::move(accesses_);
   }

@@ -109,7 +109,10 @@ class Promoter {
     const spv::Op op = inst->op();
     if (op == spv::OpLoad || op == spv::OpStore) {
       accesses_.push_back(inst);
-      return inst->zombie().empty();
+      // What lies past the declared type is the pointer stage's to judge.
+      const auto size = static_cast<int64_t>(layout_.Size(Pointee(variables_[place.variable].inst->type())));
+      return inst->zombie().empty() &&
+             (module_.from_kernel || place.offset < size || layout_.Size(AccessedType(inst)) == 0);
     }
     if (IsAccessChain(op) || IsPtrAccessChain(op)) {
       const std::optional<int64_t> offset = ConstantOffset(inst);
