@@ -76,6 +76,11 @@ TEST(Reader, RefusesBadIds) {
   ExpectFatal(Code::kMalformed, "not a type", [] { test::ModuleOf(test::Shader("%x = OpNot %u32_1 %u32_1")); });
 }
 
+TEST(Reader, RefusesADecorationThatNoEnumerationHolds) {
+  ExpectFatal(Code::kMalformed, "does not define",
+              [] { test::ModuleOf(test::Shader("", "", "OpDecorate %u32 !0x80000000")); });
+}
+
 TEST(Limits, IdBound) {
   Words words = test::Assembled(test::Shader(""));
   words[3] = limits::kIdBound;

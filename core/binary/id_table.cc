@@ -197,6 +197,9 @@ const Attributes* IdTable::AttributesOf(const RawInst& inst, LocationId& locatio
         note.op == spv::OpMemberName || note.op == spv::OpMemberDecorate || note.op == spv::OpMemberDecorateString;
     const uint32_t member = on_member ? note[1] : annotations_[each].member;
     const uint32_t first = on_member && note.op != spv::OpMemberName ? 3 : 2;
+    if (note.op != spv::OpMemberName && note[first - 1] > spv::DecorationMax) {
+      WordStream::Refuse(note, "an operand has a value that SPIR-V does not define");
+    }
     const auto kind = note.op == spv::OpMemberName ? kMemberName : static_cast<spv::Decoration>(note[first - 1]);
     if (kind == spv::DecorationUserTypeGOOGLE && ReadMarker(note.Text(first), zombie, location)) continue;
     const bool has_member = inst.op == spv::OpTypeStruct && member < inst.operands.size();
