@@ -122,7 +122,8 @@ class Verifier {
     CheckDecorations(at_ = function);
     Require(IsVoid(function->type()) || IsDataType(function->type()), "its result is not a data type");
     for (const Inst* parameter : function->parameters()) {
-      if (!IsDataType((at_ = parameter)->type())) FailType("it", parameter->type(), "data");
+      at_ = parameter;
+      if (!IsDataType(parameter->type())) FailType("it", parameter->type(), "data");
       CheckDecorations(parameter);
     }
     for (const Block* block = function->entry(); block; block = block->next_block()) {
