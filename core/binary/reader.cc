@@ -120,6 +120,10 @@ class Reader {
         break;
       case spv::OpUntypedVariableKHR:
         throw FatalError(Code::kUnsupported, "untyped pointers (SPV_KHR_untyped_pointers) cannot be rewritten");
+      case spv::OpGraphARM:
+      case spv::OpGraphConstantARM:
+      case spv::OpGraphEntryPointARM:
+        throw FatalError(Code::kUnsupported, "data graphs (SPV_ARM_graph) cannot be rewritten");
       default: WordStream::Refuse(inst, "it stands outside a function");
     }
   }

@@ -22,7 +22,7 @@ CodeInfo Describe(Code code) {
       return {"read-only-store", "copy the value to a local variable, or keep it in a storage buffer"};
     case Code::kUnknownPointer:
       return {"unknown-pointer", "a pointer must come from a variable or an argument; keep an index in its place"};
-    case Code::kBindingClash: return {"binding-clash", "give one of the resources another set or binding"};
+    case Code::kBindingClash: return {"binding-clash", "give one of the two another set, binding or location"};
     case Code::kPushConstantClash:
       return {"push-constant-clash", "put all push constants of an entry point in one struct"};
     case Code::kUnboundResource:

@@ -35,10 +35,15 @@ bool IsBetweenStages(const Inst* variable) {
          storage > spv::StorageClassStorageBuffer;
 }
 
+bool HasOutputs(spv::ExecutionModel model) {
+  const bool traces_rays = model >= spv::ExecutionModelRayGenerationKHR && model <= spv::ExecutionModelCallableKHR;
+  return model != spv::ExecutionModelGLCompute && !traces_rays;
+}
+
 void CheckStorage(PassContext& context, const EntryPoint& entry, const Inst* variable) {
   const spv::StorageClass storage = StorageOf(variable);
   const bool is_wrong = (storage == spv::StorageClassWorkgroup && !HasWorkgroups(entry.model)) ||
-                        (storage == spv::StorageClassOutput && entry.model == spv::ExecutionModelGLCompute);
+                        (storage == spv::StorageClassOutput && !HasOutputs(entry.model));
   if (!is_wrong) return;
   context.Error(Code::kUnsupported, FirstUse(context, entry, variable),
                 "the " + std::string(grammar::EnumerantName(grammar::Kind::kStorageClass, storage)) + " variable `" +

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/ir/builder.h"
+#include "passes/pointers/host_memory.h"
 #include "passes/pointers/resources.h"
 #include "passes/pointers/type_twins.h"
 
@@ -191,6 +192,7 @@ class Retyper {
 }  // namespace
 
 bool AssignLayouts(PassContext& context) {
+  CheckDeviceAddressLayouts(context);
   Retyper(context).Run();
   return true;
 }

@@ -3,6 +3,7 @@
 #include "core/analysis/direct_pointers.h"
 #include "core/diagnostics/diagnostic.h"
 #include "passes/pointers/forms.h"
+#include "passes/pointers/host_memory.h"
 #include "passes/pointers/points_to.h"
 #include "passes/pointers/resources.h"
 #include "passes/pointers/rewrite.h"
@@ -13,6 +14,7 @@ namespace {
 
 bool MayBeDirect(const Module& module, TypeRules& rules, const Inst* variable) {
   if (IsHandleVariable(variable)) return rules.CanKeepType(variable);
+  if (!module.from_kernel && IsVendorDescriptor(variable)) return true;
   const spv::StorageClass storage = StorageOf(variable);
   if (storage == spv::StorageClassUniformConstant || storage == spv::StorageClassCrossWorkgroup) return false;
   // In a kernel an index may run past its own array, as long as it stays in the variable.
@@ -38,6 +40,7 @@ bool Legalize(PassContext& context) {
   TypeRules rules(context);
   const DirectPointers direct(module, [&](const Inst* variable) { return MayBeDirect(module, rules, variable); });
   if (direct.AllDirect()) return false;
+  CheckUniformConstants(context, direct);
 
   for (Inst* variable : module.variables) {
     if (direct.IsDirect(variable)) continue;

@@ -114,6 +114,11 @@ bool TypeRules::CanKeepType(const Inst* variable) {
   return IsLaidOut({type}, {variable, is_uniform && !context_.options().target.scalar_block_layout}, true);
 }
 
+bool TypeRules::CanAddress(const Inst* pointer_type) {
+  Inst* type = Pointee(pointer_type);
+  return !IsAggregate(type) || IsLaidOut({type}, {pointer_type, false}, true);
+}
+
 uint32_t TypeRules::RequiredAlignment(const Shape& shape, const BlockRules& rules) {
   Inst* type = shape.type;
   if (!IsComposite(type)) return IsPointer(type) ? 8 : layout_.Alignment(type);

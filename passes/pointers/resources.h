@@ -30,10 +30,12 @@ class TypeRules {
   bool CanKeepType(const Inst* variable);
   // Whether the variable's memory can hold that scalar as it is.
   bool CanHold(const Inst* variable, const Inst* scalar);
+  // Whether a buffer device address of this type points at a layout that the target allows.
+  bool CanAddress(const Inst* pointer_type);
 
  private:
   struct BlockRules {
-    const Inst* variable;
+    const Inst* variable;  // Or the type of a buffer device address.
     bool rounds_to_16;
   };
 

@@ -1,0 +1,79 @@
+#include "passes/pointers/host_memory.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/analysis/type_predicate.h"
+#include "core/ir/descriptor.h"
+#include "core/ir/query.h"
+#include "passes/pointers/resources.h"
+
+namespace spvlegal {
+namespace {
+
+// OpenGL's `uniform float x;`. With a location, an initializer is only a default.
+bool IsLooseUniform(PassContext& context, const Inst* variable) {
+  if (variable->size() >= 2 && !variable->Has(spv::DecorationLocation)) return false;
+  Inst* type = Pointee(variable->type());
+  return !TypeContains(IsReference)(type) && context.layout().Size(type) != 0;
+}
+
+}  // namespace
+
+bool IsVendorDescriptor(const Inst* variable) {
+  if (StorageOf(variable) != spv::StorageClassUniformConstant || variable->size() >= 2) return false;
+  const Inst* type = InnermostElement(Pointee(variable->type()));
+  return !IsHandle(type) && !IsScalar(type) && !IsComposite(type) && !IsPointer(type);
+}
+
+void CheckUniformConstants(PassContext& context, const DirectPointers& direct) {
+  const Module& module = context.module();
+  if (module.from_kernel) return;
+  std::vector<const Inst*> suspects;
+  for (const Inst* variable : module.variables) {
+    if (StorageOf(variable) != spv::StorageClassUniformConstant || direct.IsDirect(variable)) continue;
+    if (IsVendorDescriptor(variable) || IsLooseUniform(context, variable)) suspects.push_back(variable);
+  }
+  if (suspects.empty()) return;
+  InstMap<const Inst*> first_users;
+  InstMap<bool> is_filled;  // An initializer that holds an address has become a store.
+  module.ForEachInst([&](const Inst* inst) {
+    if (inst->op() == spv::OpStore && inst->Has(spv::DecorationConstant)) is_filled[inst->arg(0)] = true;
+    for (const Operand& operand : inst->operands()) {
+      if (operand.is_id() && !first_users.Get(operand.id())) first_users[operand.id()] = inst;
+    }
+  });
+  for (const Inst* variable : suspects) {
+    if (!first_users.Get(variable) || is_filled.Get(variable)) continue;
+    const std::string name = "`" + DisplayName(variable) + "`";
+    context.Error(Code::kUnsupported, first_users.Get(variable),
+                  IsVendorDescriptor(variable) ? "the resource " + name + " can only be loaded from its own variable"
+                                               : "the uniform " + name + ", which is in no buffer, has no Vulkan form");
+  }
+}
+
+void CheckDeviceAddressLayouts(PassContext& context) {
+  const Module& module = context.module();
+  const auto is_address = [](const Inst* type) { return IsPointer(type) && !IsLogicalPointer(type); };
+  if (std::ranges::none_of(module.interned(), is_address)) return;
+  TypeRules rules(context);
+  InstMap<bool> is_checked;
+  bool failed = false;
+  module.ForEachInst([&](const Inst* inst) {
+    // One error is enough: the pointers into a bad type are often bad too, and the remedy is the same.
+    if (failed || !is_address(inst->type()) || std::exchange(is_checked[inst->type()], true)) return;
+    if (rules.CanAddress(inst->type())) return;
+    failed = true;
+    const std::string_view name = Pointee(inst->type())->name();
+    context.Error(Code::kTargetLacks, inst,
+                  (name.empty() ? "the data" : "`" + std::string(name) + "`") +
+                      " behind a buffer device address has a layout that Vulkan does not allow" +
+                      (context.options().target.scalar_block_layout
+                           ? ""
+                           : "; if the device has scalarBlockLayout, pass --scalar-block-layout"));
+  });
+}
+
+}  // namespace spvlegal
