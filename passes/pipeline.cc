@@ -7,6 +7,7 @@
 #include "passes/abi/flatten.h"
 #include "passes/abi/initializers.h"
 #include "passes/abi/interpolants.h"
+#include "passes/abi/padding.h"
 #include "passes/abi/texel_pointers.h"
 #include "passes/control_flow/abort.h"
 #include "passes/control_flow/structurize.h"
@@ -92,6 +93,7 @@ constexpr Pass kPipeline[] = {
 
     // Function ABIs and local variables. What they remove keeps no zombie alive.
     {"address-width", "Widen addresses that have to tell the buffers of an array apart", WidenAddresses, kAfterErrors},
+    {"padding", "Give a struct that may be a union members for its gaps", FillPadding, kAfterErrors},
     {"texel-pointers", "Load the image of a texel pointer that may be a copy", LoadTexelImages, kAfterErrors},
     {"address-constants", "Compute constants that hold addresses at run time", ExpandAddressConstants, kAfterErrors},
     {"copies", "Turn copies and ByVal parameters into loads and stores", LowerCopies, kAfterErrors},

@@ -42,22 +42,20 @@ PathId Paths::Join(PathId a, PathId b) {
   return common == reduced(b) ? common : kClashingPath;
 }
 
-// rust-gpu writes a cast to what a struct starts with as an access chain, and may go on to the other members from
-// there.
-bool Paths::MayStandForItsStruct(PathId element) const {
+// Raw pointers may walk from one array into the members around it, and rust-gpu writes a cast to what a struct starts
+// with as an access chain.
+bool Paths::MayLeaveItsMember(PathId element) const {
   const Shape array = nodes_[nodes_[element].parent].shape;
   if (!PartCount(array.type) || array != Shape{array.type}) return false;
   for (PathId path = element; nodes_[path].parent != kNoPath; path = nodes_[path].parent) {
-    if (nodes_[path].member == kNoMember) continue;
-    if (nodes_[path].member != 0) return false;
-    if (nodes_[nodes_[path].parent].shape.type->size() > 1) return true;
+    if (nodes_[path].member != kNoMember && nodes_[nodes_[path].parent].shape.type->size() > 1) return true;
   }
   return false;
 }
 
 PathId Paths::Move(PathId from) const {
   if (from <= kClashingPath) return from;
-  return IsElement(from) && !MayStandForItsStruct(from) ? from : kLostPath;
+  return IsElement(from) && !MayLeaveItsMember(from) ? from : kLostPath;
 }
 
 // Whether the two have the same parts, and `pointee` says nothing of its own about where they are.
@@ -83,7 +81,7 @@ PathId Paths::Cast(PathId from, Inst* pointee) {
   const auto is_slice_of = [&](PathId array) {
     const Shape shape = nodes_[array].shape;
     return IsArray(shape.type) && IsArray(pointee) && shape.type->arg(0) == pointee->arg(0) &&
-           layout_.Stride(shape) == layout_.Stride({pointee}) && !MayStandForItsStruct(Step(array, 0));
+           layout_.Stride(shape) == layout_.Stride({pointee}) && !MayLeaveItsMember(Step(array, 0));
   };
   // From an element to a slice of its array, or down to what starts at the same byte.
   if (IsElement(from) && is_slice_of(nodes_[from].parent)) return nodes_[from].parent;

@@ -20,7 +20,7 @@ inline constexpr PathId kLostPath = 1;
 inline constexpr PathId kClashingPath = 2;
 
 // Which part of its root's type a pointer is in, leaving array indices open. An offset that is only known at run
-// time cannot tell that, nor how a matrix is laid out. Logical addressing promises that a pointer stays in its array;
+// time cannot tell that, nor how a matrix is laid out. Logical addressing promises that an index stays in its array;
 // C does not, so in a kernel all paths are lost.
 class Paths {
  public:
@@ -50,7 +50,7 @@ class Paths {
   };
 
   bool IsElement(PathId path) const { return nodes_[path].parent != kNoPath && nodes_[path].member == kNoMember; }
-  bool MayStandForItsStruct(PathId element) const;
+  bool MayLeaveItsMember(PathId element) const;
   bool IsTwin(const Inst* held, const Inst* pointee);
   Shape Normalized(Shape shape);
 

@@ -1,0 +1,190 @@
+#include "passes/abi/padding.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/analysis/layout.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+// A longer gap aligns something rather than hides a member.
+constexpr uint64_t kMaxGapBytes = 64;
+
+enum Use : uint8_t { kCast = 1, kMoved = 2, kFixed = 4 };
+
+class Filler {
+ public:
+  explicit Filler(PassContext& context) : module_(context.module()), layout_(context.layout()) {}
+
+  bool Run() {
+    FindUses();
+    bool changed = false;
+    // Operands come before their users.
+    for (size_t i = 0, count = module_.interned().size(); i < count; ++i) {
+      Inst* global = module_.interned()[i];
+      twins_[global] = TwinOf(global);
+      changed |= twins_.Get(global) != global;
+    }
+    if (!changed) return false;
+    for (Inst* variable : module_.variables) Retype(variable);
+    for (Function* function : module_.functions) {
+      Retype(function);
+      for (Inst* parameter : function->parameters()) Retype(parameter);
+      function->ForEachInst([this](Inst* inst) { Retype(inst); });
+    }
+    return true;
+  }
+
+ private:
+  void Note(const Inst* type, Use use) {
+    if (!IsAggregate(type) || (uses_.Get(type) & use) != 0) return;
+    uses_[type] |= use;
+    for (uint32_t i = 0; i < (IsStruct(type) ? type->size() : 1); ++i) Note(type->arg(i), use);
+  }
+
+  void FindUses() {
+    for (const Inst* variable : module_.variables) {
+      const spv::StorageClass storage = StorageOf(variable);
+      if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput) {
+        Note(Pointee(variable->type()), kFixed);
+      }
+    }
+    module_.ForEachInst([&](const Inst* inst) {
+      if (inst->op() == spv::OpLoad) Note(inst->type(), kMoved);
+      if (inst->op() == spv::OpCopyMemory) Note(Pointee(inst->arg(0)->type()), kMoved);
+      if (inst->op() == spv::OpBitcast && IsLogicalPointer(inst->arg(0)->type()))
+        Note(Pointee(inst->arg(0)->type()), kCast);
+    });
+    // These take a struct's members for granted.
+    module_.ForEachInst([&](const Inst* inst) {
+      if (inst->op() == spv::OpArrayLength) uses_[Pointee(inst->arg(0)->type())] |= kFixed;
+      if (inst->op() == spv::OpCopyLogical) Note(inst->arg(0)->type(), kFixed);
+      if (MakesItsOwnStruct(inst)) Note(inst->type(), kFixed);
+    });
+    for (Inst* type : module_.interned()) NoteRoom(type);
+  }
+
+  static bool MakesItsOwnStruct(const Inst* inst) {
+    const spv::Op op = inst->op();
+    return IsStruct(inst->type()) && op != spv::OpLoad && op != spv::OpPhi && op != spv::OpSelect &&
+           op != spv::OpFunctionCall && op != spv::OpCompositeConstruct && op != spv::OpCompositeExtract &&
+           op != spv::OpCompositeInsert && op != spv::OpCopyObject;
+  }
+
+  // A packed struct has no tail, which shows only in where its neighbours are.
+  void NoteRoom(Inst* holder) {
+    const auto limit = [&](const Inst* part, uint64_t room) {
+      if (rooms_.Get(part) == 0 || room < rooms_.Get(part)) rooms_[part] = room;
+    };
+    if (IsArray(holder)) limit(holder->arg(0), layout_.Stride({holder}));
+    if (!IsStruct(holder)) return;
+    const std::vector<std::pair<uint64_t, uint32_t>> members = ByOffset(holder);
+    for (size_t i = 1; i < members.size(); ++i) {
+      if (members[i].first != members[i - 1].first)
+        limit(holder->arg(members[i - 1].second), members[i].first - members[i - 1].first);
+    }
+  }
+
+  std::vector<std::pair<uint64_t, uint32_t>> ByOffset(Inst* type) {
+    std::vector<std::pair<uint64_t, uint32_t>> members;
+    for (uint32_t i = 0; i < type->size(); ++i) members.emplace_back(layout_.PartOffset({type}, i), i);
+    std::ranges::sort(members);
+    return members;
+  }
+
+  Inst* Twin(Inst* global) const { return twins_.Get(global) ? twins_.Get(global) : global; }
+
+  Inst* TwinOf(Inst* global) {
+    if (IsPointer(global) && !IsLogicalPointer(global)) return global;
+    std::vector<Operand> operands(global->operands().begin(), global->operands().end());
+    Inst* type = global->type() ? Twin(global->type()) : nullptr;
+    bool changed = type != global->type();
+    for (Operand& operand : operands) {
+      if (!operand.is_id() || Twin(operand.id()) == operand.id()) continue;
+      operand = Twin(operand.id());
+      changed = true;
+    }
+    const Attributes* attributes = global->attributes();
+    if (IsStruct(global) && (changed || uses_.Get(global) == (kCast | kMoved))) {
+      attributes = AddFillers(global, operands);
+      changed |= operands.size() != global->size();
+    }
+    if (!changed) return global;
+    if (global->op() == spv::OpConstantComposite || global->op() == spv::OpSpecConstantComposite)
+      Complete(type, operands);
+    return module_.Intern(global->op(), type, operands, attributes);
+  }
+
+  // Also spells out the offsets, since the members' sizes may have changed.
+  const Attributes* AddFillers(Inst* type, std::vector<Operand>& members) {
+    std::vector<Decoration> decorations(type->decorations().begin(), type->decorations().end());
+    const bool fills = uses_.Get(type) == (kCast | kMoved);
+    uint64_t end = 0;
+    const auto fill_to = [&](uint64_t start) {
+      while (fills && end < start && start - end <= kMaxGapBytes) {
+        uint32_t size = 4;
+        while (end % size != 0 || end + size > start) size /= 2;
+        decorations.push_back(
+            module_.NewDecoration(spv::DecorationOffset, {Lit(end)}, static_cast<uint32_t>(members.size())));
+        members.emplace_back(module_.IntType(size * 8));
+        end += size;
+      }
+    };
+    uint64_t alignment = 1;
+    for (const auto& [offset, index] : ByOffset(type)) {
+      decorations.push_back(module_.NewDecoration(spv::DecorationOffset, {Lit(offset)}, index));
+      fill_to(offset);
+      Shape member = Layout::Part({type}, index);
+      member.type = members[index].id();
+      const bool is_open = IsArray(member.type) && !PartCount(member.type);
+      end = std::max(end, is_open ? Layout::kHuge : offset + layout_.Size(member));
+      // Not a vector's own, which languages disagree on.
+      alignment = std::max<uint64_t>(
+          alignment, std::min(layout_.Alignment(ScalarOf(member.type)), IsScalar(member.type) ? 8U : 4U));
+    }
+    const uint64_t room = rooms_.Get(type) != 0 ? rooms_.Get(type) : Layout::kHuge;
+    if (!type->Has(spv::DecorationCPacked)) fill_to(std::min(room, RoundUp(end, alignment)));
+    Attributes attributes = type->attributes() ? *type->attributes() : Attributes();
+    attributes.decorations = decorations;
+    return module_.NewAttributes(attributes);
+  }
+
+  void Complete(const Inst* type, std::vector<Operand>& parts) {
+    while (IsStruct(type) && parts.size() < type->size()) {
+      parts.emplace_back(module_.Null(type->arg(static_cast<uint32_t>(parts.size()))));
+    }
+  }
+
+  void Retype(Inst* inst) {
+    if (inst->type()) inst->set_type(Twin(inst->type()));
+    for (Operand& operand : inst->operands()) {
+      if (operand.is_id()) operand = Twin(operand.id());
+    }
+    if (inst->op() != spv::OpCompositeConstruct || !IsStruct(inst->type())) return;
+    std::vector<Operand> parts(inst->operands().begin(), inst->operands().end());
+    Complete(inst->type(), parts);
+    module_.Rewrite(inst, inst->op(), parts);
+  }
+
+  Module& module_;
+  Layout& layout_;
+  InstMap<uint8_t> uses_;
+  InstMap<uint64_t> rooms_;
+  InstMap<Inst*> twins_;
+};
+
+}  // namespace
+
+bool FillPadding(PassContext& context) {
+  const Module& module = context.module();
+  // A device address keeps the type that it points to, and a value loaded through it would not match.
+  const bool has_device_addresses = std::ranges::any_of(module.interned(), [](const Inst* type) {
+    return IsPointer(type) && !IsLogicalPointer(type) && IsAggregate(Pointee(type));
+  });
+  return module.Mentions(spv::OpBitcast) && !has_device_addresses && Filler(context).Run();
+}
+
+}  // namespace spvlegal
