@@ -128,8 +128,9 @@ const Layout::StructLayout& Layout::Of(Inst* struct_type) {
     const std::optional<uint32_t> given = struct_type->DecorationValue(spv::DecorationOffset, i);
     all_given &= given.has_value();
     const uint64_t offset = given && trusts_offsets ? *given : RoundUp(layout.size, alignment);
-    // In OpenCL C a three-lane vector is as large as a four-lane one.
-    const uint64_t size = module_.from_kernel ? PaddedSize(member) : Size(member);
+    // In OpenCL C a three-lane vector is as large as a four-lane one. Nothing starts in a struct's tail.
+    const bool is_padded = module_.from_kernel || (!given && IsStruct(member.type));
+    const uint64_t size = is_padded ? PaddedSize(member) : Size(member);
     layout.offsets.push_back(offset);
     layout.size = std::min(kHuge, std::max(layout.size, offset + size));
     layout.alignment = std::max(layout.alignment, alignment);

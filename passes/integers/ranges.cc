@@ -246,10 +246,10 @@ Interval Ranges::EvaluateGlsl(const Inst* value) const {
   return is_least && (a.least >= 0 || b.least >= 0) ? Interval{0, a.least >= 0 ? a.most : b.most} : Join(a, b);
 }
 
-// The end, if the phi's entry is the phi plus one and is taken only while it differs from a fixed end.
+// The end, if the phi's entry is the phi plus a step and is taken only while it differs from a fixed end.
 const Inst* Ranges::CountsUpTo(const Inst* phi, uint32_t entry) const {
   const Inst* next = phi->arg(entry);
-  if (!Is(next, spv::OpIAdd) || next->arg(0) != phi || ConstantBits(next->arg(1)) != 1U) return nullptr;
+  if (!Is(next, spv::OpIAdd) || next->arg(0) != phi || SignedConstant(next->arg(1)).value_or(0) <= 0) return nullptr;
   for (const Fact& fact : nodes_[positions_.Get(next)].facts) {
     if (fact.relation != spv::OpINotEqual || !Holds(fact, AsBlock(phi->arg(entry + 1)), phi->block())) continue;
     const Block* home = fact.other->block();
@@ -262,22 +262,28 @@ Interval Ranges::EvaluatePhi(const Inst* phi) const {
   Interval all = Interval::Empty();
   Interval starts = Interval::Empty();
   const Inst* end = nullptr;
+  int64_t step = 0;
   for (uint32_t i = 0; i < phi->size(); i += 2) {
     const Block* from = AsBlock(phi->arg(i + 1));
     if (from->number() == kNoNode) continue;
     const Interval incoming = OnEdge(phi->arg(i), from, phi->block());
     all = Join(all, incoming);
     const Inst* bound = CountsUpTo(phi, i);
-    if (bound && (!end || end == bound)) {
+    if (bound && (!end || (end == bound && step == SignedConstant(phi->arg(i)->arg(1))))) {
       end = bound;
+      step = *SignedConstant(phi->arg(i)->arg(1));
     } else {
       starts = Join(starts, incoming);
     }
   }
   if (!end || starts.empty()) return all;
-  // A counter that starts below its end cannot step over it.
+  // A counter that starts a whole number of steps below its end cannot step over it.
   const Interval ends = At(end, phi->block());
-  return starts.most < ends.least && !ends.empty() ? Interval{starts.least, ends.most - 1} : all;
+  if (ends.empty() || starts.most >= ends.least) return all;
+  const uint64_t distance = static_cast<uint64_t>(ends.least) - static_cast<uint64_t>(starts.most);
+  const bool is_fixed = starts.least == starts.most && ends.least == ends.most;
+  const bool meets_end = step == 1 || (is_fixed && distance % static_cast<uint64_t>(step) == 0);
+  return meets_end ? Interval{starts.least, ends.most - step} : all;
 }
 
 }  // namespace spvlegal

@@ -5,8 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "passes/interface/write_order.h"
 
 namespace spvlegal {
 namespace {
@@ -47,7 +49,7 @@ uint8_t AccessOf(const Inst* inst, uint32_t position) {
 
 class Inference {
  public:
-  explicit Inference(Module& module) : module_(module) {}
+  explicit Inference(PassContext& context) : context_(context), module_(context.module()) {}
 
   void Run() {
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> by_binding;
@@ -67,8 +69,12 @@ class Inference {
 
     uint8_t aliased = 0;
     for (const Inst* variable : resources) aliased |= variable->Has(spv::DecorationAliased) ? AccessTo(variable) : 0;
+    const std::vector<bool> sees_writes = (aliased & kWrite) != 0 ? FindReadsAfterWrites() : std::vector<bool>();
     for (Inst* variable : resources) {
-      const uint8_t access = variable->Has(spv::DecorationAliased) ? aliased : AccessTo(variable);
+      // A buffer that is read before anything is written cannot tell whether it overlaps another.
+      const bool reads_first =
+          AccessTo(variable) == kRead && !sees_writes.empty() && !sees_writes[groups_.Get(variable)];
+      const uint8_t access = variable->Has(spv::DecorationAliased) && !reads_first ? aliased : AccessTo(variable);
       if ((access & kWrite) == 0) module_.Decorate(variable, spv::DecorationNonWritable);
       if (access == kWrite) module_.Decorate(variable, spv::DecorationNonReadable);
     }
@@ -76,6 +82,22 @@ class Inference {
 
  private:
   uint8_t AccessTo(const Inst* variable) const { return accesses_[groups_.Get(variable)]; }
+
+  // By group. Atomics and coherent loads count as writes, since they can order another invocation's.
+  std::vector<bool> FindReadsAfterWrites() {
+    std::vector<bool> found(accesses_.size());
+    const auto group_of = [&](const Inst* inst) {
+      const bool is_access = inst->size() != 0 && inst->operands()[0].is_id() && groups_.Get(inst) == 0;
+      return is_access ? groups_.Get(inst->arg(0)) : 0;
+    };
+    const auto writes = [&](const Inst* inst) {
+      const bool synchronizes =
+          inst->op() == spv::OpMemoryBarrier || grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic;
+      return synchronizes || (group_of(inst) != 0 && (AccessOf(inst, 0) & kWrite) != 0);
+    };
+    ForEachAfterWrite(context_, writes, [&](const Inst* inst) { found[group_of(inst)] = true; });
+    return found;
+  }
 
   void Visit(const Inst* inst) {
     const spv::Op op = inst->op();
@@ -90,6 +112,7 @@ class Inference {
     }
   }
 
+  PassContext& context_;
   Module& module_;
   InstMap<uint32_t> groups_;  // For a variable, and for the pointers and images that come from it. 0 is none.
   std::vector<uint8_t> accesses_;
@@ -107,7 +130,7 @@ bool InferAccess(PassContext& context) {
         [&](const Inst* inst) { merges_pointers |= inst->op() == spv::OpPhi && IsLogicalPointer(inst->type()); });
     if (merges_pointers) return false;
   }
-  Inference(module).Run();
+  Inference(context).Run();
   // No analysis depends on decorations.
   return false;
 }
