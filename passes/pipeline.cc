@@ -20,7 +20,7 @@
 #include "passes/import/link.h"
 #include "passes/import/mend.h"
 #include "passes/import/select_entries.h"
-#include "passes/import/wide_masks.h"
+#include "passes/import/truncations.h"
 #include "passes/integers/lower_integers.h"
 #include "passes/integers/narrow_integers.h"
 #include "passes/integers/wide_vectors.h"
@@ -62,7 +62,7 @@ constexpr bool kAfterErrors = true;
 constexpr Pass kPipeline[] = {
     // Import: one well-formed module, whatever the producer's habits.
     {"check-input", "Refuse an ill-formed or ill-typed module", CheckInput},
-    {"wide-masks", "Restore the truncation that clang drops before a mask", TruncateWideMasks},
+    {"truncations", "Restore the integer truncations that clang drops", RestoreTruncations},
     {"link", "Resolve imports to exports", Link},
     {"select-entries", "Keep the entry points that --entry names", SelectEntries},
     {"mend", "Repair harmless faults: late variables, wrong phis, misplaced merges", Mend},

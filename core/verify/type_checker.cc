@@ -115,10 +115,13 @@ bool ExtractsDimension(const Operation& extract) {
          vector->arg(0)->Has(spv::DecorationBuiltIn);
 }
 
-// clang turns a truncation and an extension into a mask, and forgets to give the value the width of the result.
+// clang drops some truncations, before a mask and before a call.
+bool LacksTruncation(const Inst* actual, const Inst* wanted) {
+  return IsInt(actual) && IsInt(wanted) && BitWidth(actual) > BitWidth(wanted);
+}
+
 bool MasksWiderValue(const Operation& mask) {
-  return IsInt(mask.type) && IsInt(mask.TypeOf(0)) && BitWidth(mask.TypeOf(0)) > BitWidth(mask.type) &&
-         mask.inst->block() && ConstantBits(mask.arg(1));
+  return LacksTruncation(mask.TypeOf(0), mask.type) && mask.inst->block() && ConstantBits(mask.arg(1));
 }
 
 bool InvolvesExtensionType(const Operation& operation) {
@@ -235,7 +238,9 @@ void TypeChecker::CheckCall(const Operation& call) {
           "it has not as many arguments as the function has parameters");
   RequireType("the result", call.type, callee->type());
   for (uint32_t i = 1; i < call.size(); ++i) {
-    RequireType("an argument", call.TypeOf(i), callee->parameters()[i - 1]->type());
+    const Inst* parameter = callee->parameters()[i - 1]->type();
+    if (is_input_ && from_kernel_ && LacksTruncation(call.TypeOf(i), parameter)) continue;
+    RequireType("an argument", call.TypeOf(i), parameter);
   }
 }
 

@@ -1,0 +1,15 @@
+#ifndef SPVLEGAL_PASSES_IMPORT_TRUNCATIONS_H_
+#define SPVLEGAL_PASSES_IMPORT_TRUNCATIONS_H_
+
+#include "core/pass_context.h"
+
+namespace spvlegal {
+
+// At -O0 clang drops some truncations: `(uint)(uchar)some_ulong` masks the 64-bit value with a 32-bit constant, and
+// `f((short)(a < b))` passes 32 bits. The verifier lets both through in kernels, since their meaning is plain.
+// Needs: a verified module. Establishes: OpBitwiseAnd and calls have operands of the right width.
+bool RestoreTruncations(PassContext& context);
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_IMPORT_TRUNCATIONS_H_
