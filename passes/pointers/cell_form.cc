@@ -1,5 +1,6 @@
 #include "passes/pointers/cell_form.h"
 
+#include <algorithm>
 #include <bit>
 #include <vector>
 
@@ -12,6 +13,15 @@ bool IsNumeric(Inst* type) { return IsInt(ScalarOf(type)) || IsFloat(ScalarOf(ty
 
 bool OnlyMovesBits(spv::Op atomic) {
   return atomic == spv::OpAtomicLoad || atomic == spv::OpAtomicStore || atomic == spv::OpAtomicExchange;
+}
+
+bool Follows(const Access& first, const Access& second) {
+  const auto same_term = [](const Term& a, const Term& b) { return a.index == b.index && a.stride == b.stride; };
+  if (first.slot != second.slot || !std::ranges::equal(first.offset.terms(), second.offset.terms(), same_term))
+    return false;
+  const Inst* inst = first.inst->next();
+  while (inst && inst != second.inst && !HasEffects(inst) && inst->op() != spv::OpLoad) inst = inst->next();
+  return inst == second.inst;
 }
 
 class CellForm {
@@ -38,6 +48,35 @@ class CellForm {
     Inst* loaded = Transfer(words, access.shape, 0, stored);
     words.Flush();
     stored ? access.inst->Erase() : b_.Replace(access.inst, loaded);
+  }
+
+  // How many of the first accesses are narrow stores near each other, with nothing between that could see memory.
+  size_t CountNeighbours(std::span<const Access> accesses) {
+    const auto is_narrow_store = [&](const Access& access) {
+      if (access.kind != AccessKind::kStore) return false;
+      const bool is_plain = access.inst->size() < 3 || (access.inst->literal(2) & ~spv::MemoryAccessAlignedMask) == 0;
+      return is_plain && layout_.Size(access.shape) < 4 && PromisedAlignment(context_, access) == 0;
+    };
+    size_t count = 0;
+    while (count < accesses.size() && is_narrow_store(accesses[count]) &&
+           (count == 0 || Follows(accesses[count - 1], accesses[count]))) {
+      ++count;
+    }
+    return count;
+  }
+
+  // Together they may fill words, which then need no atomics.
+  void EmitNeighbours(std::span<const Access> stores) {
+    access_ = &*std::ranges::min_element(stores, {}, [](const Access& each) { return each.offset.constant(); });
+    b_.Before(stores.back().inst);
+    start_ = Normalize(*access_);
+    WordAccess words(context_, b_, storage_, *access_, start_,
+                     [this](const Offset& offset) { return WordPointer(offset); });
+    for (const Access& store : stores) {
+      Transfer(words, store.shape, store.offset.constant() - access_->offset.constant(), store.inst->arg(1));
+    }
+    words.Flush();
+    for (const Access& store : stores) store.inst->Erase();
   }
 
  private:
@@ -193,7 +232,11 @@ class CellForm {
 void EmitCellAccesses(PassContext& context, Builder& builder, const Root& root, const CellPlan& plan, Storage& storage,
                       std::span<const Access> accesses) {
   CellForm form(context, builder, root, plan, storage);
-  for (const Access& access : accesses) form.Emit(access);
+  while (!accesses.empty()) {
+    const size_t count = std::max<size_t>(form.CountNeighbours(accesses), 1);
+    count > 1 ? form.EmitNeighbours(accesses.first(count)) : form.Emit(accesses[0]);
+    accesses = accesses.subspan(count);
+  }
 }
 
 }  // namespace spvlegal
