@@ -62,11 +62,11 @@ std::optional<Val> Lower(Emitter& emitter, Inst* inst) {
     case spv::OpSignBitSet: return EachLane(SignBit, arg(0));
     case spv::OpUnordered: return Unordered(arg(0), arg(1));
     case spv::OpOrdered: return !Unordered(arg(0), arg(1));
+    case spv::OpSMod: return Modulo(arg(0), arg(1));
     default: break;
   }
   if (!is_kernel) return std::nullopt;
   switch (inst->op()) {
-    case spv::OpSMod: return Modulo(arg(0), arg(1));
     case spv::OpFRem: return FloatRemainder(arg(0), arg(1), false);
     case spv::OpFMod: return FloatRemainder(arg(0), arg(1), true);
     case spv::OpAny:
@@ -83,10 +83,11 @@ std::optional<Val> Lower(Emitter& emitter, Inst* inst) {
 
 bool LowerOperators(PassContext& context) {
   Module& module = context.module();
-  const bool has_work = module.MentionsAny({spv::OpSRem, spv::OpIsFinite, spv::OpIsNormal, spv::OpSignBitSet,
-                                            spv::OpUnordered, spv::OpOrdered, spv::OpLessOrGreater}) ||
-                        (module.from_kernel && module.MentionsAny({spv::OpSMod, spv::OpFRem, spv::OpFMod, spv::OpIsNan,
-                                                                   spv::OpIsInf, spv::OpAny, spv::OpAll}));
+  const bool has_work =
+      module.MentionsAny({spv::OpSRem, spv::OpSMod, spv::OpIsFinite, spv::OpIsNormal, spv::OpSignBitSet,
+                          spv::OpUnordered, spv::OpOrdered, spv::OpLessOrGreater}) ||
+      (module.from_kernel &&
+       module.MentionsAny({spv::OpFRem, spv::OpFMod, spv::OpIsNan, spv::OpIsInf, spv::OpAny, spv::OpAll}));
   if (!has_work) return false;
   math::Helpers helpers;
   math::Emitter emitter(module, helpers);

@@ -6,9 +6,9 @@
 namespace spvlegal {
 
 // Needs: nothing.
-// Establishes: no OpSRem, which Vulkan leaves undefined for negative operands, and none of the float tests that only
-// kernels have (OpIsFinite, OpIsNormal, OpSignBitSet, OpOrdered, OpUnordered, OpLessOrGreater). A kernel module also
-// has no OpSMod, exact routines in place of OpFRem and OpFMod, bit tests in place of OpIsNan and OpIsInf, and only
+// Establishes: no OpSRem or OpSMod, which Vulkan leaves undefined for negative operands, and none of the float tests
+// that only kernels have (OpIsFinite, OpIsNormal, OpSignBitSet, OpOrdered, OpUnordered, OpLessOrGreater). A kernel
+// module also has exact routines in place of OpFRem and OpFMod, bit tests in place of OpIsNan and OpIsInf, and only
 // vectors of bools in OpAny and OpAll.
 bool LowerOperators(PassContext& context);
 
