@@ -6,6 +6,7 @@ dependencies:
   - cli11=2.7.2
   - gtest=1.18.0
   - nlohmann_json
+  - pcre2
   - buildifier
   - mesa-lavapipe
   - libvulkan-headers

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
-#include <spirv/unified1/spirv.hpp11>
+#include <spirv/unified1/spirv.hpp>
 
 #include "core/khronos/khronos.h"
 #include "testing/files.h"
@@ -35,7 +35,7 @@ std::vector<uint32_t> WordsOf(const InputFile& input) {
 std::set<std::string> EntryPointNames(std::span<const uint32_t> words) {
   std::set<std::string> names;
   for (size_t at = 5; at + 3 < words.size(); at += std::max(1U, words[at] >> 16)) {
-    if (static_cast<spv::Op>(words[at] & 0xFFFF) != spv::Op::OpEntryPoint) continue;
+    if (static_cast<spv::Op>(words[at] & 0xFFFF) != spv::OpEntryPoint) continue;
     const char* name = reinterpret_cast<const char*>(&words[at + 3]);
     names.emplace(name, strnlen(name, 4 * (words.size() - at - 3)));
   }

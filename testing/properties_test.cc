@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
-#include <spirv/unified1/spirv.hpp11>
+#include <spirv/unified1/spirv.hpp>
 
 #include "testing/corpus.h"
 #include "testing/files.h"
@@ -29,24 +29,23 @@ class DebugFilter {
   bool IsDebugInfo(std::span<const uint32_t> instruction) {
     constexpr uint32_t kRustAbort = 4;
     switch (static_cast<spv::Op>(instruction[0] & spv::OpCodeMask)) {
-      case spv::Op::OpName:
-      case spv::Op::OpMemberName:
-      case spv::Op::OpLine:
-      case spv::Op::OpNoLine:
-      case spv::Op::OpSource:
-      case spv::Op::OpSourceContinued:
-      case spv::Op::OpModuleProcessed: return true;
-      case spv::Op::OpDecorateString:
-        return instruction[2] == static_cast<uint32_t>(spv::Decoration::UserTypeGOOGLE) &&
-               TextAt(instruction, 3).starts_with('L');
-      case spv::Op::OpExtInstImport: {
+      case spv::OpName:
+      case spv::OpMemberName:
+      case spv::OpLine:
+      case spv::OpNoLine:
+      case spv::OpSource:
+      case spv::OpSourceContinued:
+      case spv::OpModuleProcessed: return true;
+      case spv::OpDecorateString:
+        return instruction[2] == spv::DecorationUserTypeGOOGLE && TextAt(instruction, 3).starts_with('L');
+      case spv::OpExtInstImport: {
         const std::string_view name = TextAt(instruction, 2);
         if (name.starts_with("Rust.")) rust_set_ = instruction[1];
         if (name.find("DebugInfo") != std::string_view::npos || name == "SPIRV.debug") sets_.insert(instruction[1]);
         return sets_.contains(instruction[1]);
       }
-      case spv::Op::OpExtInst:
-      case spv::Op::OpExtInstWithForwardRefsKHR:
+      case spv::OpExtInst:
+      case spv::OpExtInstWithForwardRefsKHR:
         return sets_.contains(instruction[3]) || (instruction[3] == rust_set_ && instruction[4] < kRustAbort);
       default: return false;
     }

@@ -2,7 +2,7 @@
 // a non-semantic name while SPIRV-Tools has the module.
 #include <algorithm>
 #include <cstring>
-#include <spirv/unified1/spirv.hpp11>
+#include <spirv/unified1/spirv.hpp>
 
 #include "core/khronos/handles.h"
 #include "core/khronos/khronos.h"
@@ -24,7 +24,7 @@ template <typename Edit>
 void EditImports(std::vector<uint32_t>& words, std::string_view prefix, Edit edit) {
   for (size_t at = kHeaderWords; at < words.size(); at += std::max(1U, words[at] >> 16)) {
     const size_t count = words[at] >> 16;
-    if (static_cast<spv::Op>(words[at] & 0xFFFF) != spv::Op::OpExtInstImport) continue;
+    if (static_cast<spv::Op>(words[at] & 0xFFFF) != spv::OpExtInstImport) continue;
     if (count < 3 || count > 0xFFFF - kDisguiseWords || at + count > words.size()) continue;
     const std::string_view name(reinterpret_cast<const char*>(&words[at + 2]), 4 * (count - 2));
     if (name.starts_with(prefix)) edit(static_cast<ptrdiff_t>(at));

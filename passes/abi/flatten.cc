@@ -91,8 +91,9 @@ class Flattener {
 
   // Appends the value's leaves to `out`.
   void Collect(Inst* value, std::vector<Operand>& out) {
-    if (!Splits(value->type())) return out.push_back(value);
-    if (const uint32_t first = first_part_.Get(value)) {
+    if (!Splits(value->type())) {
+      out.emplace_back(value);
+    } else if (const uint32_t first = first_part_.Get(value)) {
       const auto begin = parts_.begin() + first;
       out.insert(out.end(), begin, begin + static_cast<ptrdiff_t>(LeavesOf(value->type()).size()));
     } else if (value->op() == spv::OpConstantComposite || value->op() == spv::OpSpecConstantComposite) {

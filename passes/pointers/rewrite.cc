@@ -241,8 +241,11 @@ class Rewriter {
         const bool is_built = value->op() == spv::OpCompositeConstruct;
         result = is_built ? value->arg(static_cast<uint32_t>(position)) : module_.Undef(type);
       }
-      IsReference(type) ? representation_.AppendParts(PointerOf(result), instance_->results[position], inst, parts)
-                        : parts.push_back(result);
+      if (IsReference(type)) {
+        representation_.AppendParts(PointerOf(result), instance_->results[position], inst, parts);
+      } else {
+        parts.emplace_back(result);
+      }
       ++position;
     }
     if (parts.empty()) return module_.Rewrite(inst, spv::OpReturn, {});
