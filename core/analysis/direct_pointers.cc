@@ -4,6 +4,7 @@
 
 #include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -15,8 +16,7 @@ bool IsReadOnly(const Inst* variable) {
     case spv::StorageClassUniformConstant:
     case spv::StorageClassShaderRecordBufferKHR: return true;
     case spv::StorageClassUniform: {
-      const Inst* type = Pointee(variable->type());
-      while (IsArray(type)) type = type->arg(0);
+      const Inst* type = InnermostElement(Pointee(variable->type()));
       return !type->Has(spv::DecorationBufferBlock);
     }
     default: return false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -101,9 +102,7 @@ uint64_t Layout::PartOffset(const Shape& composite, uint64_t index) {
 Shape Layout::Part(const Shape& composite, uint64_t index) {
   Inst* part = PartType(composite.type, index);
   if (IsStruct(composite.type)) {
-    const Inst* innermost = part;
-    while (IsArray(innermost)) innermost = innermost->arg(0);
-    if (!IsMatrix(innermost)) return {part};
+    if (!IsMatrix(InnermostElement(part))) return {part};
     const auto member = static_cast<uint32_t>(index);
     return {part, composite.type->DecorationValue(spv::DecorationMatrixStride, member).value_or(0),
             composite.type->Has(spv::DecorationRowMajor, member)};

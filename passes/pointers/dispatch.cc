@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/grammar/grammar.h"
+#include "core/ir/descriptor.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
@@ -26,12 +27,6 @@ bool Writes(const Inst* inst) {
 
 // These need all invocations of a quad, so they cannot stand under a condition of ours.
 bool TakesDerivatives(spv::Op op) { return op == spv::OpImageQueryLod || grammar::OpName(op).ends_with("ImplicitLod"); }
-
-Inst* HandleTypeOf(const Root& root) {
-  Inst* type = root.type;
-  while (IsArray(type)) type = type->arg(0);
-  return type;
-}
 
 const char* DescribeReadOnly(const Inst* variable) {
   switch (StorageOf(variable)) {
@@ -220,7 +215,7 @@ Inst* Dispatcher::Bind(Inst* inst, const User& user, size_t& position) {
     }
     const bool non_uniform = user.uses[position].pointer.fact.non_uniform;
     const auto is_combined = [&](size_t at) {
-      return HandleTypeOf(points_to_.roots[user.uses[at].chosen])->op() == spv::OpTypeSampledImage;
+      return InnermostElement(points_to_.roots[user.uses[at].chosen].type)->op() == spv::OpTypeSampledImage;
     };
     if (operand->op() == spv::OpSampledImage && is_combined(position + 1)) {
       // Taken apart only to travel. An image of its own with a combined one's sampler never happens at run time.
@@ -243,7 +238,7 @@ Inst* Dispatcher::Bind(Inst* inst, const User& user, size_t& position) {
 
 Inst* Dispatcher::LoadHandle(Inst* type, const Use& use) {
   const Root& root = points_to_.roots[use.chosen];
-  Inst* stored = HandleTypeOf(root);
+  Inst* stored = InnermostElement(root.type);
   Inst* handle = b_.Emit(spv::OpLoad, stored, {root.variable});
   Record(handle, 0, use, nullptr);
   const bool non_uniform = use.pointer.fact.non_uniform && IsArray(root.type) && !use.pointer.offset.is_constant();

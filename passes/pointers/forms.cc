@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/analysis/call_graph.h"
+#include "core/ir/descriptor.h"
 #include "passes/pointers/byte_image.h"
 #include "passes/pointers/cell_form.h"
 #include "passes/pointers/cell_type.h"
@@ -70,8 +71,7 @@ class FormChooser {
   }
 
   void EmitHandles(const Root& root, const std::vector<Access>& accesses) {
-    Inst* handle = root.type;
-    while (IsArray(handle)) handle = handle->arg(0);
+    Inst* handle = InnermostElement(root.type);
     const uint64_t size = layout_.Size(handle);
     Inst* type = root.type;
     // Vulkan has no arrays of arrays of descriptors.

@@ -6,6 +6,7 @@
 
 #include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/descriptor.h"
 #include "passes/pointers/contents.h"
 #include "passes/pointers/resources.h"
 
@@ -432,8 +433,7 @@ bool IsStructOfReferences(const Inst* type) {
 }
 
 bool ProvidesHandle(const Root& root, const Inst* handle_type) {
-  const Inst* type = root.type;
-  while (IsArray(type)) type = type->arg(0);
+  const Inst* type = InnermostElement(root.type);
   if (!root.is_handle || type == handle_type) return root.is_handle;
   return type->op() == spv::OpTypeSampledImage &&
          (type->arg(0) == handle_type || handle_type->op() == spv::OpTypeSampler);

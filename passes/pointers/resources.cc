@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/ir/descriptor.h"
+
 namespace spvlegal {
 namespace {
 
@@ -48,8 +50,7 @@ bool IsStorageBuffer(const Inst* variable) {
 }
 
 bool IsHandleVariable(const Inst* variable) {
-  const Inst* type = Pointee(variable->type());
-  while (IsArray(type)) type = type->arg(0);
+  const Inst* type = InnermostElement(Pointee(variable->type()));
   return StorageOf(variable) == spv::StorageClassUniformConstant && IsHandle(type);
 }
 
