@@ -11,6 +11,7 @@ Needs gcc, clang-22, clang-15, llvm-spirv-15 and spirv-dis, a Vulkan driver, and
 from __future__ import annotations
 
 import argparse
+import hashlib
 import re
 import subprocess
 import sys
@@ -27,7 +28,11 @@ from interpreter import Machine, UndefinedError, UnsupportedError
 HERE = Path(__file__).resolve().parent
 COMPILERS = ["clang22-O0", "clang22-O2", "llvm-spirv15-O0", "llvm-spirv15-O2"]
 FORBID = ["--forbid", "Int8,Int16,Int64"]
-TIMEOUT_SECONDS = 120
+ODD_WIDTHS = "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers"
+# The sanitizer checks the generator: a program with undefined behaviour stops the run.
+CHECKS = ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error", "-Werror=return-type"]
+NATIVE_FLAGS = [*CHECKS, "-fno-strict-aliasing", "-shared", "-fPIC"]
+TIMEOUT_SECONDS = 600
 ARGUMENT = 0x9E3779B9
 NOT_OURS = ("agrees", "compiler failed", "compiler is wrong")
 
@@ -67,51 +72,51 @@ def run(folder: Path, *command: str | Path) -> str:
     return done.stdout
 
 
-class Trial:
-    """One program in a folder of its own."""
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
-    def __init__(self, program: Program, folder: Path, binaries: Path) -> None:
+
+class Trial:
+    """One program. Its folder is named by its text and keeps each step's result, so no step is ever done twice."""
+
+    def __init__(self, program: Program, folders: Path, binaries: Path) -> None:
         self.standard = program.standard
-        self.folder = folder
+        self.folder = folders / digest(program.text.encode())
         self.tool = binaries / "cli/spvlegal"
         self.runner = binaries / "testing/differential/run_kernel"
-        (folder / "test.cl").write_text(program.text)
-        # The sanitizer checks the generator: a program with undefined behaviour stops the run.
-        checks = ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error", "-Werror=return-type"]
-        run(
-            folder,
-            "gcc",
-            "-xc",
-            "test.cl",
-            f"-I{HERE}",
-            "-fno-strict-aliasing",
-            *checks,
-            "-shared",
-            "-fPIC",
-            "-o",
-            "c.so",
-        )
-        self.expected = run(folder, self.runner, "c.so")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        answer = self.folder / "expected.txt"
+        if not answer.exists():
+            (self.folder / "test.cl").write_text(program.text)
+            run(self.folder, "gcc", "-xc", "test.cl", f"-I{HERE}", *NATIVE_FLAGS, "-o", "c.so")
+            answer.write_text(run(self.folder, self.runner, "c.so"))
+            (self.folder / "c.so").unlink()
+        self.expected = answer.read_text()
 
-    def _compile(self, compiler: str) -> None:
+    def _compile(self, compiler: str) -> str:
+        """Returns the name of the module."""
+        module, failure = f"{compiler}.spv", self.folder / f"{compiler}.error"
+        if failure.exists():
+            raise StepError(failure.read_text())
+        if (self.folder / module).exists():
+            return module
         flags = [compiler[-3:], f"-cl-std={self.standard}", "-fno-strict-aliasing", "-w", "-fno-crash-diagnostics"]
-        if compiler.startswith("clang22"):
-            run(self.folder, "clang-22", "--target=spirv64", *flags, "-c", "test.cl", "-o", "in.spv")
-        else:
-            run(self.folder, "clang-15", "-target", "spir64", *flags, "-emit-llvm", "-c", "test.cl", "-o", "in.bc")
-            run(
-                self.folder,
-                "llvm-spirv-15",
-                "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers",
-                "in.bc",
-                "-o",
-                "in.spv",
-            )
+        try:
+            if compiler.startswith("clang22"):
+                run(self.folder, "clang-22", "--target=spirv64", *flags, "-c", "test.cl", "-o", "new.spv")
+            else:
+                run(self.folder, "clang-15", "-target", "spir64", *flags, "-emit-llvm", "-c", "test.cl", "-o", "in.bc")
+                run(self.folder, "llvm-spirv-15", ODD_WIDTHS, "in.bc", "-o", "new.spv")
+        except StepError as error:
+            failure.write_text(str(error))
+            raise
+        (self.folder / "new.spv").rename(self.folder / module)
+        return module
 
-    def _fault_of_input(self) -> str:
+    def _fault_of_input(self, module: str) -> str:
         """Empty if the compiler's SPIR-V computes what the program does. Raises UnsupportedError."""
         try:
-            machine = Machine(run(self.folder, "spirv-dis", "--raw-id", "in.spv"))
+            machine = Machine(run(self.folder, "spirv-dis", "--raw-id", module))
             size = len(self.expected.split()) * 4
             buffers = [machine.allocate(each) for each in (bytes(size), memory_contents(1), memory_contents(2))]
             for first_id in range(0, WORK_ITEMS, GROUP_SIZE):
@@ -123,26 +128,30 @@ class Trial:
         words = [f"{word:x}" for word in machine.bytes_at(buffers[0], size).cast("I")]
         return "" if words == self.expected.split() else "it computes something else"
 
-    def _legalize_and_run(self, flags: list[str]) -> Verdict:
+    def _legalize_and_run(self, module: str, flags: list[str]) -> Verdict:
         try:
-            run(self.folder, self.tool, "--verify-each", *flags, "in.spv", "-o", "out.spv")
+            run(self.folder, self.tool, "--verify-each", *flags, module, "-o", "out.spv")
         except StepError as error:
             return Verdict("refused" if str(error).startswith("status 1:") else "crashed", str(error))
+        agreed = self.folder / f"{digest((self.folder / 'out.spv').read_bytes())}.agreed"
         try:
-            return Verdict("agrees" if run(self.folder, self.runner, "out.spv") == self.expected else "differs")
+            if not agreed.exists() and run(self.folder, self.runner, "out.spv") != self.expected:
+                return Verdict("differs")
         except StepError as error:
             return Verdict("driver failed", str(error))
+        agreed.touch()
+        return Verdict("agrees")
 
     def judge(self, compiler: str, flags: list[str]) -> Verdict:
         try:
-            self._compile(compiler)
+            module = self._compile(compiler)
         except StepError as error:
             return Verdict("compiler failed", str(error))
-        verdict = self._legalize_and_run(flags)
+        verdict = self._legalize_and_run(module, flags)
         if verdict.kind in ("agrees", "crashed"):
             return verdict
         try:
-            fault = self._fault_of_input()
+            fault = self._fault_of_input(module)
         except UnsupportedError as error:
             return Verdict(f"{verdict.kind}, with no second opinion", f"{verdict.detail} ({error})")
         return Verdict("compiler is wrong", fault) if fault else verdict
@@ -167,13 +176,13 @@ def statements(lines: list[str]) -> Iterator[tuple[int, int]]:
     return reversed(ranges)
 
 
-def reduce(seed: int, compiler: str, binaries: Path, folder: Path) -> Verdict:
-    """Deletes statements for as long as the verdict stays the same, and leaves the files in `folder`."""
+def reduce(seed: int, compiler: str, folders: Path, binaries: Path) -> tuple[Verdict, str]:
+    """Deletes statements for as long as the verdict stays the same. Returns it, and what is left after the prelude."""
     program = generate(seed)
 
     def judge(lines: list[str]) -> Verdict:
         try:
-            trial = Trial(Program(PRELUDE + "\n".join(lines) + "\n", program.standard), folder, binaries)
+            trial = Trial(Program(PRELUDE + "\n".join(lines) + "\n", program.standard), folders, binaries)
         except StepError as error:
             return Verdict("not a program", str(error))
         return trial.judge(compiler, flags_for(seed, compiler))
@@ -184,16 +193,32 @@ def reduce(seed: int, compiler: str, binaries: Path, folder: Path) -> Verdict:
         shorter = lines[:first] + [""] * (end - first) + lines[end:]
         if shorter != lines and judge(shorter).gist() == wanted:
             lines = shorter
-    return judge([line for line in lines if line])
+    lines = [line for line in lines if line]
+    return judge(lines), "\n".join(lines)
 
 
-def try_seed(seed: int, compilers: list[str], binaries: Path) -> list[Verdict]:
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            trial = Trial(generate(seed), Path(folder), binaries)
-        except StepError as error:
-            return [Verdict("not a program", str(error))] * len(compilers)
-        return [trial.judge(compiler, flags_for(seed, compiler)) for compiler in compilers]
+def try_seed(seed: int, compilers: list[str], folders: Path, binaries: Path) -> tuple[str, list[Verdict]]:
+    """Returns the name of the program's folder too."""
+    try:
+        trial = Trial(generate(seed), folders, binaries)
+    except StepError as error:
+        return "", [Verdict("not a program", str(error))] * len(compilers)
+    return trial.folder.name, [trial.judge(compiler, flags_for(seed, compiler)) for compiler in compilers]
+
+
+def try_seeds(seeds: range, compilers: list[str], folders: Path, binaries: Path, jobs: int) -> bool:
+    """Prints what did not agree, and the counts. Returns whether a fault may be ours."""
+    counts: Counter[tuple[str, str]] = Counter()
+    with ThreadPoolExecutor(jobs) as pool:
+        results = pool.map(lambda seed: try_seed(seed, compilers, folders, binaries), seeds)
+        for seed, (folder, verdicts) in zip(seeds, results, strict=True):
+            for compiler, verdict in zip(compilers, verdicts, strict=True):
+                counts[compiler, verdict.kind] += 1
+                if verdict.kind != "agrees":
+                    print(f"{seed} {compiler} ({folder}): {verdict.kind}. {verdict.detail}", flush=True)
+    for (compiler, kind), count in sorted(counts.items()):
+        print(f"{count:6} {compiler:16} {kind}")
+    return any(kind not in NOT_OURS for _, kind in counts)
 
 
 def main() -> int:
@@ -201,35 +226,22 @@ def main() -> int:
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, nargs="?", default=1, help="how many programs")
     parser.add_argument("--compiler", choices=COMPILERS, action="append", help="only this one")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the files of one seed and compiler here")
-    parser.add_argument("--reduce", action="store_true", help="with --keep: make the program small first")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="keep the files here; a later run repeats only what has changed"
+    )
+    parser.add_argument("--reduce", action="store_true", help="print the smallest program with the seed's verdict")
     parser.add_argument("--binaries", type=Path, default=HERE.parents[1] / "bazel-bin", metavar="DIR")
     parser.add_argument("-j", "--jobs", type=int, default=1)
     options = parser.parse_args()
     compilers, binaries = options.compiler or COMPILERS, options.binaries.resolve()
-    if options.keep:
-        options.keep.mkdir(parents=True, exist_ok=True)
-        if options.reduce:
-            verdict = reduce(options.first, compilers[0], binaries, options.keep)
-        else:
-            trial = Trial(generate(options.first), options.keep, binaries)
-            verdict = trial.judge(compilers[0], flags_for(options.first, compilers[0]))
-        print(verdict.kind, verdict.detail, *flags_for(options.first, compilers[0]))
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = (options.keep or Path(scratch)).resolve()
+        if not options.reduce:
+            seeds = range(options.first, options.first + options.count)
+            return int(try_seeds(seeds, compilers, folders, binaries, options.jobs))
+        verdict, text = reduce(options.first, compilers[0], folders, binaries)
+        print(f"{text}\n// {verdict.kind}. {verdict.detail}", *flags_for(options.first, compilers[0]))
         return int(verdict.kind not in NOT_OURS)
-
-    counts: Counter[tuple[str, str]] = Counter()
-    seeds = range(options.first, options.first + options.count)
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for seed, verdicts in zip(
-            seeds, pool.map(lambda each: try_seed(each, compilers, binaries), seeds), strict=True
-        ):
-            for compiler, verdict in zip(compilers, verdicts, strict=True):
-                counts[compiler, verdict.kind] += 1
-                if verdict.kind != "agrees":
-                    print(f"{seed} {compiler}: {verdict.kind}. {verdict.detail}", flush=True)
-    for (compiler, kind), count in sorted(counts.items()):
-        print(f"{count:6} {compiler:16} {kind}")
-    return int(any(kind not in NOT_OURS for _, kind in counts))
 
 
 if __name__ == "__main__":
