@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/grammar/grammar.h"
+#include "core/ir/error_marker.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -14,6 +15,7 @@ constexpr size_t kFrameBudget = size_t{1} << 18;
 constexpr size_t kMaxLineBytes = 4096;
 
 std::string Describe(const Inst* inst) {
+  if (inst->op() == spv::OpExtInst && inst->arg(0)->name() == kErrorMarkerSet) return "OpFunctionCall";
   const std::string name = inst->name().empty() ? "" : "%" + std::string(inst->name()) + " = ";
   return name + std::string(inst->op() == kOpAbort ? "Abort" : grammar::OpName(inst->op()));
 }

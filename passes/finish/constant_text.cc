@@ -1,6 +1,8 @@
 #include "passes/finish/constant_text.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "core/analysis/call_graph.h"
 #include "core/ir/query.h"
@@ -29,30 +31,35 @@ class Tracer {
  public:
   explicit Tracer(PassContext& context) : context_(context) {}
 
-  std::string TextOf(const Inst* value) {
-    if (++steps_ > kSteps) return "";
+  // `skipped` bytes at the start are not part of the text.
+  void Follow(const Inst* value, uint64_t skipped) {
+    if (++steps_ > kSteps) return;
     const bool is_constant = value->op() == spv::OpSpecConstantOp;
     const uint32_t first = is_constant ? 1 : 0;
     switch (is_constant ? static_cast<spv::Op>(value->literal(0)) : value->op()) {
-      case spv::OpString: return std::string(value->name());
-      case spv::OpVariable: return value->size() > 1 ? TextIn(value->arg(1)) : "";
-      case spv::OpFunctionParameter: return TextOfArguments(value);
+      case spv::OpString: return Found(std::string(value->name()), skipped);
+      case spv::OpVariable: return Found(value->size() > 1 ? TextIn(value->arg(1)) : "", skipped);
+      case spv::OpFunctionParameter: return FollowArguments(value, skipped);
+      case spv::OpSelect: Follow(value->arg(first + 1), skipped); return Follow(value->arg(first + 2), skipped);
+      case spv::OpPhi:
+        if (!phis_.insert(value->index()).second) return;
+        for (uint32_t i = 0; i < value->size(); i += 2) Follow(value->arg(i), skipped);
+        return;
       case spv::OpBitcast:
       case spv::OpCopyObject:
       case spv::OpGenericCastToPtr:
-      case spv::OpPtrCastToGeneric: return TextOf(value->arg(first));
+      case spv::OpPtrCastToGeneric: return Follow(value->arg(first), skipped);
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain:
       case spv::OpInBoundsPtrAccessChain:
-      case spv::OpPtrAccessChain: {
+      case spv::OpPtrAccessChain:
         // Into text, only the last index can be other than zero.
-        const std::string text = TextOf(value->arg(first));
-        const uint64_t skipped = ConstantBits(value->arg(value->size() - 1)).value_or(0);
-        return skipped < text.size() ? text.substr(skipped) : "";
-      }
-      default: return "";
+        return Follow(value->arg(first), skipped + ConstantBits(value->arg(value->size() - 1)).value_or(0));
+      default: return;
     }
   }
+
+  std::vector<std::string> Take() { return std::move(texts_); }
 
  private:
   static std::string TextIn(const Inst* initializer) {
@@ -62,24 +69,31 @@ class Tracer {
     return text;
   }
 
-  std::string TextOfArguments(const Inst* parameter) {
+  void Found(const std::string& text, uint64_t skipped) {
+    if (skipped < text.size()) texts_.push_back(text.substr(skipped));
+  }
+
+  void FollowArguments(const Inst* parameter, uint64_t skipped) {
     const std::span<Inst* const> parameters = parameter->function()->parameters();
     const auto position = static_cast<uint32_t>(std::ranges::find(parameters, parameter) - parameters.begin());
-    std::string common;
     for (const Inst* call : context_.call_graph().CallsTo(parameter->function())) {
-      const std::string text = TextOf(call->arg(position + 1));
-      if (text.empty() || (!common.empty() && text != common)) return "";
-      common = text;
+      if (steps_ > kSteps) return;
+      Follow(call->arg(position + 1), skipped);
     }
-    return common;
   }
 
   PassContext& context_;
   uint32_t steps_ = 0;
+  std::set<uint32_t> phis_;
+  std::vector<std::string> texts_;
 };
 
 }  // namespace
 
-std::string ConstantText(PassContext& context, const Inst* value) { return Tracer(context).TextOf(value); }
+std::vector<std::string> ConstantTexts(PassContext& context, const Inst* value) {
+  Tracer tracer(context);
+  tracer.Follow(value, 0);
+  return tracer.Take();
+}
 
 }  // namespace spvlegal

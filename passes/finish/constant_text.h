@@ -2,14 +2,15 @@
 #define SPVLEGAL_PASSES_FINISH_CONSTANT_TEXT_H_
 
 #include <string>
+#include <vector>
 
 #include "core/pass_context.h"
 
 namespace spvlegal {
 
-// The text that `value` stands for: an OpString, or a pointer into a variable that is initialized with bytes. It may
-// come through casts, constant offsets, and parameters on which all callers agree. Empty if that cannot be told.
-std::string ConstantText(PassContext& context, const Inst* value);
+// The texts that `value` may stand for: each an OpString, or a pointer into a variable that is initialized with bytes.
+// They may come through casts, constant offsets, selects, phis and parameters. Those that cannot be told are left out.
+std::vector<std::string> ConstantTexts(PassContext& context, const Inst* value);
 
 }  // namespace spvlegal
 

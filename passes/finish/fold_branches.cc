@@ -1,9 +1,12 @@
 #include "passes/finish/fold_branches.h"
 
+#include <algorithm>
+#include <optional>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
+#include "core/analysis/call_graph.h"
 #include "core/analysis/uses.h"
 #include "core/ir/error_marker.h"
 #include "passes/finish/evaluate.h"
@@ -11,11 +14,15 @@
 namespace spvlegal {
 namespace {
 
-// What is known of a value. It only ever moves down this list.
+// Instructions in all the copies that CallSeparator makes.
+constexpr size_t kCopyBudget = size_t{1} << 18;
+
+// What is known of a value. It starts as kNotSeen, and a second, different fact makes it kVaries.
 struct Fact {
-  enum Kind : uint8_t { kNotSeen, kConstant, kVaries };
+  enum Kind : uint8_t { kNotSeen, kConstant, kAggregate, kPointer, kVaries };
   Kind kind = kNotSeen;
-  uint64_t bits = 0;
+  uint64_t bits = 0;             // Of a kConstant.
+  const Inst* object = nullptr;  // The constant that a kAggregate is, or that a kPointer points to.
 
   bool operator==(const Fact&) const = default;
 };
@@ -62,9 +69,16 @@ class Propagation {
   // A function's fact is that of its result.
   Fact FactOf(const Inst* value) const {
     if (value->parent() || value->op() == spv::OpFunction) return facts_.Get(value);
+    if (!value->zombie().empty()) return kVaries;
+    if (value->op() == spv::OpConstantComposite && IsAggregate(value->type())) return {Fact::kAggregate, 0, value};
+    if (value->op() == spv::OpVariable && StorageOf(value) == spv::StorageClassUniformConstant && value->size() > 1) {
+      return {Fact::kPointer, 0, value->arg(1)};
+    }
     const std::optional<uint64_t> bits = ConstantBits(value);
     return bits && IsTracked(value->type()) ? Fact{Fact::kConstant, *bits} : kVaries;
   }
+
+  bool Reaches(const Block* block) const { return is_reached_.Get(block); }
 
  private:
   static uint64_t EdgeKey(const Inst* from, const Inst* to) { return (uint64_t{from->index()} << 32) | to->index(); }
@@ -112,8 +126,14 @@ class Propagation {
         if (condition.kind != Fact::kNotSeen && condition.bits == 0) Learn(inst, FactOf(inst->arg(2)));
         return;
       }
+      case spv::OpAccessChain:
+      case spv::OpInBoundsAccessChain:
+      case spv::OpInBoundsPtrAccessChain:
+      case spv::OpPtrAccessChain:
+      case spv::OpCompositeExtract:
+      case spv::OpLoad: return Learn(inst, Access(inst));
       default:
-        if (inst->type()) Learn(inst, IsTracked(inst->type()) && CanEvaluate(inst->op()) ? Compute(inst) : kVaries);
+        if (inst->type()) Learn(inst, Compute(inst));
     }
   }
 
@@ -124,7 +144,38 @@ class Propagation {
     if (selector == kVaries) block->ForEachSuccessor([&](const Block* successor) { Take(block, successor); });
   }
 
+  // A load or a chain in constant memory, or a part of a constant. Only at the type that the constant has.
+  Fact Access(const Inst* inst) const {
+    const Fact base = FactOf(inst->arg(0));
+    if (!base.object) return base.kind == Fact::kNotSeen ? base : kVaries;
+    const Inst* object = base.object;
+    // A cast may have led to the first part.
+    while (base.kind == Fact::kPointer && Pointee(inst->arg(0)->type()) != object->type()) {
+      const bool starts_late = object->type()->DecorationValue(spv::DecorationOffset, 0).value_or(0) != 0;
+      if (FactOf(object).kind != Fact::kAggregate || object->size() == 0 || starts_late) return kVaries;
+      object = object->arg(0);
+    }
+    for (uint32_t i = 1; inst->op() != spv::OpLoad && i < inst->size(); ++i) {
+      const Fact index = inst->operands()[i].is_id() ? FactOf(inst->arg(i)) : Fact{Fact::kConstant, inst->literal(i)};
+      if (index.kind != Fact::kConstant) return index.kind == Fact::kNotSeen ? index : kVaries;
+      if (i == 1 && IsPtrAccessChain(inst->op())) {
+        if (index.bits != 0) return kVaries;
+        continue;
+      }
+      const auto position = static_cast<uint64_t>(
+          inst->operands()[i].is_id() ? SignExtend(index.bits, WidthOf(inst->arg(i)->type())) : inst->literal(i));
+      if (FactOf(object).kind != Fact::kAggregate || position >= object->size()) return kVaries;
+      object = object->arg(static_cast<uint32_t>(position));
+    }
+    if (IsAccessChain(inst->op()) || IsPtrAccessChain(inst->op())) return {Fact::kPointer, 0, object};
+    return inst->type() == object->type() && !HasEffects(inst) ? FactOf(object) : kVaries;
+  }
+
   Fact Compute(const Inst* inst) const {
+    if (inst->op() == spv::OpBitcast && IsPointer(inst->type()) && IsPointer(inst->arg(0)->type())) {
+      return FactOf(inst->arg(0));
+    }
+    if (!IsTracked(inst->type()) || !CanEvaluate(inst->op())) return kVaries;
     const Fact a = FactOf(inst->arg(0));
     const Fact b = FactOf(inst->arg(inst->size() - 1));
     if (a.kind == Fact::kNotSeen || b.kind == Fact::kNotSeen) return {};
@@ -132,7 +183,7 @@ class Propagation {
     const bool short_circuits =
         inst->op() == spv::OpLogicalOr || inst->op() == spv::OpLogicalAnd || inst->op() == spv::OpBitwiseAnd;
     if (short_circuits && (a == decisive || b == decisive)) return decisive;
-    if (a == kVaries || b == kVaries) return kVaries;
+    if (a.kind != Fact::kConstant || b.kind != Fact::kConstant) return kVaries;
     const std::optional<uint64_t> bits = Evaluate(inst->op(), a.bits, b.bits, WidthOf(inst->arg(0)->type()));
     return bits ? Fact{Fact::kConstant, *bits & LowBits(WidthOf(inst->type()))} : kVaries;
   }
@@ -144,6 +195,86 @@ class Propagation {
   std::unordered_set<uint64_t> edges_;  // Those taken into blocks with phis.
   std::vector<const Inst*> blocks_;
   std::vector<const Inst*> changed_;
+};
+
+// `check(3); check(4);` may both be harmless, though the callers do not agree. So each call that leads to a certain
+// error gets a copy of its callee. A module without such an error stays as it is.
+class CallSeparator {
+ public:
+  CallSeparator(PassContext& context, const Propagation& propagation) : module_(context.module()) {
+    const Inst* markers = module_.FindInstructionSet(kErrorMarkerSet);
+    const auto fails = [&](const Inst* inst) {
+      if (inst->op() == spv::OpFunctionCall && fails_.Get(inst->arg(0))) return true;
+      if (inst->op() == spv::OpExtInst && inst->arg(0) == markers) {
+        return static_cast<ErrorMarker>(inst->literal(1)) == ErrorMarker::kCall;
+      }
+      return !inst->zombie().empty() && HasEffects(inst);
+    };
+    for (const Function* function : context.call_graph().callees_first()) {
+      function->ForEachInst([&](const Inst* inst) {
+        if (fails(inst) && propagation.Reaches(inst->block())) fails_[function] = true;
+      });
+    }
+  }
+
+  bool Run() {
+    for (const EntryPoint& entry : module_.entry_points) Claim(entry.function);
+    for (size_t done = 0; done < claimed_.size(); ++done) {
+      claimed_[done]->ForEachInst([&](Inst* call) {
+        if (call->op() != spv::OpFunctionCall || !fails_.Get(call->arg(0)) || Claim(Callee(call))) return;
+        if (Callee(call)->parameters().empty() || copied_ >= kCopyBudget) return;
+        call->set_operand(0, Copy(Callee(call)));
+        Claim(Callee(call));
+      });
+    }
+    return copied_ != 0;
+  }
+
+ private:
+  // False if another call has it, or it cannot fail.
+  bool Claim(const Function* function) {
+    if (!fails_.Get(function) || std::exchange(is_claimed_[function], true)) return false;
+    claimed_.push_back(function);
+    return true;
+  }
+
+  Function* Copy(const Function* original) {
+    Function* copy = module_.NewFunction(original->type());
+    copy->set_operand(0, Lit(original->literal(0)));
+    copy->set_attributes(original->attributes());
+    copy->set_location(original->location());
+    fails_[copy] = true;
+    std::vector<Inst*> parameters;
+    for (const Inst* parameter : original->parameters()) parameters.push_back(CopyInst(parameter));
+    module_.SetParameters(copy, parameters);
+    for (const Block* block : original->blocks()) {
+      Block* block_copy = module_.NewBlock();
+      copies_[block] = block_copy;
+      copy->Insert(block_copy);
+      for (const Inst* inst : block->insts()) block_copy->Insert(CopyInst(inst));
+    }
+    copy->ForEachInst([&](Inst* inst) {
+      for (Operand& operand : inst->operands()) {
+        if (operand.is_id() && operand.id()->parent()) operand = copies_.Get(operand.id());
+      }
+    });
+    return copy;
+  }
+
+  Inst* CopyInst(const Inst* original) {
+    Inst* copy = module_.NewInst(original->op(), original->type(), original->operands());
+    copy->set_attributes(original->attributes());
+    copy->set_location(original->location());
+    ++copied_;
+    return copies_[original] = copy;
+  }
+
+  Module& module_;
+  InstMap<bool> fails_;
+  InstMap<bool> is_claimed_;
+  std::vector<const Function*> claimed_;
+  InstMap<Inst*> copies_;
+  size_t copied_ = 0;
 };
 
 void ForgetPredecessor(const Block* block, const Block* predecessor) {
@@ -173,12 +304,16 @@ void FoldBranch(Module& module, Inst* branch, uint64_t selector) {
 bool FoldBranches(PassContext& context) {
   Module& module = context.module();
   if (!module.MentionsZombies() && !module.FindInstructionSet(kErrorMarkerSet)) return false;
-  const Propagation propagation(module, context.uses());
-  bool changed = false;
+  std::optional<Propagation> propagation(std::in_place, module, context.uses());
+  bool changed = CallSeparator(context, *propagation).Run();
+  if (changed) {
+    context.InvalidateAnalyses();
+    propagation.emplace(module, context.uses());
+  }
   module.ForEachInst([&](Inst* inst) {
     const bool is_select = inst->op() == spv::OpSelect && inst->zombie().empty();
     if (!is_select && inst->op() != spv::OpBranchConditional && inst->op() != spv::OpSwitch) return;
-    const Fact selector = propagation.FactOf(inst->arg(0));
+    const Fact selector = propagation->FactOf(inst->arg(0));
     if (selector.kind != Fact::kConstant) return;
     changed = true;
     if (!is_select) return FoldBranch(module, inst, selector.bits);

@@ -42,8 +42,11 @@ class Reporter {
     if (inst->op() != spv::OpExtInst || inst->arg(0) != markers_) return;
     found_markers_.push_back(inst);
     if (static_cast<ErrorMarker>(inst->literal(1)) != ErrorMarker::kCall) return;
-    const std::string text = inst->size() > 2 ? ConstantText(context_, inst->arg(2)) : "";
-    context_.Error(Code::kZombie, inst, text.empty() ? "this call to `__spvlegal_error` can be reached" : text);
+    // An optimizer merges calls, and chooses among their texts.
+    std::vector<std::string> texts;
+    if (inst->size() > 2) texts = ConstantTexts(context_, inst->arg(2));
+    if (texts.empty()) texts.emplace_back("this call to `__spvlegal_error` can be reached");
+    for (std::string& text : texts) context_.Error(Code::kZombie, inst, std::move(text));
   }
 
   // A global is reported once, for its first use. A value without a place of its own is reported at each use.
