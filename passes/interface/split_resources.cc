@@ -39,6 +39,7 @@ class Splitter {
   struct Home {
     Inst* variable = nullptr;
     std::optional<uint32_t> member;
+    const Inst* whole_user = nullptr;  // Code that may reach anything within this node.
   };
 
   Inst* MakeVariable(spv::StorageClass storage, Inst* type, std::string_view name) {
@@ -125,6 +126,7 @@ class Splitter {
           groups.emplace_back(user, position);
         } else {
           other_users_.push_back(user);
+          if (!homes_[position].whole_user) homes_[position].whole_user = user;
         }
       }
     }
@@ -138,18 +140,20 @@ class Splitter {
       const std::vector<Function*> tree = context_.call_graph().CallTree(entry.function);
       if (std::ranges::none_of(tree, [&](const Function* each) { return uses_copy.Get(each); })) continue;
       b_.AtStart(entry.function->entry());
-      Fill(whole_, 0);
+      Fill(whole_, 0, nullptr);
     }
   }
 
-  void Fill(Inst* copy, uint32_t position) {
+  void Fill(Inst* copy, uint32_t position, const Inst* user) {
     const Node& node = nodes_[position];
-    if (node.kind == Kind::kResource) return FillResource(copy, homes_[position].variable, node);
+    if (!user) user = homes_[position].whole_user;
+    if (node.kind == Kind::kResource) return FillResource(copy, homes_[position].variable, node, user);
     if (node.kind == Kind::kData) b_.Store(copy, b_.Load(PointerTo(position, {})));
-    for (uint32_t i = 0; i < node.parts.size(); ++i) Fill(b_.AccessChain(copy, {module_.U32(i)}), node.parts[i]);
+    for (uint32_t i = 0; i < node.parts.size(); ++i) Fill(b_.AccessChain(copy, {module_.U32(i)}), node.parts[i], user);
   }
 
-  void FillResource(Inst* copy, Inst* resource, const Node& node) {
+  // Without a `user`, what cannot be copied is not missed.
+  void FillResource(Inst* copy, Inst* resource, const Node& node, const Inst* user) {
     const Inst* type = Pointee(copy->type());
     if (IsPointer(type) || IsHandle(type)) {
       b_.Store(copy, IsPointer(type) ? resource : b_.Load(resource));
@@ -157,14 +161,15 @@ class Splitter {
     }
     const std::optional<uint64_t> count = IsArray(type) ? PartCount(type) : std::nullopt;
     if (!count || *count > limits::kValueParts) {
-      context_.Error(Code::kUnsupported, other_users_.front(),
+      if (!user) return;
+      context_.Error(Code::kUnsupported, user,
                      "`" + node.name + "` is a buffer or an unbounded array, so the struct that holds it can only be " +
                          "used member by member, with constant indices");
       return;
     }
     for (uint32_t i = 0; i < *count; ++i) {
       Inst* element = b_.AccessChain(copy, {module_.U32(i)});
-      FillResource(element, b_.AccessChain(resource, {module_.U32(i)}), node);
+      FillResource(element, b_.AccessChain(resource, {module_.U32(i)}), node, user);
     }
   }
 
