@@ -116,6 +116,7 @@ Json Encode(const Field& field) {
   SetIfKnown(json, "offset", field.offset);
   SetIfKnown(json, "location", field.location);
   SetIfKnown(json, "component", field.component);
+  SetIfKnown(json, "index", field.index);
   SetIfKnown(json, "built_in", field.built_in);
   json["type"] = Encode(field.type);
   return json;

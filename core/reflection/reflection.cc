@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "core/analysis/layout.h"
@@ -83,8 +84,11 @@ std::optional<DescriptorKind> DescriptorKindFor(KernelArgument::Kind kind) {
 // The host sets every argument, so one that the code does not use still gets its place in the pipeline's layout.
 void AddKernelArguments(const Kernel& kernel, Entry& entry) {
   entry.kernel_arguments = kernel.arguments;
+  std::set<std::pair<uint32_t, uint32_t>> used;
+  for (const Descriptor& descriptor : entry.descriptors) used.emplace(descriptor.set, descriptor.binding);
   for (const KernelArgument& argument : kernel.arguments) {
     if (const std::optional<DescriptorKind> kind = DescriptorKindFor(argument.kind)) {
+      if (used.contains({argument.set, argument.binding})) continue;
       entry.descriptors.push_back({argument.name, argument.set, argument.binding, *kind});
     } else if (argument.kind == KernelArgument::Kind::kPushConstant) {
       PushConstants& block = entry.push_constants ? *entry.push_constants : entry.push_constants.emplace();
@@ -93,17 +97,31 @@ void AddKernelArguments(const Kernel& kernel, Entry& entry) {
   }
 }
 
+// An image and a sampler at one binding are the halves of a combined image sampler.
+DescriptorKind WholeKind(DescriptorKind kind) {
+  const bool is_half = kind == DescriptorKind::kSampler || kind == DescriptorKind::kSampledImage;
+  return is_half ? DescriptorKind::kCombinedImageSampler : kind;
+}
+
+void AddAlias(Descriptor& descriptor, const Descriptor& alias) {
+  descriptor.access.read |= alias.access.read;
+  descriptor.access.write |= alias.access.write;
+  if (descriptor.kind != alias.kind) descriptor.kind = DescriptorKind::kCombinedImageSampler;
+  if (!descriptor.image) descriptor.image = alias.image;
+  if (!alias.count || (descriptor.count && descriptor.count->value < alias.count->value))
+    descriptor.count = alias.count;
+}
+
 // Several variables can be views of one descriptor. The first gives the name and the layout.
 std::vector<Descriptor> MergeAliases(std::vector<Descriptor> all) {
-  const auto place = [](const Descriptor& each) { return std::tuple(each.set, each.binding, each.kind); };
+  const auto place = [](const Descriptor& each) { return std::tuple(each.set, each.binding, WholeKind(each.kind)); };
   std::ranges::stable_sort(all, {}, place);
   std::vector<Descriptor> merged;
   for (Descriptor& each : all) {
     if (merged.empty() || place(merged.back()) != place(each)) {
       merged.push_back(std::move(each));
     } else {
-      merged.back().access.read |= each.access.read;
-      merged.back().access.write |= each.access.write;
+      AddAlias(merged.back(), each);
     }
   }
   return merged;
@@ -207,6 +225,7 @@ class Reflector {
     }
     field.location = decoration(spv::DecorationLocation);
     field.component = decoration(spv::DecorationComponent);
+    field.index = decoration(spv::DecorationIndex);
     if (const std::optional<uint32_t> built_in = decoration(spv::DecorationBuiltIn)) {
       field.built_in = grammar::EnumerantName(grammar::Kind::kBuiltIn, *built_in);
     }

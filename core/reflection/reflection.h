@@ -44,6 +44,7 @@ struct Field {
   std::optional<uint32_t> offset;
   std::optional<uint32_t> location;
   std::optional<uint32_t> component;
+  std::optional<uint32_t> index;  // Of an output for dual-source blending.
   std::string built_in;
 };
 

@@ -185,6 +185,110 @@ TEST(Reflection, AsksForExtensionsOnlyWhereTheTargetLacksTheFeature) {
   EXPECT_EQ(older["extensions"], json({"VK_KHR_shader_atomic_int64", "VK_KHR_shader_float16_int8"}));
 }
 
+// Two pairs of variables share a binding, and an array of buffers is indexed at run time.
+constexpr const char* kSharedBindings = R"(
+  OpCapability Shader
+  OpMemoryModel Logical GLSL450
+  OpEntryPoint GLCompute %main "main" %sampler %texture %one %many
+  OpExecutionMode %main LocalSize 1 1 1
+  OpDecorate %sampler Binding 0
+  OpDecorate %texture Binding 0
+  OpDecorate %one Binding 1
+  OpDecorate %many Binding 1
+  OpDecorate %block Block
+  OpMemberDecorate %block 0 Offset 0
+  %void = OpTypeVoid
+  %u32 = OpTypeInt 32 0
+  %f32 = OpTypeFloat 32
+  %v2 = OpTypeVector %f32 2
+  %v4u = OpTypeVector %u32 4
+  %zero = OpConstant %u32 0
+  %three = OpConstant %u32 3
+  %level = OpConstant %f32 0
+  %origin = OpConstantNull %v2
+  %block = OpTypeStruct %u32
+  %blocks = OpTypeArray %block %three
+  %Sampler = OpTypeSampler
+  %Image = OpTypeImage %u32 2D 0 0 0 1 Unknown
+  %Both = OpTypeSampledImage %Image
+  %p_sampler = OpTypePointer UniformConstant %Sampler
+  %p_image = OpTypePointer UniformConstant %Image
+  %p_block = OpTypePointer StorageBuffer %block
+  %p_blocks = OpTypePointer StorageBuffer %blocks
+  %p_u32 = OpTypePointer StorageBuffer %u32
+  %sampler = OpVariable %p_sampler UniformConstant
+  %texture = OpVariable %p_image UniformConstant
+  %one = OpVariable %p_block StorageBuffer
+  %many = OpVariable %p_blocks StorageBuffer
+  %fn = OpTypeFunction %void
+  %main = OpFunction %void None %fn
+  %start = OpLabel
+  %s = OpLoad %Sampler %sampler
+  %t = OpLoad %Image %texture
+  %both = OpSampledImage %Both %t %s
+  %texel = OpImageSampleExplicitLod %v4u %both %origin Lod %level
+  %red = OpCompositeExtract %u32 %texel 0
+  %first = OpAccessChain %p_u32 %one %zero
+  %index = OpLoad %u32 %first
+  %chosen = OpAccessChain %p_u32 %many %index %zero
+  OpStore %chosen %red
+  OpReturn
+  OpFunctionEnd
+)";
+
+TEST(Reflection, IsEnoughToBindVariablesThatShareBindings) {
+  const Output output = Legalize(kSharedBindings);
+  const std::map<std::string, Resource> by_kind = {{"storage_buffer", StorageBuffer<uint32_t>(0, {2})},
+                                                   {"combined_image_sampler",
+                                                    {.kind = ResourceKind::kCombinedImageSampler,
+                                                     .bytes = ToBytes<uint32_t>({7, 0, 0, 0}),
+                                                     .format = TexelFormat::kUnsigned}}};
+  Dispatch dispatch = {.entry = output.entry.at("name")};
+  for (const json& descriptor : output.entry.at("descriptors")) {
+    Resource resource = by_kind.at(descriptor.at("kind"));
+    resource.set = descriptor.at("set");
+    resource.binding = descriptor.at("binding");
+    dispatch.resources.insert(dispatch.resources.end(), descriptor.at("count").get<size_t>(), resource);
+  }
+  ASSERT_EQ(dispatch.resources.size(), 4U);
+  RunOnDevice(output.words, dispatch);
+  EXPECT_EQ(dispatch.resources.back().As<uint32_t>().at(0), 7U);
+  EXPECT_EQ(output.entry["descriptors"][0]["image"]["texel"], "u32");
+  EXPECT_EQ(output.entry["features"], json{"shaderStorageBufferArrayDynamicIndexing"});
+}
+
+TEST(Reflection, GivesAKernelsTexelBufferOneDescriptor) {
+  const Output output = Legalize(R"(
+    OpCapability Kernel
+    OpCapability Addresses
+    OpCapability ImageBuffer
+    OpMemoryModel Physical32 OpenCL
+    OpEntryPoint Kernel %main "main"
+    %void = OpTypeVoid
+    %u32 = OpTypeInt 32 0
+    %f32 = OpTypeFloat 32
+    %v4 = OpTypeVector %f32 4
+    %zero = OpConstant %u32 0
+    %black = OpConstantNull %v4
+    %Image = OpTypeImage %void Buffer 0 0 0 0 Unknown WriteOnly
+    %fn = OpTypeFunction %void %Image
+    %main = OpFunction %void None %fn
+    %image = OpFunctionParameter %Image
+    %start = OpLabel
+    OpImageWrite %image %zero %black
+    OpReturn
+    OpFunctionEnd)");
+  ASSERT_EQ(output.entry["descriptors"].size(), 1U);
+  EXPECT_EQ(output.entry["descriptors"][0]["kind"], "storage_texel_buffer");
+}
+
+TEST(Reflection, TellsTheTwoSourcesOfBlendingApart) {
+  std::string text = kFragment;
+  text.replace(text.find("Component 2"), 11, "Index 1");
+  for (int count = 0; count < 2; ++count) text.replace(text.find("Input"), 5, "Output");
+  EXPECT_EQ(Legalize(text).entry["outputs"][0]["index"], 1);
+}
+
 TEST(Reflection, NamesTheFeaturesOfAStage) {
   const json entry = Legalize(Corpus("glsl/mesh_pipeline/cull.spv")).entry;
   EXPECT_EQ(entry["stage"], "task");

@@ -1,6 +1,7 @@
 #include "core/reflection/requirements.h"
 
 #include <algorithm>
+#include <set>
 #include <string_view>
 
 #include "core/grammar/grammar.h"
@@ -58,6 +59,7 @@ class Collector {
     const grammar::OpClass op_class = grammar::ClassOf(inst->op());
     if (op_class == grammar::OpClass::kAtomic) FromAtomic(inst);
     if (op_class == grammar::OpClass::kGroup) FromGroupOperation(inst);
+    if (IsAccessChain(inst->op()) && inst->size() > 1 && !IsConstant(inst->arg(1))) FromRunTimeIndex(inst->arg(0));
     if (inst->op() == spv::OpReadClockKHR) {
       const bool is_subgroup = ConstantBits(inst->arg(0)) == spv::ScopeSubgroup;
       Feature(is_subgroup ? "shaderSubgroupClock" : "shaderDeviceClock", "VK_KHR_shader_clock");
@@ -67,6 +69,24 @@ class Collector {
   }
 
  private:
+  // Compilers seldom declare the capabilities for this, but the features are needed all the same.
+  void FromRunTimeIndex(const Inst* base) {
+    if (base->op() != spv::OpVariable || !IsArray(Pointee(base->type()))) return;
+    if (!indexed_.insert(base->index()).second) return;
+    switch (DescriptorKindOf(base).value_or(DescriptorKind::kOther)) {
+      case DescriptorKind::kSampler:
+      case DescriptorKind::kCombinedImageSampler:
+      case DescriptorKind::kSampledImage: return FromRegistry("SampledImageArrayDynamicIndexing");
+      case DescriptorKind::kStorageImage: return FromRegistry("StorageImageArrayDynamicIndexing");
+      case DescriptorKind::kUniformTexelBuffer: return FromRegistry("UniformTexelBufferArrayDynamicIndexing");
+      case DescriptorKind::kStorageTexelBuffer: return FromRegistry("StorageTexelBufferArrayDynamicIndexing");
+      case DescriptorKind::kUniformBuffer: return FromRegistry("UniformBufferArrayDynamicIndexing");
+      case DescriptorKind::kStorageBuffer: return FromRegistry("StorageBufferArrayDynamicIndexing");
+      case DescriptorKind::kInputAttachment: return FromRegistry("InputAttachmentArrayDynamicIndexing");
+      default: return;
+    }
+  }
+
   void FromAtomic(const Inst* atomic) {
     const Inst* pointer = atomic->arg(0)->type();
     const Inst* type = Pointee(pointer);
@@ -97,6 +117,7 @@ class Collector {
 
   const Target& target_;
   Requirements& requirements_;
+  std::set<uint32_t> indexed_;
 };
 
 // Their features depend on the memory or the scope, so the instructions tell.
