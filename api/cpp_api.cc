@@ -45,10 +45,10 @@ std::string EmitText(Outcome& outcome, const Settings& settings) {
 
 Result Run(const std::vector<Input>& inputs, const Settings& settings) {
   std::vector<InputBytes> modules;
-  std::string names;
+  std::vector<std::string> names;
   for (const Input& input : inputs) {
     modules.push_back({input.name, input.bytes});
-    names += (names.empty() ? "" : " + ") + input.name;
+    names.push_back(input.name);
   }
   Outcome outcome = RunDriver(modules, settings.driver);
   std::string text = EmitText(outcome, settings);

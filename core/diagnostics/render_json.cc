@@ -1,6 +1,7 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "core/diagnostics/catalog.h"
 #include "core/diagnostics/report.h"
@@ -9,6 +10,9 @@ namespace spvlegal {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kSarifSchema =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 std::string Dump(const Json& json) {
   return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
@@ -57,7 +61,7 @@ Json ToJson(const Finding& finding) {
 std::string ToUri(std::string_view path) {
   constexpr std::string_view kHex = "0123456789ABCDEF";
   std::string uri = path.starts_with('/') ? "file://" : "";
-  if (path.find(':') == 1 && std::isalpha(static_cast<unsigned char>(path[0]))) {  // A Windows drive.
+  if (HasDrive(path)) {
     uri = "file:///" + std::string(path.substr(0, 2));
     path.remove_prefix(2);
   }
@@ -74,15 +78,29 @@ std::string ToUri(std::string_view path) {
   return uri;
 }
 
-Json SarifLocation(const std::optional<SourceSpan>& span, const std::string& input) {
-  Json location = Json::object();
-  if (!span && input.empty()) return location;
+// SARIF reads "{0}" as a placeholder and "[a](b)" as a link.
+std::string ToSarifText(std::string_view message) {
+  std::string text;
+  for (const char letter : message) {
+    if (letter == '(' && text.ends_with(']')) text += ' ';
+    text.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+  }
+  return text;
+}
+
+// Without a span, the place is the input. It is null if that has no name either.
+Json SarifLocation(const std::optional<SourceSpan>& span, const Finding& finding) {
+  const bool has_file = span && !span->file.empty();
+  const std::string& input = finding.first_input.empty() ? finding.input : finding.first_input;
+  Json location;
+  if (!has_file && input.empty()) return location;
   Json& physical = location["physicalLocation"];
-  physical["artifactLocation"]["uri"] = ToUri(span ? span->file : input);
-  if (!span || span->line == 0) return location;
+  physical["artifactLocation"]["uri"] = ToUri(has_file ? span->file : input);
+  if (!has_file || span->line == 0) return location;
   Json& region = physical["region"];
   region["startLine"] = span->line;
   SetIfKnown(region, "startColumn", span->column);
+  if (std::pair(span->end_line, span->end_column) < std::pair(span->line, span->column)) return location;
   SetIfKnown(region, "endLine", span->end_line);
   SetIfKnown(region, "endColumn", span->end_column);
   return location;
@@ -92,11 +110,13 @@ Json SarifResult(const Finding& finding) {
   const Diagnostic& diagnostic = finding.diagnostic;
   const CodeInfo code = Describe(diagnostic.code);
   Json result = {{"ruleId", code.name}, {"level", code.is_error ? "error" : "note"}};
-  result["message"]["text"] = diagnostic.message;
-  result["locations"].push_back(SarifLocation(finding.primary_span(), finding.input));
-  if (finding.user_span) result["relatedLocations"].push_back(SarifLocation(diagnostic.span, finding.input));
+  result["message"]["text"] = ToSarifText(diagnostic.message);
+  if (Json location = SarifLocation(finding.primary_span(), finding); !location.is_null()) {
+    result["locations"].push_back(std::move(location));
+  }
+  if (finding.user_span) result["relatedLocations"].push_back(SarifLocation(diagnostic.span, finding));
   for (const Frame& frame : diagnostic.frames) {
-    Json location = SarifLocation(frame.span, finding.input);
+    Json location = SarifLocation(frame.span, finding);
     location["logicalLocations"][0]["fullyQualifiedName"] = frame.function;
     result["stacks"][0]["frames"].emplace_back()["location"] = std::move(location);
   }
@@ -123,8 +143,9 @@ std::string RenderSarif(std::span<const Finding> findings, std::string_view tool
     rule["id"] = code.name;
     rule["help"]["text"] = code.help;
   }
-  Json log = {{"version", "2.1.0"}};
+  Json log = {{"$schema", kSarifSchema}, {"version", "2.1.0"}};
   log["runs"][0]["tool"]["driver"] = std::move(driver);
+  log["runs"][0]["columnKind"] = "unicodeCodePoints";
   log["runs"][0]["results"] = std::move(results);
   return Dump(log);
 }

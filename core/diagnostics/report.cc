@@ -13,13 +13,20 @@ namespace {
 
 constexpr uintmax_t kLargestSourceFile = 64 << 20;
 
-bool IsAbsolute(std::string_view file) { return file.starts_with('/') || file.find(':') == 1; }
+bool IsAbsolute(std::string_view file) { return file.starts_with('/') || HasDrive(file); }
+
+// clang writes "/project/./../library/x.h".
+std::string Normal(std::string file) {
+  std::ranges::replace(file, '\\', '/');
+  return std::filesystem::path(file).lexically_normal();
+}
 
 // Compilers name the files of the project by relative paths, or else all files by absolute ones. So a library is what
 // has an absolute path outside the folder of the entry point's file.
-bool IsLibraryFile(std::string_view file, std::string_view entry_file) {
+bool IsLibraryFile(const std::string& file, const std::string& entry_file) {
   if (!IsAbsolute(file)) return false;
-  return !IsAbsolute(entry_file) || !file.starts_with(entry_file.substr(0, entry_file.find_last_of("/\\") + 1));
+  const std::string entry = Normal(entry_file);
+  return !IsAbsolute(entry) || !Normal(file).starts_with(entry.substr(0, entry.rfind('/') + 1));
 }
 
 std::optional<SourceSpan> FindUserSpan(const Diagnostic& diagnostic) {
@@ -54,11 +61,18 @@ std::vector<std::string> ReadLines(const std::string& file) {
 
 }  // namespace
 
-std::vector<Finding> MakeFindings(std::vector<Diagnostic> diagnostics, std::string_view input) {
+bool HasDrive(std::string_view path) {
+  const bool has_letter = !path.empty() && (path[0] | 0x20) >= 'a' && (path[0] | 0x20) <= 'z';
+  return has_letter && (path.substr(1).starts_with(":/") || path.substr(1).starts_with(":\\"));
+}
+
+std::vector<Finding> MakeFindings(std::vector<Diagnostic> diagnostics, const std::vector<std::string>& inputs) {
+  std::string names;
+  for (const std::string& input : inputs) names += (names.empty() ? "" : " + ") + input;
   std::vector<Finding> findings;
   for (Diagnostic& diagnostic : diagnostics) {
     std::optional<SourceSpan> user_span = FindUserSpan(diagnostic);
-    findings.push_back({std::move(diagnostic), std::string(input), std::move(user_span)});
+    findings.push_back({std::move(diagnostic), names, std::move(user_span), inputs.size() > 1 ? inputs[0] : ""});
   }
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     const bool is_error = Describe(finding.diagnostic.code).is_error;

@@ -17,12 +17,16 @@ struct Finding {
   std::string input;  // The name of the module, or of those linked.
   // If the fault lies in a library: the innermost place in the user's own code that leads to it.
   std::optional<SourceSpan> user_span;
+  std::string first_input;  // If several are linked.
 
   const std::optional<SourceSpan>& primary_span() const { return user_span ? user_span : diagnostic.span; }
 };
 
+// Whether the path is an absolute one of Windows, such as "C:\src".
+bool HasDrive(std::string_view path);
+
 // Puts remarks, sorted by place, ahead of errors, which keep their order.
-std::vector<Finding> MakeFindings(std::vector<Diagnostic> diagnostics, std::string_view input);
+std::vector<Finding> MakeFindings(std::vector<Diagnostic> diagnostics, const std::vector<std::string>& inputs);
 
 // Fills in the source lines that the module does not embed from the files that it names.
 void ReadSourceLines(std::span<Finding> findings);

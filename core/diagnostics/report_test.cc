@@ -15,7 +15,7 @@ using ::testing::Not;
 using ::testing::StartsWith;
 
 std::string Text(std::vector<Diagnostic> diagnostics) {
-  return RenderText(MakeFindings(std::move(diagnostics), "in.spv"), /*color=*/false);
+  return RenderText(MakeFindings(std::move(diagnostics), {"in.spv"}), /*color=*/false);
 }
 
 Diagnostic At(SourceSpan span, const std::string& message = "no") {
@@ -55,6 +55,13 @@ TEST(Text, TakesFilesBesideTheEntryPointsAsTheUsers) {
   Diagnostic diagnostic = InLibrary();
   diagnostic.frames.back().span->file = "/toolchain/main.rs";
   EXPECT_THAT(Text({diagnostic}), HasSubstr("--> /toolchain/core/num.rs"));
+}
+
+TEST(Text, SeesThroughDotsInPaths) {
+  Diagnostic diagnostic = InLibrary();
+  diagnostic.span->file = diagnostic.frames.front().span->file = "/project/./../library/x.h";
+  diagnostic.frames.back().span->file = "/project/./main.cl";
+  EXPECT_THAT(Text({diagnostic}), HasSubstr("::: /project/./../library/x.h"));
 }
 
 TEST(Text, NamesTheInputAndTheInstructionWithoutASpan) {
@@ -105,7 +112,7 @@ TEST(SourceLines, ComeFromDiskOnlyIfNotEmbedded) {
   const std::string file = folder / "k.cl";
   test::WriteFile(file, "one\r\ntwo\r\n");
   std::vector<Finding> findings = MakeFindings(
-      {At({file, 2}), At({file, 2, 0, 0, 0, "embedded"}), At({file, 3}), At({folder.path(), 1})}, "in.spv");
+      {At({file, 2}), At({file, 2, 0, 0, 0, "embedded"}), At({file, 3}), At({folder.path(), 1})}, {"in.spv"});
   ReadSourceLines(findings);
   EXPECT_THAT(RenderText(findings, false), HasSubstr("2 | two\n"));
   EXPECT_EQ(findings[1].diagnostic.span->line_text, "embedded");
@@ -114,7 +121,7 @@ TEST(SourceLines, ComeFromDiskOnlyIfNotEmbedded) {
 }
 
 TEST(Json, HasEverythingAndStaysText) {
-  const auto json = nlohmann::json::parse(RenderJson(MakeFindings({InLibrary(), At({"f"}, "\"\x1b\xFF")}, "in.spv")));
+  const auto json = nlohmann::json::parse(RenderJson(MakeFindings({InLibrary(), At({"f"}, "\"\x1b\xFF")}, {"in.spv"})));
   const auto& first = json.at("diagnostics").at(0);
   EXPECT_EQ(first.at("code"), "recursion");
   EXPECT_EQ(first.at("input"), "in.spv");
@@ -125,7 +132,8 @@ TEST(Json, HasEverythingAndStaysText) {
 }
 
 TEST(Sarif, HasRulesLocationsAndStacks) {
-  const auto run = nlohmann::json::parse(RenderSarif(MakeFindings({InLibrary()}, "in.spv"), "1.2.3")).at("runs").at(0);
+  const auto run =
+      nlohmann::json::parse(RenderSarif(MakeFindings({InLibrary()}, {"in.spv"}), "1.2.3")).at("runs").at(0);
   EXPECT_EQ(run.at("/tool/driver/rules/0/id"_json_pointer), "recursion");
   const auto& result = run.at("results").at(0);
   EXPECT_EQ(result.at("/locations/0/physicalLocation/artifactLocation/uri"_json_pointer), "src/a%20b.rs");
@@ -133,6 +141,33 @@ TEST(Sarif, HasRulesLocationsAndStacks) {
   EXPECT_EQ(result.at("/relatedLocations/0/physicalLocation/artifactLocation/uri"_json_pointer),
             "file:///toolchain/core/num.rs");
   EXPECT_EQ(result.at("/stacks/0/frames"_json_pointer).size(), 3U);
+}
+
+nlohmann::json SarifResultOf(const Diagnostic& diagnostic, const std::vector<std::string>& inputs = {"in.spv"}) {
+  return nlohmann::json::parse(RenderSarif(MakeFindings({diagnostic}, inputs), "1"))
+      .at("runs")
+      .at(0)
+      .at("results")
+      .at(0);
+}
+
+TEST(Sarif, KeepsTheModulesTextFromBeingMarkup) {
+  EXPECT_EQ(SarifResultOf(At({"f"}, "{0} [here](1) x[2]\x1b")).at("message").at("text"), "{{0}} [here] (1) x[2]\x1b");
+}
+
+TEST(Sarif, NamesOneRealFile) {
+  const auto uri = "/locations/0/physicalLocation/artifactLocation/uri"_json_pointer;
+  EXPECT_EQ(SarifResultOf(At({"gr\u00F6 #?%\x01.cl"})).at(uri), "gr%C3%B6%20%23%3F%25%01.cl");
+  EXPECT_EQ(SarifResultOf(At({"C:\\src\\k.cl"})).at(uri), "file:///C:/src/k.cl");
+  EXPECT_EQ(SarifResultOf(At({"a:b.cl"})).at(uri), "a%3Ab.cl");
+  EXPECT_EQ(SarifResultOf(At({"", 3})).at(uri), "in.spv");
+  EXPECT_EQ(SarifResultOf({Code::kLinkConflict, "no"}, {"a.spv", "b.spv"}).at(uri), "a.spv");
+  EXPECT_FALSE(SarifResultOf({Code::kUsage, "no"}, {}).contains("locations"));
+}
+
+TEST(Sarif, LeavesOutAnEndBeforeTheStart) {
+  EXPECT_EQ(SarifResultOf(At({"f", 7, 2, 3, 1})).at("/locations/0/physicalLocation/region"_json_pointer),
+            R"({"startLine": 7, "startColumn": 2})"_json);
 }
 
 }  // namespace
