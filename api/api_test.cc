@@ -10,6 +10,7 @@
 namespace spvlegal::api {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::HasSubstr;
 
 constexpr std::string_view kShader = R"(
@@ -104,6 +105,26 @@ TEST(CApi, ReturnsDiagnostics) {
   EXPECT_EQ(diagnostic->line, 2U);
   EXPECT_THAT(diagnostic->message, HasSubstr("Nonsense"));
   EXPECT_THAT(spvlegal_result_text(result.get(), SPVLEGAL_DIAGNOSTICS_JSON), HasSubstr(R"("code": "malformed")"));
+}
+
+TEST(CApi, SharesOneResultAndMakesManyOnManyThreads) {
+  const std::vector<spvlegal_option> options = {{"passes", "all"}, {"reflect", nullptr}, {"emit", "spvasm"}};
+  const CResult shared = LegalizeInC("OpNonsense", {});
+  const auto work = [&] {
+    std::string texts;
+    for (int round = 0; round < 20; ++round) {
+      const CResult own = LegalizeInC(kShader, options);
+      for (int which = SPVLEGAL_DIAGNOSTICS_TEXT; which <= SPVLEGAL_EMITTED; ++which) {
+        texts.append(spvlegal_result_text(shared.get(), which)).append(spvlegal_result_text(own.get(), which));
+      }
+    }
+    return texts;
+  };
+  std::vector<std::future<std::string>> threads(8);
+  for (auto& thread : threads) thread = std::async(std::launch::async, work);
+  const std::string expected = work();
+  EXPECT_THAT(expected, AllOf(HasSubstr("OpNonsense"), HasSubstr("OpEntryPoint"), HasSubstr("entry_points")));
+  for (auto& thread : threads) EXPECT_EQ(thread.get(), expected);
 }
 
 TEST(CApi, SurvivesNullPointers) {

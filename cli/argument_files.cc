@@ -1,6 +1,8 @@
 #include "cli/argument_files.h"
 
+#include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "cli/command_line.h"
 #include "cli/files.h"
@@ -10,23 +12,41 @@ namespace {
 
 constexpr int kDeepestNesting = 8;
 
+bool IsOneOf(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
+
+// A backslash at the end of a line joins it to the next.
+bool SkipContinuation(std::string_view& text) {
+  for (const std::string_view continuation : {"\\\n", "\\\r\n"}) {
+    if (!text.starts_with(continuation)) continue;
+    text.remove_prefix(continuation.size());
+    return true;
+  }
+  return false;
+}
+
 std::vector<std::string> Split(std::string_view text, const std::string& path) {
   if (text.find('\0') != std::string_view::npos) throw UsageError("`" + path + "` must be text in UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<std::string> words;
   bool in_word = false;
   char quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char next = text[at];
-    if (!quote && std::string_view(" \t\r\n").find(next) != std::string_view::npos) {
+  while (!text.empty()) {
+    if (quote != '\'' && SkipContinuation(text)) continue;
+    const char next = text.front();
+    text.remove_prefix(1);
+    if (!quote && IsOneOf(next, " \t\r\n")) {
       in_word = false;
       continue;
     }
-    if (!in_word) words.emplace_back();
-    in_word = true;
-    if (next == '\\' && quote != '\'' && at + 1 < text.size()) {
-      words.back() += text[++at];
-    } else if (quote ? next == quote : next == '"' || next == '\'') {
+    if (!in_word && next == '#') {
+      text.remove_prefix(std::min(text.size(), text.find_first_of("\r\n")));
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (next == '\\' && !text.empty() && (!quote || (quote == '"' && IsOneOf(text.front(), "\"\\$`")))) {
+      words.back() += text.front();
+      text.remove_prefix(1);
+    } else if (quote ? next == quote : IsOneOf(next, "\"'")) {
       quote = quote ? '\0' : next;
     } else {
       words.back() += next;

@@ -3,6 +3,9 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <filesystem>
+
+#include "cli/files.h"
 
 namespace spvlegal::cli {
 namespace {
@@ -55,6 +58,18 @@ void AddLibraryOptions(CLI::App& app, CommandLine& line) {
   }
 }
 
+void CheckReflectionFile(const CommandLine& line) {
+  const auto is_same = [&](const std::string& path) { return IsSameFile(path, line.reflection_file); };
+  if (is_same(line.output)) throw UsageError("-o and --reflect name the same file");
+  // Whoever takes --reflect for a switch would lose the input that follows it.
+  const std::filesystem::path extension = std::filesystem::path(line.reflection_file).extension();
+  if (extension == ".spv" || extension == ".spvasm" ||
+      (line.reflection_file != "-" && std::ranges::any_of(line.inputs, is_same))) {
+    throw UsageError("--reflect takes the JSON file to write, and would overwrite the module `" + line.reflection_file +
+                     "`");
+  }
+}
+
 void CheckCombination(const CommandLine& line) {
   const std::string& format = line.diagnostics_format;
   if (format != "text" && format != "json" && format != "sarif") {
@@ -66,7 +81,7 @@ void CheckCombination(const CommandLine& line) {
   if (from_stdin > 1) throw UsageError("standard input can be read only once");
   if (line.output_folder.empty()) {
     if (line.output.empty()) throw UsageError("no output is given; add `-o FILE`, or `-o -` for standard output");
-    if (line.output == line.reflection_file) throw UsageError("-o and --reflect name the same file");
+    if (!line.reflection_file.empty()) CheckReflectionFile(line);
     return;
   }
   if (!line.output.empty()) throw UsageError("give -o to link the inputs or --out-dir to treat each alone, not both");

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
@@ -34,10 +35,19 @@ class Descriptor {
   int number_;
 };
 
-// Unlike realpath(), this also follows a link to a file that does not exist yet.
+// 1 for /dev/fd/1, which is where /dev/stdout leads; else -1.
+int DescriptorNamed(const std::filesystem::path& path) {
+  const std::string name = path.filename();
+  int number = -1;
+  if (std::from_chars(name.data(), name.data() + name.size(), number).ptr != name.data() + name.size()) return -1;
+  std::error_code missing;
+  return std::filesystem::equivalent(path.parent_path(), "/proc/self/fd", missing) ? number : -1;
+}
+
+// Unlike realpath(), this also follows a link to a file that does not exist yet. It stops at a descriptor.
 std::filesystem::path FollowLinks(std::filesystem::path path) {
   std::error_code not_a_link;
-  for (int links = 0; links < kMostLinks; ++links) {
+  for (int links = 0; links < kMostLinks && DescriptorNamed(path) < 0; ++links) {
     const std::filesystem::path next = std::filesystem::read_symlink(path, not_a_link);
     if (not_a_link) break;
     path = path.parent_path() / next;
@@ -70,6 +80,16 @@ std::string ReadInput(const std::string& path) {
   throw FileError(path, "the file is larger than the limit of " + std::to_string(kLargestInput >> 20) + " MiB");
 }
 
+bool IsSameFile(const std::string& first, const std::string& second) {
+  if (first == "-" || second == "-") return first == second;
+  const auto place = [](const std::string& path) {
+    std::error_code error;
+    const std::filesystem::path target = std::filesystem::absolute(FollowLinks(path), error);
+    return std::filesystem::weakly_canonical(target.parent_path(), error) / target.filename();
+  };
+  return place(first) == place(second);
+}
+
 bool WriteAll(int descriptor, std::string_view contents) {
   while (!contents.empty()) {
     const ssize_t count = write(descriptor, contents.data(), contents.size());
@@ -81,7 +101,9 @@ bool WriteAll(int descriptor, std::string_view contents) {
 
 PendingOutput::PendingOutput(std::string path, std::string_view contents)
     : path_(std::move(path)), contents_(contents) {
-  if (path_ == "-") return;
+  target_ = FollowLinks(path_);
+  descriptor_ = path_ == "-" ? STDOUT_FILENO : DescriptorNamed(target_);
+  if (descriptor_ >= 0) return;
   struct stat status{};
   if (stat(path_.c_str(), &status) != 0) {
     Stage(0666, /*keep_mode=*/false);
@@ -97,8 +119,7 @@ PendingOutput::~PendingOutput() {
 }
 
 void PendingOutput::Stage(unsigned mode, bool keep_mode) {
-  const std::filesystem::path target = FollowLinks(path_);
-  target_ = target;
+  const std::filesystem::path target = target_;
   int number = -1;
   for (int attempt = 0; number < 0; ++attempt) {
     const std::string name =
@@ -115,7 +136,7 @@ void PendingOutput::Stage(unsigned mode, bool keep_mode) {
 
 void PendingOutput::Commit() {
   if (staged_.empty()) {
-    Descriptor file(path_ == "-" ? dup(STDOUT_FILENO) : open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    Descriptor file(descriptor_ >= 0 ? dup(descriptor_) : open(path_.c_str(), O_WRONLY | O_CLOEXEC));
     if (file.get() < 0 || !WriteAll(file.get(), contents_) || !file.Close()) Fail();
     return;
   }

@@ -20,11 +20,15 @@ class FileError : public std::runtime_error {
 
 std::string ReadInput(const std::string& path);
 
+// Whether both paths lead to one place, be there a file yet or not.
+bool IsSameFile(const std::string& first, const std::string& second);
+
 // False, with errno set, on failure.
 bool WriteAll(int descriptor, std::string_view contents);
 
-// A file that appears whole or not at all: until Commit(), the contents wait beside it under another name. A device
-// or a pipe cannot be replaced, so Commit() writes to it, and `contents` must live until then.
+// A file that appears whole or not at all: until Commit(), the contents wait beside it under another name. A device,
+// a pipe or an open descriptor such as /dev/stdout cannot be replaced, so Commit() writes to it, and `contents` must
+// live until then.
 class PendingOutput {
  public:
   PendingOutput(std::string path, std::string_view contents);
@@ -32,6 +36,8 @@ class PendingOutput {
   PendingOutput& operator=(const PendingOutput&) = delete;
   ~PendingOutput();
 
+  // Whether all is written, so that Commit() only has to rename it.
+  bool is_staged() const { return !staged_.empty(); }
   void Commit();
 
  private:
@@ -42,6 +48,7 @@ class PendingOutput {
   std::string_view contents_;
   std::string target_;  // `path_` with symbolic links followed.
   std::string staged_;
+  int descriptor_ = -1;  // If `path_` stands for one that is open already.
 };
 
 }  // namespace spvlegal::cli

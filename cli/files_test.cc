@@ -64,6 +64,7 @@ TEST_F(Tool, SaysWhatAWrongInputIs) {
   }
   ExpectFailure("spvlegal . -o out.spv", 1, "is a directory");
   ExpectFailure("spvlegal missing.spv -o out.spv", 1, "No such file or directory\n --> missing.spv");
+  ExpectFailure("spvlegal missing.spv in.spv gone.spv -o out.spv", 1, "--> gone.spv");
   ExpectSuccess("truncate -s 2G huge.spv");
   ExpectFailure("spvlegal huge.spv -o out.spv", 1, "larger than the limit");
 }
@@ -84,12 +85,18 @@ TEST_F(Tool, KeepsTheOutputsLinkAndMode) {
   ExpectSuccess("mkfifo pipe && { spvlegal in.spv -o pipe & cmp in.spv pipe; } && test -p pipe");
 }
 
+TEST_F(Tool, WritesToADescriptorRatherThanReplaceItsFile) {
+  ExpectSuccess("{ printf a; spvlegal in.spv -o /dev/stdout; spvlegal in.spv -o /dev/fd/3 3>&1; printf z; } >log");
+  EXPECT_EQ(Read("log"), "a" + binary() + binary() + "z");
+}
+
 TEST_F(Tool, LeavesNothingBehindWhenItCannotWrite) {
   Write("out.spv", "precious");
   ExpectFailure("spvlegal in.spv -o missing/out.spv", 1, "folder does not exist");
   ExpectFailure("spvlegal in.spv -o .", 1, "is a directory");
   ExpectFailure("spvlegal in.spv -o out.spv --reflect missing/out.json", 1, "folder does not exist");
-  ExpectFailure("spvlegal in.spv -o - >/dev/full", 1, "No space left");
+  ExpectFailure("spvlegal in.spv -o - --reflect out.json >/dev/full", 1, "No space left");
+  ExpectFailure("spvlegal in.spv -o out.spv --reflect - >/dev/full", 1, "No space left");
   // A limit on file sizes fails a write halfway, as a full disk does.
   Write("large.txt", Replace(kAssembly, "second line", std::string(5000, 'x')));
   ExpectFailure("ulimit -f 1; spvlegal large.txt -o out.spv", 1, "cannot write the file");

@@ -57,7 +57,9 @@ TEST_F(Tool, RefusesWrongUsage) {
   ExpectFailure("spvlegal in.spv -o out.spv --target-env opengl4.5", 2, "vulkan1.4, not `opengl4.5`");
   ExpectFailure("spvlegal in.spv -o out.spv --diagnostics-format xml", 2, "`xml`");
   ExpectFailure("spvlegal in.spv -o out.spv --out-dir out", 2, "not both");
-  ExpectFailure("spvlegal in.spv -o out.spv --reflect out.spv", 2, "same file");
+  ExpectFailure("spvlegal in.spv -o out --reflect ./out", 2, "same file");
+  ExpectFailure("spvlegal --reflect in.spv other.spv -o out.spv", 2, "would overwrite the module `in.spv`");
+  ExpectFailure("spvlegal in.txt -o out.spv --reflect ./in.txt", 2, "would overwrite");
   ExpectFailure("spvlegal in.spv --out-dir out --reflect out.json", 2, "one module");
   ExpectFailure("spvlegal - - -o out.spv", 2, "only once");
   ExpectFailure("spvlegal in.spv ./in.spv --out-dir out", 2, "would both be written");
@@ -85,6 +87,34 @@ TEST_F(Tool, EmitsAHeaderThatCompiles) {
         "int main(void) { return !fwrite(module_2_blur_spv, sizeof module_2_blur_spv, 1, stdout); }\n");
   ExpectSuccess("spvlegal in.spv --emit c-header -o 2-blur.h && gcc -Wall -Werror main.c && ./a.out | cmp in.spv");
   EXPECT_THAT(Shell("spvlegal in.spv --emit c-header --symbol chosen -o x.h && cat x.h").output, HasSubstr(" chosen["));
+}
+
+TEST_F(Tool, HeadersOfTwoModulesCannotPassForEachOther) {
+  Write("main.c", "#include \"a-b.h\"\n#include \"a_b.h\"\n");
+  ExpectSuccess("spvlegal in.spv --emit c-header -o a-b.h && spvlegal in.spv --strip-debug --emit c-header -o a_b.h");
+  ExpectFailure("LC_ALL=C gcc -fsyntax-only main.c", 1, "previous definition of 'a_b_spv'");
+}
+
+TEST_F(Tool, TheHeaderOfTheBazelRuleKeepsNamesAsText) {
+  std::string text = kAssembly;
+  Write("odd.txt", text.replace(text.find("\"main\""), 6,
+                                "\"*/\\\"\\\\?\?/\n\x1b"
+                                "7é\""));
+  Write("main.cc", R"cc(
+#include "odd.h"
+    static_assert(std::string_view(a::b::kEntryPoints[0].name) == "*/\"\\?\?/\n\0337é" &&
+                  a::b::kWords[0] == 0x07230203);
+  )cc");
+  const std::string root = std::filesystem::current_path();
+  ExpectSuccess("spvlegal odd.txt -o odd.spv --reflect odd.json && '" + root +
+                "/bazel/embed' odd.spv odd.json a::b odd.h");
+  ExpectSuccess("g++ -std=c++17 -trigraphs -Wall -Werror -fsyntax-only -I'" + root + "/api' main.cc");
+}
+
+TEST_F(Tool, SplitsArgumentFilesAsAShellDoes) {
+  Write("arguments", "# It's a comment.\nin.spv \\\n  -o \\\r\n a#\\ \"b\\c\\\"\"'\\' # Another.");
+  ExpectSuccess("spvlegal @arguments");
+  EXPECT_EQ(Read("a# b\\c\"\\"), binary());
 }
 
 TEST_F(Tool, ReadsArgumentFiles) {

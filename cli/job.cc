@@ -4,6 +4,7 @@
 
 #include <cctype>
 #include <filesystem>
+#include <new>
 
 #include "cli/files.h"
 
@@ -26,8 +27,27 @@ void Write(api::Result& result, const std::string& output, const std::string& re
   const std::string_view binary(reinterpret_cast<const char*>(result.words.data()),
                                 result.words.size() * sizeof(uint32_t));
   PendingOutput module(output, result.text.empty() ? binary : result.text);
-  if (!reflection_file.empty()) PendingOutput(reflection_file, result.reflection).Commit();
-  module.Commit();
+  if (reflection_file.empty()) return module.Commit();
+  PendingOutput reflection(reflection_file, result.reflection);
+  // What can still fail goes first, so that neither file appears without the other.
+  const bool module_first = !module.is_staged();
+  (module_first ? module : reflection).Commit();
+  (module_first ? reflection : module).Commit();
+}
+
+// Reports every input that cannot be read.
+std::vector<std::string> ReadAll(const std::vector<std::string>& inputs, api::Diagnostics& errors) {
+  std::vector<std::string> contents;
+  for (const std::string& input : inputs) {
+    try {
+      contents.push_back(ReadInput(input));
+    } catch (const FileError& error) {
+      errors.Append(api::Diagnostics::FileError(error.path(), error.what()));
+    } catch (const std::bad_alloc&) {
+      errors.Append(api::Diagnostics::FileError(input, "cannot read the file: there is not enough memory"));
+    }
+  }
+  return contents;
 }
 
 }  // namespace
@@ -37,13 +57,14 @@ JobResult RunJob(const CommandLine& line, const std::vector<std::string>& inputs
   std::vector<api::Option> options = line.options;
   if (output != "-" && line.ValueOf("emit") == "c-header")
     options.insert(options.begin(), {"symbol", SymbolFor(output)});
+  api::Diagnostics unread;
+  const std::vector<std::string> contents = ReadAll(inputs, unread);
+  if (contents.size() < inputs.size()) return {api::Status::kRefused, unread};
+  std::vector<api::Input> modules;
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    modules.emplace_back(inputs[index] == "-" ? "<stdin>" : inputs[index], contents[index]);
+  }
   try {
-    std::vector<std::string> contents(inputs.size());
-    std::vector<api::Input> modules;
-    for (size_t index = 0; index < inputs.size(); ++index) {
-      contents[index] = ReadInput(inputs[index]);
-      modules.emplace_back(inputs[index] == "-" ? "<stdin>" : inputs[index], contents[index]);
-    }
     api::Result result = api::Legalize(modules, options, trace);
     if (result.status == api::Status::kDone) Write(result, output, line.reflection_file);
     return {result.status, result.diagnostics};
