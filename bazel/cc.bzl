@@ -3,11 +3,14 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 load("@spvlegal_deps//:prefix.bzl", "PREFIX")
 
+# A consumer's compiler may warn of more than ours, and its flags may turn exceptions off.
+_IS_DEPENDENCY = Label("//:BUILD.bazel").workspace_root != ""
+
 _COPTS = [
     "-std=c++20",
     "-Wall",
     "-Wextra",
-    "-Werror",
+    "-fexceptions" if _IS_DEPENDENCY else "-Werror",
     # Designated initializers may leave members at their defaults.
     "-Wno-missing-field-initializers",
     # Only api/ exports symbols. This also keeps position-independent code as fast as any other.

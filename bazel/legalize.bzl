@@ -8,6 +8,7 @@ SpirvInfo = provider(
     },
 )
 
+_EXTENSIONS = ["spv", "spvasm"]
 _SWITCHES = ["auto_bind", "clspv_reflection", "scalar_block_layout", "strip_debug"]
 _STRINGS = ["abort_strategy", "optimize", "target_env"]
 _LISTS = ["allow", "forbid", "workgroup_size"]
@@ -44,9 +45,9 @@ def _legalize(ctx, sources, stem):
     )
     return struct(spv = spv, reflection = reflection)
 
-def _legalize_each(ctx):
+def _legalize_each(ctx, modules):
     sources = {}
-    for source in ctx.files.srcs:
+    for source in modules:
         stem = source.basename[:-len(source.extension) - 1]
         if stem in sources:
             fail("%s and %s would both become %s.spv" % (sources[stem].short_path, source.short_path, stem))
@@ -54,7 +55,11 @@ def _legalize_each(ctx):
     return [_legalize(ctx, [source], ctx.label.name + "/" + stem) for stem, source in sources.items()]
 
 def _spirv_legalize_impl(ctx):
-    modules = [_legalize(ctx, ctx.files.srcs, ctx.label.name)] if ctx.attr.link else _legalize_each(ctx)
+    # A rule that makes modules may make other files too.
+    sources = [source for source in ctx.files.srcs if source.extension in _EXTENSIONS]
+    if not sources:
+        fail("`srcs` has no .spv or .spvasm file")
+    modules = [_legalize(ctx, sources, ctx.label.name)] if ctx.attr.link else _legalize_each(ctx, sources)
     binaries = [module.spv for module in modules]
     reflections = [module.reflection for module in modules if module.reflection]
     return [
@@ -79,7 +84,7 @@ spirv_legalize = rule(
         "quoted_srcs": attr.label_list(allow_files = True, doc = "Source files for error messages to quote."),
         "reflect": attr.bool(doc = "Also write a `.json` description beside each module."),
         "scalar_block_layout": attr.bool(),
-        "srcs": attr.label_list(allow_files = [".spv", ".spvasm"], allow_empty = False, mandatory = True),
+        "srcs": attr.label_list(allow_files = ["." + each for each in _EXTENSIONS], allow_empty = False, mandatory = True),
         "strip_debug": attr.bool(),
         "target_env": attr.string(values = [""] + ["vulkan1.%d" % minor for minor in range(5)]),
         "workgroup_size": attr.int_list(),
