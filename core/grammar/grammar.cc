@@ -39,6 +39,8 @@ std::span<const spv::Capability> Entry::capabilities() const {
 
 std::string_view Entry::extension(uint32_t index) const { return &kNames[kExtensions[extension_range.first + index]]; }
 
+std::span<const Entry> AllOps() { return kOps; }
+
 const Entry* FindOp(uint32_t opcode) {
   if (opcode >= std::size(kOpPositions) || kOpPositions[opcode] == 0) return nullptr;
   return &kOps[kOpPositions[opcode] - 1];

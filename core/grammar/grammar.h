@@ -73,6 +73,7 @@ Category CategoryOf(Kind kind);
 std::string_view OpName(spv::Op op);
 std::string_view EnumerantName(Kind kind, uint32_t value);
 std::string_view OpenClInstructionName(uint32_t number);
+std::span<const Entry> AllOps();
 OpClass ClassOf(spv::Op op);
 
 }  // namespace spvlegal::grammar

@@ -167,6 +167,16 @@ class Inst {
 
 inline Inst* Operand::id() const { return stored()->Current(); }
 
+// Nodes mostly lie in the order of the code, so a walk can ask for the memory that it is about to reach.
+inline constexpr ptrdiff_t kPrefetchDistance = 2048;
+inline void PrefetchNear(const Inst* node, ptrdiff_t bytes) {
+  // NOLINTBEGIN(performance-no-int-to-ptr): the address may be outside any object.
+  const uintptr_t address = reinterpret_cast<uintptr_t>(node) + static_cast<uintptr_t>(bytes);
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
+  __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
+  // NOLINTEND(performance-no-int-to-ptr)
+}
+
 // Iterates over a list that the loop body changes: it may erase anything, move the current node, and insert
 // anywhere. Nodes inserted directly after the current one are not visited.
 template <typename T>
@@ -179,6 +189,7 @@ class ListRange {
     bool operator==(const Iterator& other) const { return node_ == other.node_; }
     Iterator& operator++() {
       while (next_ && !next_->parent()) next_ = next_->next();
+      PrefetchNear(next_, kPrefetchDistance);
       return *this = Iterator(next_);
     }
 
@@ -246,6 +257,7 @@ class Function : public Container {
   ListRange<Block> blocks() const { return ListRange<Block>(first_child()); }
   // Null for a declaration. Local variables stand at the top of it.
   Block* entry() const { return static_cast<Block*>(first_child()); }
+  Block* last_block() const { return static_cast<Block*>(last_child()); }
   std::span<Inst* const> parameters() const { return parameters_; }
 
   // Visits all code, with ListRange's freedom to change it.

@@ -37,7 +37,8 @@ T* Module::NewNode(spv::Op op, Inst* type, Operands operands) {
     throw FatalError(Code::kLimit, "the module grows past the output growth limit of " +
                                        std::to_string(instruction_limit) + " instructions");
   }
-  T* inst = arena_.New<T>();
+  Arena& arena = std::is_same_v<T, Block> ? block_arena_ : arena_;
+  T* inst = arena.New<T>();
   inst->index_ = inst_count_++;
   inst->type_ = type;
   Rewrite(inst, op, operands);

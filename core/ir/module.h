@@ -165,6 +165,7 @@ class Module {
   std::string_view CopyText(std::string_view text);
 
   Arena arena_;
+  Arena block_arena_;  // Keeps blocks close together, for the passes that read only the graph.
   uint32_t inst_count_ = 0;
   std::bitset<1U << 14> mentioned_;
   bool mentions_zombies_ = false;

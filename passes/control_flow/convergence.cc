@@ -34,6 +34,11 @@ bool IsConvergent(spv::Op op) {
 }  // namespace
 
 Convergence::Convergence(PassContext& context) {
+  for (const grammar::Entry& entry : grammar::AllOps()) {
+    const auto op = static_cast<spv::Op>(entry.value);
+    in_module_ = in_module_ || (context.module().Mentions(op) && IsConvergent(op));
+  }
+  if (!in_module_) return;
   for (const Function* function : context.call_graph().callees_first()) {
     bool matters = false;
     for (const Block* block : function->blocks()) matters = matters || Matters(block);
@@ -42,6 +47,7 @@ Convergence::Convergence(PassContext& context) {
 }
 
 bool Convergence::Matters(const Block* block) const {
+  if (!in_module_) return false;
   for (const Inst* inst = block->first(); inst; inst = inst->next()) {
     if (inst->op() == spv::OpFunctionCall ? in_function_.Get(inst->arg(0)) : IsConvergent(inst->op())) return true;
   }

@@ -14,6 +14,7 @@ class Convergence {
   bool Matters(const Block* block) const;
 
  private:
+  bool in_module_ = false;
   InstMap<bool> in_function_;
 };
 

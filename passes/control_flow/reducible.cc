@@ -62,8 +62,7 @@ class Reducer {
   Reducer(Module& module, Function& function, const Convergence& convergence, const OldMerges& old_merges)
       : module_(module), function_(function), convergence_(convergence), old_merges_(old_merges), builder_(module) {}
 
-  void Run() {
-    std::vector<Block*> blocks = Cfg(function_).blocks;
+  bool Run(std::vector<Block*> blocks) {
     places_.assign(blocks.size(), kNoNode);
     labels_.assign(blocks.size(), kNoNode);
     blocks.erase(blocks.begin());
@@ -73,6 +72,7 @@ class Reducer {
       regions_.pop_back();
       for (Cycle& cycle : CyclesOf(region)) Reduce(cycle, region.depth);
     }
+    return changed_;
   }
 
  private:
@@ -149,6 +149,7 @@ class Reducer {
       std::erase(cycle.members, header);
       regions_.push_back({{header}, std::move(cycle.members), depth});
     } else {
+      changed_ = true;
       ++depth.dispatches;
       cycle.entries.insert(cycle.entries.end(), back_edges.begin(), back_edges.end());
       regions_.push_back({Dispatch(cycle.entries), std::move(cycle.members), depth});
@@ -292,15 +293,24 @@ class Reducer {
   const OldMerges& old_merges_;
   Builder builder_;
   Inst* variable_ = nullptr;
+  bool changed_ = false;
   std::vector<Region> regions_;
   std::vector<uint32_t> places_;  // By block number.
   std::vector<uint32_t> labels_;  // By block number, while a dispatch is made.
 };
 
+bool HasCycle(const Cfg& cfg) {
+  for (uint32_t block = 0; block < cfg.blocks.size(); ++block) {
+    if (std::ranges::any_of(cfg.successors[block], [&](uint32_t target) { return target <= block; })) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
-void MakeReducible(Module& module, Function& function, const Convergence& convergence, const OldMerges& old_merges) {
-  Reducer(module, function, convergence, old_merges).Run();
+bool MakeReducible(Module& module, Function& function, const Cfg& cfg, const Convergence& convergence,
+                   const OldMerges& old_merges) {
+  return HasCycle(cfg) && Reducer(module, function, convergence, old_merges).Run(cfg.blocks);
 }
 
 }  // namespace spvlegal

@@ -1,6 +1,7 @@
 #ifndef SPVLEGAL_PASSES_CONTROL_FLOW_REDUCIBLE_H_
 #define SPVLEGAL_PASSES_CONTROL_FLOW_REDUCIBLE_H_
 
+#include "core/analysis/cfg.h"
 #include "core/ir/module.h"
 #include "passes/control_flow/convergence.h"
 
@@ -15,8 +16,10 @@ inline constexpr uint32_t kMaxLoopNesting = 16;
 // apart from the outside in. One that has several entries, or lies too deep, gets a new header that dispatches on a
 // variable. A loop is split in two if some of its back edges bypass convergent code that all invocations must reach.
 //
-// Needs: no merge instructions, no unreachable blocks, no branch to the entry block.
-void MakeReducible(Module& module, Function& function, const Convergence& convergence, const OldMerges& old_merges);
+// Needs: no merge instructions, no unreachable blocks, no branch to the entry block. Returns whether `cfg` is out of
+// date.
+bool MakeReducible(Module& module, Function& function, const Cfg& cfg, const Convergence& convergence,
+                   const OldMerges& old_merges);
 
 }  // namespace spvlegal
 

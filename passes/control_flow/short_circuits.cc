@@ -18,18 +18,19 @@ constexpr size_t kMaxSourcesWithPhis = 64;
 
 class Fuser {
  public:
-  Fuser(Module& module, Function& function)
+  Fuser(Module& module, const Cfg& cfg)
       : module_(module),
         builder_(module),
-        cfg_(function),
+        cfg_(cfg),
         loops_(cfg_, DominatorTree(cfg_.successors, cfg_.predecessors), nullptr) {
-    for (Block* block : cfg_.blocks) {
-      tests_.push_back({block, block});
-      source_counts_.push_back(cfg_.predecessors[block->number()].size());
+    tests_.reserve(cfg.blocks.size());
+    for (uint32_t block = 0; block < cfg.blocks.size(); ++block) {
+      tests_.push_back({cfg.blocks[block], cfg.blocks[block]});
+      source_counts_.push_back(cfg.predecessors[block].size());
     }
   }
 
-  void Run() {
+  bool Run() {
     for (const Block* first : cfg_.blocks) {
       // Fusing the tests before one block may turn those before another into a run.
       for (const Block* shared = first; shared && source_counts_[shared->number()] > 1;) {
@@ -39,6 +40,7 @@ class Fuser {
         shared = run.empty() ? nullptr : OtherTarget(tests_[run.back()], shared);
       }
     }
+    return std::ranges::any_of(tests_, &Test::is_fused_away);
   }
 
  private:
@@ -118,7 +120,7 @@ class Fuser {
 
   Module& module_;
   Builder builder_;
-  Cfg cfg_;
+  const Cfg& cfg_;
   Loops loops_;
   std::vector<Test> tests_;  // By the number of the block that had the last branch.
   std::vector<size_t> source_counts_;
@@ -126,6 +128,6 @@ class Fuser {
 
 }  // namespace
 
-void FuseShortCircuits(Module& module, Function& function) { Fuser(module, function).Run(); }
+bool FuseShortCircuits(Module& module, const Cfg& cfg) { return Fuser(module, cfg).Run(); }
 
 }  // namespace spvlegal

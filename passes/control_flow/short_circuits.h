@@ -1,6 +1,7 @@
 #ifndef SPVLEGAL_PASSES_CONTROL_FLOW_SHORT_CIRCUITS_H_
 #define SPVLEGAL_PASSES_CONTROL_FLOW_SHORT_CIRCUITS_H_
 
+#include "core/analysis/cfg.h"
 #include "core/ir/module.h"
 
 namespace spvlegal {
@@ -9,7 +10,8 @@ namespace spvlegal {
 // a phi and branches once, as a GLSL compiler does, and so saves a breakable scope around `x`.
 //
 // Needs: a reducible graph without merge instructions. Definitions may no longer dominate their uses afterwards.
-void FuseShortCircuits(Module& module, Function& function);
+// Returns whether `cfg` is out of date.
+bool FuseShortCircuits(Module& module, const Cfg& cfg);
 
 }  // namespace spvlegal
 

@@ -21,10 +21,9 @@ class Structurizer {
   explicit Structurizer(PassContext& context) : module_(context.module()), convergence_(context), repair_(module_) {}
 
   void Run(Function& function) {
-    StripToGraph(function);
-    MakeReducible(module_, function, convergence_, old_merges_);
-    FuseShortCircuits(module_, function);
-    const Cfg cfg(function);
+    Cfg cfg = StripToGraph(function);
+    if (MakeReducible(module_, function, cfg, convergence_, old_merges_)) cfg = Cfg(function);
+    if (FuseShortCircuits(module_, cfg)) cfg = Cfg(function);
     // A kernel's merges only carry hints such as unrolling; its language gives them no meaning.
     const Placement placement(cfg, convergence_, module_.from_kernel ? nullptr : &old_merges_);
     const std::vector<Inst*> variables = TakeVariables(function);
@@ -38,17 +37,13 @@ class Structurizer {
   // The code of the first block may end up inside a construct, and variables may not go with it.
   static std::vector<Inst*> TakeVariables(const Function& function) {
     std::vector<Inst*> variables;
-    function.ForEachInst([&](Inst* inst) {
-      if (inst->op() != spv::OpVariable) return;
-      variables.push_back(inst);
-      inst->Erase();
-    });
+    while (Is(function.entry()->first(), spv::OpVariable)) variables.emplace_back(function.entry()->first())->Erase();
     return variables;
   }
 
   // Leaves reachable blocks without merge instructions, and an entry block that nothing branches to.
-  void StripToGraph(Function& function) {
-    const Cfg cfg(function);
+  Cfg StripToGraph(Function& function) {
+    Cfg cfg(function);
     for (Block* block : function.blocks()) {
       if (block->number() == kNoNode) {
         block->Erase();
@@ -57,11 +52,14 @@ class Structurizer {
         merge->Erase();
       }
     }
-    if (cfg.predecessors[0].empty()) return;
+    if (cfg.predecessors[0].empty()) return cfg;
+    const std::vector<Inst*> variables = TakeVariables(function);
     Block* old_entry = function.entry();
     Block* entry = module_.NewBlock();
     function.Insert(entry, old_entry);
+    for (Inst* variable : variables) entry->Insert(variable);
     entry->Insert(module_.NewInst(spv::OpBranch, nullptr, {old_entry}));
+    return Cfg(function);
   }
 
   Module& module_;

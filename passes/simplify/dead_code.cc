@@ -25,9 +25,11 @@ bool IsStageVariable(const Inst* variable) {
 
 // Marks from the entry points outward. Some code is needed only if something else is: a store once its private
 // variable is read, an argument once its parameter is used. It waits on that value until then.
+//
+// Each function is swept backwards, so that most code is reached after its uses and is read only that once.
 class Liveness {
  public:
-  explicit Liveness(Module& module) : module_(module), states_(module.inst_count()) {}
+  explicit Liveness(Module& module) : module_(module), states_(module.inst_count()), is_entered_(module.inst_count()) {}
 
   void Compute() {
     for (const EntryPoint& entry : module_.entry_points) {
@@ -45,11 +47,15 @@ class Liveness {
   }
 
   bool IsLive(const Inst* inst) const { return states_.Get(inst) == kLive; }
+  // All dead code of live functions is among these.
+  std::span<Inst* const> passed_over() const { return passed_over_; }
+  std::span<Inst* const> calls() const { return calls_; }
   bool changed_blocks() const { return changed_blocks_; }
 
  private:
-  // Any other state is the position of the last waiter.
+  // Any other state is the position of the last waiter, and whether the sweep has passed the instruction.
   static constexpr uint32_t kLive = 0xFFFFFFFF;
+  static constexpr uint32_t kPassedOver = 0x80000000;
   struct Waiter {
     Inst* inst;
     uint32_t previous;
@@ -58,21 +64,23 @@ class Liveness {
   void Mark(Inst* inst) {
     const uint32_t state = std::exchange(states_[inst], kLive);
     if (state == kLive) return;
-    work_.push_back(inst);
-    if (state != 0) woken_.push_back(state);
+    const bool is_ahead = (state & kPassedOver) == 0 && inst->parent() && inst->op() != spv::OpFunctionParameter;
+    if (!is_ahead) work_.push_back(inst);
+    if ((state & ~kPassedOver) != 0) woken_.push_back(state & ~kPassedOver);
   }
 
   void MarkOnceLive(Inst* condition, Inst* inst) {
     uint32_t& state = states_[condition];
     if (state == kLive) return Mark(inst);
-    waiters_.push_back({inst, state});
-    state = static_cast<uint32_t>(waiters_.size() - 1);
+    waiters_.push_back({inst, state & ~kPassedOver});
+    state = static_cast<uint32_t>(waiters_.size() - 1) | (state & kPassedOver);
   }
 
   void Visit(Inst* inst) {
     if (inst->op() == spv::OpFunction) {
       VisitFunction(AsFunction(inst));
     } else if (inst->op() == spv::OpFunctionCall && Callee(inst)->entry()) {
+      calls_.push_back(inst);
       Mark(inst->arg(0));
       const std::span<Inst* const> parameters = Callee(inst)->parameters();
       for (uint32_t i = 0; i < parameters.size(); ++i) MarkOnceLive(parameters[i], inst->arg(i + 1));
@@ -94,14 +102,24 @@ class Liveness {
   }
 
   void VisitFunction(Function* function) {
-    changed_blocks_ |= RemoveUnreachableBlocks(module_, function);
-    function->ForEachInst([&](Inst* inst) {
-      if (inst->op() == spv::OpStore && IsPrivateVariable(inst->arg(0))) {
-        MarkOnceLive(inst->arg(0), inst);
-      } else if (HasEffects(inst)) {
-        Mark(inst);
-      }
-    });
+    changed_blocks_ |= RemoveUnreachableBlocks(module_, function, is_entered_);
+    for (const Block* block = function->last_block(); block; block = static_cast<Block*>(block->previous())) {
+      for (Inst* inst = block->terminator(); inst; inst = inst->previous()) Sweep(inst);
+    }
+  }
+
+  void Sweep(Inst* inst) {
+    // The next function may lie on either side.
+    PrefetchNear(inst, -kPrefetchDistance);
+    PrefetchNear(inst, kPrefetchDistance);
+    if (inst->op() == spv::OpStore && IsPrivateVariable(inst->arg(0))) {
+      MarkOnceLive(inst->arg(0), inst);
+    } else if (!IsLive(inst) && HasEffects(inst)) {
+      Mark(inst);
+    }
+    if (IsLive(inst)) return Visit(inst);
+    states_[inst] |= kPassedOver;
+    passed_over_.push_back(inst);
   }
 
   static bool IsPrivateVariable(const Inst* pointer) {
@@ -115,11 +133,13 @@ class Liveness {
   std::vector<Waiter> waiters_ = {{}};
   std::vector<uint32_t> woken_;
   std::vector<Inst*> work_;
+  std::vector<Inst*> passed_over_;
+  std::vector<Inst*> calls_;
+  InstMap<bool> is_entered_;
   bool changed_blocks_ = false;
 };
 
 bool RemoveDeadArguments(Inst* call, const Liveness& liveness) {
-  if (!Callee(call)->entry()) return false;
   uint32_t size = 1;
   uint32_t position = 1;
   for (const Inst* parameter : Callee(call)->parameters()) {
@@ -168,14 +188,12 @@ bool RemoveDeadCode(PassContext& context) {
     std::erase_if(entry.interface, is_dead);
   }
   RemoveDeadNotes(module, liveness);
-  module.ForEachInst([&](Inst* inst) {
-    if (is_dead(inst)) {
-      inst->Erase();
-      changed = true;
-    } else if (inst->op() == spv::OpFunctionCall) {
-      changed |= RemoveDeadArguments(inst, liveness);
-    }
-  });
+  for (Inst* inst : liveness.passed_over()) {
+    if (!is_dead(inst)) continue;
+    inst->Erase();
+    changed = true;
+  }
+  for (Inst* call : liveness.calls()) changed |= RemoveDeadArguments(call, liveness);
   for (Function* function : module.functions) changed |= RemoveDeadParameters(module, function, liveness);
   return changed;
 }

@@ -57,10 +57,19 @@ bool IsInOrder(const Function* function, const Cfg& cfg) {
   return true;
 }
 
+// The usual case, which needs no graph.
+bool IsAllReachableInOrder(const Function* function, InstMap<bool>& is_entered) {
+  for (const Block* block : function->blocks()) {
+    if (block != function->entry() && !is_entered.Get(block)) return false;
+    block->ForEachSuccessor([&](const Block* next) { is_entered[next] = true; });
+  }
+  return true;
+}
+
 }  // namespace
 
-bool RemoveUnreachableBlocks(Module& module, Function* function) {
-  if (!function->entry() || !function->entry()->next()) return false;
+bool RemoveUnreachableBlocks(Module& module, Function* function, InstMap<bool>& is_entered) {
+  if (!function->entry() || !function->entry()->next() || IsAllReachableInOrder(function, is_entered)) return false;
   const Cfg cfg(*function);
   const KeptBlocks kept = FindKeptBlocks(cfg);
   bool changed = false;

@@ -7,7 +7,9 @@ namespace spvlegal {
 
 // Removes the blocks that cannot run, and puts the others in reverse post-order if a branch to a new block goes
 // backward. A block that a merge instruction names is emptied instead. Phis keep one entry per predecessor.
-bool RemoveUnreachableBlocks(Module& module, Function* function);
+//
+// `is_entered` is scratch space, false for all of the function's blocks.
+bool RemoveUnreachableBlocks(Module& module, Function* function, InstMap<bool>& is_entered);
 
 }  // namespace spvlegal
 
