@@ -11,6 +11,7 @@
 #include "cli/command_line.h"
 #include "cli/console.h"
 #include "cli/files.h"
+#include "cli/heap.h"
 #include "cli/job.h"
 
 namespace spvlegal::cli {
@@ -32,6 +33,12 @@ api::Status RunOne(const CommandLine& line, Console& console) {
   if (line.output == "-" && (emit.empty() || emit == "spv") && isatty(STDOUT_FILENO)) {
     throw UsageError("a binary module would garble the terminal; redirect it, or add `--emit spvasm`");
   }
+  size_t input_bytes = 0;
+  for (const std::string& input : line.inputs) {
+    std::error_code unknown;
+    if (const uintmax_t size = std::filesystem::file_size(input, unknown); !unknown) input_bytes += size;
+  }
+  PrepareHeapFor(input_bytes);
   const JobResult result = RunJob(line, line.inputs, line.output, Console::Print);
   console.Report(result.diagnostics);
   return result.status;
@@ -58,6 +65,7 @@ int main(int argc, char** argv) {
   // Make a closed pipe and a file-size limit into failed writes, which are reported and cleaned up after.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  spvlegal::cli::KeepFreedMemory();
   try {
     spvlegal::cli::ReturnToCallersFolder();
     return static_cast<int>(spvlegal::cli::Run({argv + 1, argv + argc}));
