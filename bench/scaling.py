@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Measures how time, memory and output grow with the input, on shapes that only a full legalizer can take.
+"""Measures how time, memory and output grow with the input, on the shapes of shapes.py and of make_inputs.py.
 
-Needs spirv-as and GNU time on PATH.
+Needs spirv-as, glslang and GNU time on PATH.
 """
 
 import argparse
@@ -11,13 +11,17 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from shapes import SHAPES
+import make_inputs
+import shapes
 
-RUNS = 3
+DEFAULT_TOOL = "bazel-bin/cli/spvlegal --no-validate"
+RUNS = 7
+HLSL_SHAPES = {shape.__name__: shape for shape in make_inputs.SHAPES}
+INSTRUCTIONS_PER_HLSL_SCALE = 10_000
+SHAPES = [*HLSL_SHAPES, *shapes.SHAPES]
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,15 @@ class Cost:
     output_bytes: int
 
 
-def assemble(shape: Callable[[random.Random, int], list[str]], size: int, module: Path) -> None:
-    text = "\n".join(shape(random.Random(1), size))
-    subprocess.run(["spirv-as", "--target-env", "spv1.5", "-", "-o", module], input=text, text=True, check=True)
+def make(name: str, size: int, module: Path, *glslang_flags: str) -> None:
+    rng = random.Random(1)
+    if name in HLSL_SHAPES:
+        source = module.with_suffix(".hlsl")
+        source.write_text("\n".join(HLSL_SHAPES[name](rng, size // INSTRUCTIONS_PER_HLSL_SCALE)) + "\n")
+        make_inputs.compile_relaxed(source, module, *glslang_flags)
+    else:
+        text = "\n".join(shapes.SHAPES[name](rng, size))
+        subprocess.run(["spirv-as", "--target-env", "spv1.5", "-", "-o", module], input=text, text=True, check=True)
 
 
 def measure(tool: list[str], module: Path) -> Cost:
@@ -49,7 +59,7 @@ def measure(tool: list[str], module: Path) -> Cost:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tool", default="bazel-bin/cli/spvlegal --no-validate", help="the command, with any flags")
+    parser.add_argument("--tool", default=DEFAULT_TOOL, help="the command, with any flags")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000], help="in instructions")
     parser.add_argument("--keep", type=Path, help="a folder to leave the modules in")
     parser.add_argument("shapes", nargs="*", help=f"some of: {', '.join(SHAPES)}")
@@ -62,7 +72,7 @@ def main() -> int:
             for size in options.sizes:
                 module = (options.keep or Path(scratch)) / f"{name}-{size}.spv"
                 if not module.exists():
-                    assemble(SHAPES[name], size, module)
+                    make(name, size, module)
                 cost = measure(shlex.split(options.tool), module)
                 time_growth = f"{cost.milliseconds / previous.milliseconds:.1f}" if previous else ""
                 memory_growth = f"{cost.megabytes / previous.megabytes:.1f}" if previous else ""
