@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <chrono>
 #include <cstdio>
 #include <new>
@@ -10,6 +9,7 @@
 #include "core/binary/reader.h"
 #include "core/binary/writer.h"
 #include "core/reflection/reflection.h"
+#include "passes/blame/blame.h"
 #include "passes/pipeline.h"
 #include "passes/screen.h"
 
@@ -21,17 +21,6 @@ using Clock = std::chrono::steady_clock;
 
 bool Contains(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
-}
-
-// The first line of a complaint of spirv-val, without the ids, which differ between an input and its output.
-std::string Gist(std::string_view complaint) {
-  std::string gist;
-  bool in_name = false;
-  for (const char letter : complaint.substr(0, complaint.find('\n'))) {
-    in_name = letter == '%' || (in_name && letter != ' ');
-    if (!in_name && !std::isdigit(static_cast<unsigned char>(letter))) gist += letter;
-  }
-  return gist;
 }
 
 class Driver {
@@ -84,7 +73,6 @@ class Driver {
   Words Rewrite() {
     Module module;
     if (!Read(module)) return {};
-    from_kernel_ = module.from_kernel;
     PassContext context(module, pass_options_);
     const auto after_pass = [&](const Pass& pass, double /*seconds*/) {
       Lap(pass.name);
@@ -154,21 +142,16 @@ class Driver {
     const std::optional<std::string> complaint = khronos::Validate(words, environment());
     Lap("(validate)");
     if (!complaint) return true;
-    for (size_t index = 0; index < modules_.size(); ++index) {
-      // The same complaint under the loosest rules is about no relaxation, but about a fault of the input.
-      for (const std::string& own : khronos::ValidateRelaxed(modules_[index], environment())) {
-        if (Gist(own) != Gist(*complaint)) continue;
-        outcome_.diagnostics.push_back({Code::kMalformed, "the input is invalid in a way that cannot be mended: " + own,
-                                        SourceSpan{std::string(inputs_[index].name)}});
-        return false;
-      }
-    }
     if (!ran_all) {
       throw FatalError(Code::kUsage, "the chosen passes leave nothing valid to optimize or reflect: " + *complaint);
     }
-    // A shader chooses the types and stages of its built-ins itself. Its relaxations can hide that complaint above.
-    if (!from_kernel_ && complaint->substr(0, complaint->find('\n')).find("BuiltIn ") != std::string::npos) {
-      throw FatalError(Code::kMalformed, "the input is invalid in a way that cannot be mended: " + *complaint);
+    const khronos::Complaint parts = khronos::Examine(words, environment());
+    for (size_t index = 0; index < modules_.size(); ++index) {
+      std::optional<Diagnostic> fault = BlameInput(modules_[index], words, parts);
+      if (!fault) continue;
+      if (!fault->span) fault->span = SourceSpan{std::string(inputs_[index].name)};
+      outcome_.diagnostics.push_back(*std::move(fault));
+      return false;
     }
     throw FatalError(Code::kInternal, "the legalized module is not valid: " + *complaint);
   }
@@ -203,7 +186,6 @@ class Driver {
   Outcome& outcome_;
   std::vector<Words> modules_;
   std::vector<reflection::Kernel> kernels_;
-  bool from_kernel_ = false;
   Clock::time_point lap_start_ = Clock::now();
 };
 

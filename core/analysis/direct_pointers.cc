@@ -167,7 +167,11 @@ void DirectPointers::VisitOther(const Inst* inst) {
     if (grammar::ClassOf(inst->op()) != grammar::OpClass::kAtomic) continue;
     NoteWrite(node);
     const spv::StorageClass storage = StorageOfNode(node);
-    if (storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate) Unite(node, 0);
+    const Inst* value_type = inst->op() == spv::OpAtomicStore ? inst->arg(3)->type() : inst->type();
+    if (storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate ||
+        value_type != Pointee(operand.id()->type())) {
+      Unite(node, 0);
+    }
   }
   // A handle made from nothing that we know, such as an acceleration structure from an address, is left alone.
   if (IsReference(inst->type()) && inst->op() != spv::OpUndef) {

@@ -81,6 +81,11 @@ TEST(Reader, RefusesADecorationThatNoEnumerationHolds) {
               [] { test::ModuleOf(test::Shader("", "", "OpDecorate %u32 !0x80000000")); });
 }
 
+TEST(Reader, EndsAStringAtItsFirstZero) {
+  const std::string name = "OpMemberName %t 0 !0x41004141 !0";
+  ExpectFatal(Code::kMalformed, "too many", [&] { test::ModuleOf(test::Shader("", "%t = OpTypeStruct %u32", name)); });
+}
+
 TEST(Limits, IdBound) {
   Words words = test::Assembled(test::Shader(""));
   words[3] = limits::kIdBound;

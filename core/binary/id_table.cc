@@ -143,6 +143,9 @@ Inst* IdTable::MakeInterned(const RawInst& inst) {
   if (!attributes && inst.op == spv::OpConstantNull) return module_.Null(type);
   // Producers disagree on the bits above a narrow literal.
   if (!attributes && inst.op == spv::OpConstant && inst.operands.size() == 1) return module_.Int(type, inst[0]);
+  if (inst.op == spv::OpSpecConstant && (IsInt(type) || IsFloat(type)) && BitWidth(type) < 32) {
+    operands[0] = module_.Int(type, inst[0])->operands()[0];
+  }
   return module_.Intern(inst.op, type, operands, attributes);
 }
 
@@ -169,6 +172,12 @@ Inst* IdTable::Define(const RawInst& inst) {
     module_.Rewrite(node, inst.op, Decode(inst));
   }
   return node;
+}
+
+std::vector<Inst*> IdTable::Nodes() const {
+  std::vector<Inst*> nodes(stream_.id_bound());
+  for (uint32_t id = 0; id < nodes.size(); ++id) nodes[id] = slots_[id].node;
+  return nodes;
 }
 
 bool IdTable::ReadMarker(std::string_view text, std::string& zombie, LocationId& location) {

@@ -25,6 +25,8 @@ class IdTable {
   Inst* Define(const RawInst& inst);
   // The instruction's operands from `first` on, valid until the next call.
   Operands Decode(const RawInst& inst, uint32_t first = 0);
+  // By id; null for one that was never asked for.
+  std::vector<Inst*> Nodes() const;
 
  private:
   struct Slot {

@@ -66,6 +66,8 @@ class Reader {
     if (!is_first_input) ConfineWorkgroupSize(module_, first_entry);
   }
 
+  std::vector<Inst*> Nodes() const { return ids_.Nodes(); }
+
  private:
   void ReadInstruction(const RawInst& inst) {
     if (IsInternedOp(inst)) {
@@ -233,5 +235,11 @@ class Reader {
 }  // namespace
 
 void ReadModule(std::span<const uint32_t> words, Module& module) { Reader(words, module).Read(); }
+
+std::vector<Inst*> ReadModuleWithIds(std::span<const uint32_t> words, Module& module) {
+  Reader reader(words, module);
+  reader.Read();
+  return reader.Nodes();
+}
 
 }  // namespace spvlegal

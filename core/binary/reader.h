@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "core/ir/module.h"
 
@@ -12,6 +13,9 @@ namespace spvlegal {
 // Checks the encoding, not the meaning: operands match the grammar, ids are defined, blocks end in a terminator.
 // Throws FatalError.
 void ReadModule(std::span<const uint32_t> words, Module& module);
+
+// The same, and returns the node for each id: null for one that is unused, or only debug information.
+std::vector<Inst*> ReadModuleWithIds(std::span<const uint32_t> words, Module& module);
 
 }  // namespace spvlegal
 

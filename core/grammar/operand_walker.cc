@@ -67,7 +67,8 @@ void OperandWalker::WalkEnumerant(Kind kind, uint32_t value) {
 }
 
 void OperandWalker::WalkString() {
-  while ((Take(Kind::kLiteralString) >> 24) != 0) {
+  const auto has_zero_byte = [](uint32_t word) { return ((word - 0x01010101) & ~word & 0x80808080) != 0; };
+  while (!has_zero_byte(Take(Kind::kLiteralString))) {
   }
 }
 

@@ -21,9 +21,15 @@ bool IsValid(std::span<const uint32_t> words, const Environment& environment);
 // Returns spirv-val's complaint, or nothing if the module is valid.
 std::optional<std::string> Validate(std::span<const uint32_t> words, const Environment& environment);
 
-// The complaints that remain under the validator's loosest rules: those for Vulkan before HLSL legalization, and those
-// for any environment.
-std::vector<std::string> ValidateRelaxed(std::span<const uint32_t> words, const Environment& environment);
+struct Complaint {
+  std::string rule;        // On one line, and free of the module's own names.
+  size_t instruction = 0;  // The number of the rejected one, from 1; 0 if there is none.
+  // It is about the encoding, the order of instructions, control flow, or a capability, extension or version.
+  bool is_about_form = false;
+};
+
+// The same in parts, for a module that is not valid.
+Complaint Examine(std::span<const uint32_t> words, const Environment& environment);
 
 enum class Goal : uint8_t { kSpeed, kSize };
 

@@ -21,15 +21,20 @@ Owned<spv_validator_options_t> ValidatorOptions(const Environment& environment) 
   return options;
 }
 
-std::optional<std::string> RunValidator(std::span<const uint32_t> words, spv_target_env env,
-                                        const Owned<spv_validator_options_t>& options) {
+struct Verdict {
+  spv_result_t result;
+  Owned<spv_diagnostic_t> diagnostic;
+};
+
+// Naming every id is a large part of the validator's time, and only a complaint needs it.
+Verdict RunValidator(std::span<const uint32_t> words, const Environment& environment, bool with_names) {
+  const auto options = ValidatorOptions(environment);
+  SPIRV_TOOLS(spvValidatorOptionsSetFriendlyNames)(options.get(), with_names);
   spv_const_binary_t binary{words.data(), words.size()};
   spv_diagnostic diagnostic = nullptr;
-  const spv_result_t result =
-      SPIRV_TOOLS(spvValidateWithOptions)(MakeContext(env).get(), options.get(), &binary, &diagnostic);
-  const auto owned = Own(diagnostic);
-  if (result == SPV_SUCCESS) return std::nullopt;
-  return MessageOf(owned);
+  const spv_result_t result = SPIRV_TOOLS(spvValidateWithOptions)(MakeContext(TargetEnv(environment)).get(),
+                                                                  options.get(), &binary, &diagnostic);
+  return {result, Own(diagnostic)};
 }
 
 // The optimizer's message callback takes no argument of ours.
@@ -62,26 +67,24 @@ std::vector<uint32_t> WithoutNoWrap(std::span<const uint32_t> words) {
 }  // namespace
 
 bool IsValid(std::span<const uint32_t> words, const Environment& environment) {
-  // Naming every id is a large part of the validator's time, and only a complaint needs it.
-  const auto options = ValidatorOptions(environment);
-  SPIRV_TOOLS(spvValidatorOptionsSetFriendlyNames)(options.get(), false);
-  return !RunValidator(words, TargetEnv(environment), options);
+  return RunValidator(words, environment, /*with_names=*/false).result == SPV_SUCCESS;
 }
 
 std::optional<std::string> Validate(std::span<const uint32_t> words, const Environment& environment) {
   if (IsValid(words, environment)) return std::nullopt;
-  return RunValidator(words, TargetEnv(environment), ValidatorOptions(environment));
+  return MessageOf(RunValidator(words, environment, /*with_names=*/true).diagnostic);
 }
 
-std::vector<std::string> ValidateRelaxed(std::span<const uint32_t> words, const Environment& environment) {
-  const auto options = ValidatorOptions(environment);
-  SPIRV_TOOLS(spvValidatorOptionsSetBeforeHlslLegalization)(options.get(), true);
-  SPIRV_TOOLS(spvValidatorOptionsSetSkipBlockLayout)(options.get(), true);
-  std::vector<std::string> complaints;
-  for (const spv_target_env env : {TargetEnv(environment), SPV_ENV_UNIVERSAL_1_6}) {
-    if (auto complaint = RunValidator(words, env, options)) complaints.push_back(std::move(*complaint));
-  }
-  return complaints;
+Complaint Examine(std::span<const uint32_t> words, const Environment& environment) {
+  const auto [result, diagnostic] = RunValidator(words, environment, /*with_names=*/false);
+  std::string rule = MessageOf(diagnostic);
+  // The last line quotes the instruction.
+  const size_t quote = rule.rfind("\n  ");
+  const size_t instruction = diagnostic && quote != std::string::npos ? diagnostic->position.index : 0;
+  rule = rule.substr(0, quote);
+  std::ranges::replace(rule, '\n', ' ');
+  rule.erase(rule.find_last_not_of(' ') + 1);
+  return {rule, instruction, result != SPV_ERROR_INVALID_ID && result != SPV_ERROR_INVALID_DATA};
 }
 
 std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environment& environment, Goal goal) {

@@ -51,10 +51,46 @@ bool MayDecorate(const Decoration& decoration, const Inst* target) {
     case spv::DecorationRowMajor:
     case spv::DecorationColMajor:
     case spv::DecorationMatrixStride: return on_member;
+    case spv::DecorationFPRoundingMode: return target->block() && target->op() != spv::OpVariable;
     case spv::DecorationSpecId: return IsSpecConstant(target) && IsScalar(target->type());
     case spv::DecorationBuiltIn: return on_member || target->op() == spv::OpVariable || IsConstant(target);
     default: return true;
   }
+}
+
+// `a` and `b` are neighbours in a sorted list without repeats.
+bool Contradict(const Decoration& a, const Decoration& b) {
+  if (a.member != b.member) return false;
+  switch (a.kind) {
+    case spv::DecorationBlock: return b.kind == spv::DecorationBufferBlock;
+    case spv::DecorationRowMajor: return b.kind == spv::DecorationColMajor;
+    case spv::DecorationArrayStride:
+    case spv::DecorationBinding:
+    case spv::DecorationBuiltIn:
+    case spv::DecorationComponent:
+    case spv::DecorationDescriptorSet:
+    case spv::DecorationLocation:
+    case spv::DecorationMatrixStride:
+    case spv::DecorationOffset:
+    case spv::DecorationSpecId: return a.kind == b.kind;
+    default: return false;
+  }
+}
+
+std::string NameOf(const Decoration& decoration) {
+  return std::string(grammar::EnumerantName(grammar::Kind::kDecoration, decoration.kind));
+}
+
+void CheckFloatType(const Inst* type) {
+  const uint32_t width = BitWidth(type);
+  if (type->size() == 1) {
+    return Require(width == 16 || width == 32 || width == 64 || !type->zombie().empty(),
+                   "it has not 16, 32 or 64 bits");
+  }
+  const uint32_t encoding = type->literal(1);
+  const bool is_byte = encoding == spv::FPEncodingFloat8E4M3EXT || encoding == spv::FPEncodingFloat8E5M2EXT;
+  Require((encoding != spv::FPEncodingBFloat16KHR || width == 16) && (!is_byte || width == 8),
+          "its width is not that of its encoding");
 }
 
 void RequireConstantOperands(const Inst* constant) {
@@ -68,11 +104,7 @@ void RequireConstantOperands(const Inst* constant) {
 void CheckType(const Inst* type) {
   switch (type->op()) {
     case spv::OpTypeInt: return Require(type->literal(1) <= 1, "its signedness is neither 0 nor 1");
-    case spv::OpTypeFloat: {
-      const uint32_t width = BitWidth(type);
-      const bool is_ieee = width == 16 || width == 32 || width == 64;
-      return Require(is_ieee || type->size() > 1 || !type->zombie().empty(), "it has not 16, 32 or 64 bits");
-    }
+    case spv::OpTypeFloat: return CheckFloatType(type);
     case spv::OpTypeVector: return CheckVectorType(type);
     case spv::OpTypeMatrix:
       Require(IsVector(type->arg(0)) && Lanes(type->arg(0)) <= 4, "its column is not a vector of 2 to 4 lanes");
@@ -136,11 +168,15 @@ void CheckConstant(const Inst* constant, TypeChecker& types) {
 
 void CheckVariable(const Inst* variable, TypeChecker& types, bool takes_any_value) {
   if (!IsPointer(variable->type())) FailType("it", variable->type(), "a pointer");
+  Require(IsLogicalPointer(variable->type()) && StorageOf(variable) != spv::StorageClassPhysicalStorageBuffer,
+          "only the host can put something at a device address");
   const Inst* contents = Pointee(variable->type());
   if (!IsDataType(contents)) FailType("what it holds", contents, "data");
   Require(StorageOf(variable) != spv::StorageClassImage, "only a texel can be in its storage class");
-  Require(StorageOf(variable) != spv::StorageClassStorageBuffer ||
-              !InnermostElement(Pointee(variable->type()))->Has(spv::DecorationBufferBlock),
+  const bool needs_block = StorageOf(variable) == spv::StorageClassStorageBuffer ||
+                           StorageOf(variable) == spv::StorageClassPushConstant ||
+                           StorageOf(variable) == spv::StorageClassShaderRecordBufferKHR;
+  Require(!needs_block || !InnermostElement(Pointee(variable->type()))->Has(spv::DecorationBufferBlock),
           "a BufferBlock belongs in the Uniform storage class");
   if (variable->size() < 2) return;
   Require(takes_any_value || IsConstantValue(variable->arg(1)),
@@ -154,11 +190,10 @@ void CheckDecorations(const Inst* inst) {
       Require(!operand.is_id() || (IsConstantValue(operand.id()) && decoration.member == kNoMember),
               "the operand of a decoration is not a constant");
     }
-    if (!MayDecorate(decoration, inst)) {
-      throw Violation("it cannot have the decoration " +
-                      std::string(grammar::EnumerantName(grammar::Kind::kDecoration, decoration.kind)));
-    }
+    if (!MayDecorate(decoration, inst)) throw Violation("it cannot have the decoration " + NameOf(decoration));
   }
+  const auto clash = std::ranges::adjacent_find(inst->decorations(), Contradict);
+  if (clash != inst->decorations().end()) throw Violation("its decoration " + NameOf(*clash) + " contradicts another");
 }
 
 void CheckEntryPoint(const EntryPoint& entry) {

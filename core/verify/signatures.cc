@@ -93,6 +93,11 @@ constexpr Table<OpPtrDiff + 1> kCore = {
     {"NhXi.", {OpImageGather}},
     {"NgX.", {OpImageFetch, OpImageRead}},
     {"-gXX.", {OpImageWrite}},
+    {"ahX.", {OpImageSparseSampleImplicitLod, OpImageSparseSampleExplicitLod}},
+    {"ahXf.", {OpImageSparseSampleDrefImplicitLod, OpImageSparseSampleDrefExplicitLod, OpImageSparseDrefGather}},
+    {"ahXi.", {OpImageSparseGather}},
+    {"agX.", {OpImageSparseFetch, OpImageSparseRead}},
+    {"bi", {OpImageSparseTexelsResident}},
     {"Ig", {OpImageQueryFormat, OpImageQueryOrder, OpImageQuerySize, OpImageQueryLevels, OpImageQuerySamples}},
     {"Igi", {OpImageQuerySizeLod}},
     {"aippiia", {OpGroupAsyncCopy}},
@@ -205,6 +210,23 @@ const char* CoreSignature(spv::Op op) {
     case OpAtomicFAddEXT:
     case OpAtomicFMinEXT:
     case OpAtomicFMaxEXT: return "Fpii=";
+    case OpGroupIMulKHR:
+    case OpGroupBitwiseAndKHR:
+    case OpGroupBitwiseOrKHR:
+    case OpGroupBitwiseXorKHR: return "Iil=";
+    case OpGroupFMulKHR: return "Fil=";
+    case OpGroupLogicalAndKHR:
+    case OpGroupLogicalOrKHR:
+    case OpGroupLogicalXorKHR: return "Bil=";
+    case OpSubgroupShuffleINTEL:
+    case OpSubgroupShuffleXorINTEL: return "N=i";
+    case OpGroupNonUniformRotateKHR: return "ai=i.";
+    case OpSDot:
+    case OpUDot:
+    case OpSUDot:
+    case OpSDotAccSat:
+    case OpUDotAccSat:
+    case OpSUDotAccSat: return "iJ^.";
     case OpAssumeTrueKHR: return "-b";
     case OpExpectKHR: return "a==";
     case OpFmaKHR: return "F===";

@@ -8,8 +8,6 @@
 #include "core/ir/query.h"
 #include "core/verify/signatures.h"
 #include "core/verify/violation.h"
-#include "spirv/unified1/GLSL.std.450.h"
-#include "spirv/unified1/OpenCL.std.h"
 
 namespace spvlegal::verify {
 namespace {
@@ -25,7 +23,8 @@ const Inst* WalkLiterals(const Inst* type, std::span<const Operand> indices) {
   return type;
 }
 
-void CheckBitcast(const Operation& cast) {
+// `pointer_bytes` is 0 if any size will do.
+void CheckBitcast(const Operation& cast, uint32_t pointer_bytes) {
   Inst* from = cast.TypeOf(0);
   Require(IsDataType(cast.type), "the result has no data type");
   // rust-gpu casts anything to anything, and marks what SPIR-V does not allow.
@@ -33,6 +32,10 @@ void CheckBitcast(const Operation& cast) {
   if (IsPointer(from) || IsPointer(cast.type)) {
     Inst* other = IsPointer(from) ? cast.type : from;
     if (!IsPointer(other) && !IsInt(ScalarOf(other))) FailType("the other side", other, "a pointer or integers");
+    const uint32_t bytes = IsLogicalPointer(IsPointer(from) ? from : cast.type) ? pointer_bytes : 8;
+    if (IsVector(other) && pointer_bytes != 0 && BitWidth(other) * Lanes(other) != 8 * bytes) {
+      FailType("the other side", other, "as large as a pointer");
+    }
     return;
   }
   CheckSignature("XX", cast);
@@ -50,62 +53,14 @@ void CheckArrayLength(const Operation& length) {
           "it names no runtime array in a struct");
 }
 
-// The result is a struct of two, and starts with the first operand's type.
-void CheckPairResult(const Operation& operation, uint32_t first, const char* second) {
-  Require(IsStruct(operation.type) && operation.type->size() == 2, "the result is not a struct of two members");
-  const std::span<const Operand> operand = operation.operands.subspan(first, 1);
-  CheckSignature("N=", {operation.op, operation.type->arg(0), operand, operation.inst});
-  CheckSignature(second, {operation.op, operation.type->arg(1), operand, operation.inst});
-}
-
-// What the signatures of GLSL.std.450 leave open.
-void CheckGlslShapes(const Operation& call) {
-  const auto pack = [](Inst* packed, uint32_t width, Inst* parts, uint32_t lanes) {
-    Require(BitWidth(packed) == width && Lanes(parts) == lanes && BitWidth(parts) == 32, "it packs other widths");
-  };
-  switch (call.operands[1].literal()) {
-    case GLSLstd450ModfStruct: return CheckPairResult(call, 2, "F=");
-    case GLSLstd450FrexpStruct: return CheckPairResult(call, 2, "IF");
-    case GLSLstd450Cross: return Require(Lanes(call.type) == 3, "it takes three lanes");
-    case GLSLstd450Length:
-    case GLSLstd450Distance: return Require(ScalarOf(call.TypeOf(2)) == call.type, "the result is not one lane");
-    case GLSLstd450PackSnorm4x8:
-    case GLSLstd450PackUnorm4x8: return pack(call.type, 32, call.TypeOf(2), 4);
-    case GLSLstd450PackSnorm2x16:
-    case GLSLstd450PackUnorm2x16:
-    case GLSLstd450PackHalf2x16: return pack(call.type, 32, call.TypeOf(2), 2);
-    case GLSLstd450PackDouble2x32: return pack(call.type, 64, call.TypeOf(2), 2);
-    case GLSLstd450UnpackSnorm4x8:
-    case GLSLstd450UnpackUnorm4x8: return pack(call.TypeOf(2), 32, call.type, 4);
-    case GLSLstd450UnpackSnorm2x16:
-    case GLSLstd450UnpackUnorm2x16:
-    case GLSLstd450UnpackHalf2x16: return pack(call.TypeOf(2), 32, call.type, 2);
-    case GLSLstd450UnpackDouble2x32: return pack(call.TypeOf(2), 64, call.type, 2);
-    default: return;
-  }
-}
-
-void CheckOpenClShapes(const Operation& call) {
-  switch (call.operands[1].literal()) {
-    case OpenCLLIB::Cross: return Require(Lanes(call.type) == 3 || Lanes(call.type) == 4, "it takes 3 or 4 lanes");
-    case OpenCLLIB::U_Upsample:
-    case OpenCLLIB::S_Upsample:
-      return Require(BitWidth(call.type) == 2 * BitWidth(call.TypeOf(2)), "the result is not twice as wide");
-    case OpenCLLIB::Nan: return Require(BitWidth(call.type) == BitWidth(call.TypeOf(2)), "the widths differ");
-    case OpenCLLIB::Vloadn:
-    case OpenCLLIB::Vload_halfn:
-    case OpenCLLIB::Vloada_halfn: return Require(call.operands[4].literal() == Lanes(call.type), "the lanes differ");
-    case OpenCLLIB::Shuffle:
-    case OpenCLLIB::Shuffle2:
-      Require(IsVector(call.type) && IsVector(call.TypeOf(2)), "it takes vectors");
-      [[fallthrough]];
-    case OpenCLLIB::Length:
-    case OpenCLLIB::Fast_length:
-    case OpenCLLIB::Distance:
-    case OpenCLLIB::Fast_distance:
-      return Require(ScalarOf(call.TypeOf(2)) == ScalarOf(call.type), "the result has other components");
-    default: return;
-  }
+void CheckMemoryModelMask(spv::Op op, uint32_t mask, bool from_kernel) {
+  constexpr uint32_t kAvailable = spv::MemoryAccessMakePointerAvailableMask;
+  constexpr uint32_t kVisible = spv::MemoryAccessMakePointerVisibleMask;
+  const bool is_shared = (mask & spv::MemoryAccessNonPrivatePointerMask) != 0;
+  Require(!is_shared || !from_kernel, "a kernel cannot use the Vulkan memory model");
+  Require((mask & (op == spv::OpLoad ? kAvailable : kVisible)) == 0,
+          "only a store makes memory available, and only a load makes it visible");
+  Require(is_shared || (mask & (kAvailable | kVisible)) == 0, "it lacks NonPrivatePointer");
 }
 
 // The LLVM translator makes this of get_global_id(n) even if there is no such dimension, which OpenCL C allows.
@@ -122,6 +77,14 @@ bool LacksTruncation(const Inst* actual, const Inst* wanted) {
 
 bool MasksWiderValue(const Operation& mask) {
   return LacksTruncation(mask.TypeOf(0), mask.type) && mask.inst->block() && ConstantBits(mask.arg(1));
+}
+
+bool SameAttributes(const Inst* a, const Inst* b) {
+  return a->name() == b->name() &&
+         std::ranges::equal(a->decorations(), b->decorations(), [](const Decoration& x, const Decoration& y) {
+           return x.kind == y.kind && x.member == y.member &&
+                  std::ranges::equal(x.operands, y.operands, {}, &Operand::key, &Operand::key);
+         });
 }
 
 bool InvolvesExtensionType(const Operation& operation) {
@@ -154,18 +117,28 @@ bool TakesNonValue(const Operation& operation, uint32_t position) {
          grammar::ClassOf(operation.op) == grammar::OpClass::kOther;
 }
 
+void CheckPairResult(const Operation& operation, uint32_t first, const char* second) {
+  Require(IsStruct(operation.type) && operation.type->size() == 2, "the result is not a struct of two members");
+  const std::span<const Operand> operand = operation.operands.subspan(first, 1);
+  CheckSignature("N=", {operation.op, operation.type->arg(0), operand, operation.inst});
+  CheckSignature(second, {operation.op, operation.type->arg(1), operand, operation.inst});
+}
+
 TypeChecker::TypeChecker(const Module& module, Rules rules)
     : glsl_(module.FindInstructionSet("GLSL.std.450")),
       opencl_(module.FindInstructionSet("OpenCL.std")),
       has_extension_types_(module.MentionsAny({spv::OpTypeCooperativeMatrixKHR, spv::OpTypeCooperativeMatrixNV,
                                                spv::OpTypeCooperativeVectorNV, spv::OpTypeTensorARM})),
       from_kernel_(module.from_kernel),
-      is_input_(rules == Rules::kInput) {}
+      pointer_bytes_(module.pointer_bytes),
+      is_input_(rules == Rules::kInput || rules == Rules::kExact),
+      is_exact_(rules == Rules::kExact) {}
 
 bool TypeChecker::Compatible(const Inst* a, const Inst* b) {
   if (a == b) return true;
   if (!a || !b || a->op() != b->op() || a->size() != b->size()) return false;
-  if (IsPointer(a)) return IsLogicalPointer(a) == IsLogicalPointer(b);
+  if (IsPointer(a)) return IsLogicalPointer(a) == IsLogicalPointer(b) && (IsLogicalPointer(a) || !is_input_);
+  if (is_exact_ && !SameAttributes(a, b)) return false;
   if (compatible_.contains({a, b})) return true;
   for (uint32_t i = 0; i < a->size(); ++i) {
     const Operand x = a->operands()[i];
@@ -195,11 +168,14 @@ void TypeChecker::CheckAccess(const Operation& operation, const Inst* value_type
   CheckSignature("-.", {operation.op, nullptr, operation.operands, operation.inst}, mask_position);
   const uint32_t alignment = AlignedOperand(operation.inst, mask_position);
   Require(alignment == 0 || std::has_single_bit(alignment), "its alignment is not a power of two");
+  if (is_input_) CheckMemoryModelMask(operation.op, operation.operands[mask_position].literal(), from_kernel_);
 }
 
 void TypeChecker::CheckAccessChain(const Operation& chain) {
   if (!IsPointer(chain.type)) FailType("the result", chain.type, "a pointer");
   if (!IsPointer(chain.TypeOf(0))) FailType("the base", chain.TypeOf(0), "a pointer");
+  Require(!is_input_ || IsLogicalPointer(chain.type) == IsLogicalPointer(chain.TypeOf(0)),
+          "only one of its base and its result is a device address");
   const Inst* type = Pointee(chain.TypeOf(0));
   for (uint32_t i = 1; i < chain.size(); ++i) {
     if (!IsInt(chain.TypeOf(i))) FailType("an index", chain.TypeOf(i), "an integer");
@@ -242,17 +218,6 @@ void TypeChecker::CheckCall(const Operation& call) {
     if (is_input_ && from_kernel_ && LacksTruncation(call.TypeOf(i), parameter)) continue;
     RequireType("an argument", call.TypeOf(i), parameter);
   }
-}
-
-void TypeChecker::CheckExtended(const Operation& call) const {
-  const Inst* set = call.arg(0);
-  Require(set->op() == spv::OpExtInstImport, "it names no instruction set");
-  if (set != glsl_ && set != opencl_) return;
-  const uint32_t number = call.operands[1].literal();
-  const char* signature = set == glsl_ ? GlslSignature(number) : OpenClSignature(number);
-  Require(signature != nullptr, "its instruction set has no instruction of that number");
-  CheckSignature(signature, call, 2);
-  set == glsl_ ? CheckGlslShapes(call) : CheckOpenClShapes(call);
 }
 
 void TypeChecker::CheckVectorOperation(const Operation& operation) {
@@ -315,19 +280,6 @@ void TypeChecker::CheckMatrixOperation(const Operation& operation) {
           "its factors and its result do not fit together");
 }
 
-// What no pass trips on, but none mends either.
-void TypeChecker::CheckInputRules(const Operation& operation) {
-  const spv::Op op = operation.op;
-  if (op == spv::OpUDiv || op == spv::OpUMod) {
-    if (IsSigned(ScalarOf(operation.type))) FailType("the result", operation.type, "unsigned");
-    RequireType("operand 1", operation.TypeOf(0), operation.type);
-    RequireType("operand 2", operation.TypeOf(1), operation.type);
-  } else if (!from_kernel_ && op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) {
-    const Inst* value_type = op == spv::OpAtomicStore ? operation.TypeOf(3) : operation.type;
-    RequireType("the value", value_type, Pointee(operation.TypeOf(0)));
-  }
-}
-
 void TypeChecker::Check(const Operation& operation) {
   if (has_extension_types_ && InvolvesExtensionType(operation)) return;
   Inst* type = operation.type;
@@ -339,7 +291,7 @@ void TypeChecker::Check(const Operation& operation) {
     case spv::OpPtrAccessChain:
     case spv::OpInBoundsPtrAccessChain: return CheckAccessChain(operation);
     case spv::OpArrayLength: return CheckArrayLength(operation);
-    case spv::OpBitcast: return CheckBitcast(operation);
+    case spv::OpBitcast: return CheckBitcast(operation, is_input_ ? pointer_bytes_ : 0);
     case spv::OpFunctionCall: return CheckCall(operation);
     case spv::OpExtInst: return CheckExtended(operation);
     case spv::OpCompositeConstruct: return CheckParts(operation);
@@ -362,8 +314,12 @@ void TypeChecker::Check(const Operation& operation) {
       }
       Require(operation.size() > 2, "it has no index");
       return RequireType("the result", type, operation.TypeOf(1));
+    case spv::OpCopyLogical:
+      if (is_exact_) return;
+      [[fallthrough]];
     case spv::OpCopyObject:
-    case spv::OpCopyLogical: return RequireType("the operand", operation.TypeOf(0), type);
+    case spv::OpFreezeKHR:
+    case spv::OpArithmeticFenceEXT: return RequireType("the operand", operation.TypeOf(0), type);
     case spv::OpSelect:
       CheckSignature(IsVector(operation.TypeOf(0)) ? "aBaa" : "abaa", operation);
       RequireType("operand 2", operation.TypeOf(1), type);

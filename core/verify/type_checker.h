@@ -60,13 +60,17 @@ class TypeChecker {
   const Inst* opencl_;
   bool has_extension_types_;
   bool from_kernel_;
+  uint32_t pointer_bytes_;
   bool is_input_;
+  bool is_exact_;
   // Without it, comparing types that share parts could take exponential time.
   std::set<std::pair<const Inst*, const Inst*>> compatible_;
 };
 
 // Checks `operation` against a signature of core/verify/signatures.h, from operand `first` on.
 void CheckSignature(const char* signature, const Operation& operation, uint32_t first = 0);
+// The result is a struct of two: one of the type of operand `first`, and one that fits the signature `second`.
+void CheckPairResult(const Operation& operation, uint32_t first, const char* second);
 
 }  // namespace spvlegal::verify
 

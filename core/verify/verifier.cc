@@ -44,7 +44,6 @@ std::string Ordinal(const Inst* node) {
   return std::to_string(count);
 }
 
-// Ids do not survive reading, so the place is told by counting.
 std::string Describe(const Inst* inst) {
   std::string text(inst->op() == kOpAbort ? "Abort" : grammar::OpName(inst->op()));
   if (!inst->name().empty()) text += " `" + std::string(inst->name()) + "`";
@@ -70,7 +69,7 @@ class Verifier {
   }
 
  private:
-  enum class Sort : uint8_t { kUnknown, kGlobalValue, kOtherGlobal, kVisitedValue };
+  enum class Sort : uint8_t { kUnknown, kGlobalValue, kOtherGlobal, kVisitedValue, kVisitedNote };
 
   // `definition` has to dominate `block`. It is null for a use before its definition in one block.
   struct FarUse {
@@ -128,6 +127,7 @@ class Verifier {
     }
     for (const Block* block = function->entry(); block; block = block->next_block()) {
       at_ = block_ = block;
+      if (block->attributes()) CheckDecorations(block);
       Require(block->terminator() && IsTerminator(block->terminator()->op()), "it has no terminator");
       for (const Inst* inst = block->first(); inst; inst = inst->next()) CheckCode(inst);
     }
@@ -152,7 +152,7 @@ class Verifier {
       if (!operation.type && operation.op != spv::OpStore) CheckStatement(inst);
     }
     if (inst->attributes()) CheckDecorations(inst);
-    if (IsDataType(operation.type)) SortOf(inst) = Sort::kVisitedValue;
+    SortOf(inst) = IsDataType(operation.type) ? Sort::kVisitedValue : Sort::kVisitedNote;
   }
 
   bool IsPlainlyInScope(const Inst* value) {
@@ -181,10 +181,9 @@ class Verifier {
       return Require(TakesNonValue(user, position), "an operand is not a value");
     }
     if (!IsDataType(value->type())) {
-      const bool is_note = value->type() && value->function() == function_ && TakesNonValue(user, position);
-      return Require(is_note, "an operand is not a value");
+      Require(value->op() == spv::OpExtInst && TakesNonValue(user, position), "an operand is not a value");
     }
-    if (parent == function_ || (parent == block && SortOf(value) == Sort::kVisitedValue)) return;
+    if (parent == function_ || (parent == block && SortOf(value) != Sort::kUnknown)) return;
     Require(parent->parent() == function_, "an operand is not defined in this function");
     // A variable is its function's, wherever it stands.
     if (value->op() == spv::OpVariable) return;
@@ -301,5 +300,7 @@ class Verifier {
 namespace spvlegal {
 
 std::optional<Fault> Verify(const Module& module, Rules rules) { return verify::Verifier(module, rules).Run(); }
+
+std::string DescribePlace(const Inst* inst) { return verify::Describe(inst); }
 
 }  // namespace spvlegal

@@ -22,6 +22,8 @@ struct Fault {
 enum class Rules : uint8_t {
   // What a producer must get right.
   kInput,
+  // The same, and aggregates that differ in names or layout are different types, as SPIR-V has it.
+  kExact,
   // What a pass must keep. Memory may be accessed at any type, since passes replace one pointer by another.
   kRewritten,
   // The same, and no harmless faults: phis come first and list exactly their block's predecessors, variables stand
@@ -32,6 +34,9 @@ enum class Rules : uint8_t {
 
 // Returns the first fault. Renumbers blocks, as a Cfg does.
 std::optional<Fault> Verify(const Module& module, Rules rules = Rules::kInput);
+
+// "OpIAdd (instruction 2 of block 3)". Ids do not survive reading, so the place is told by counting.
+std::string DescribePlace(const Inst* inst);
 
 }  // namespace spvlegal
 

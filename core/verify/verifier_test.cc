@@ -71,6 +71,8 @@ TEST(Verifier, RefusesIllFormedGlobals) {
            {"%t = OpTypeVector %v2u32 2", "not a scalar"},
            {"%t = OpTypeMatrix %f32 2", "column"},
            {"%t = OpTypeFloat 24", "16, 32 or 64"},
+           {"!0x40016 %t !32 !0", "encoding"},
+           {"%p = OpTypePointer PhysicalStorageBuffer %u32\n%v = OpVariable %p Private", "device address"},
            {"%t = OpTypeArray %void %u32_1", "element"},
            {"%t = OpTypeArray %u32 %f32_1", "length"},
            {"%t = OpTypeArray %u32 %u32", "length"},
@@ -97,6 +99,10 @@ TEST(Verifier, RefusesMisplacedDecorations) {
            {"OpDecorate %main Block", "decoration Block"},
            {"OpDecorate %pair RowMajor", "decoration RowMajor"},
            {"OpDecorate %sum SpecId 1", "decoration SpecId"},
+           {"OpDecorate %foreign Block", "block 1: it cannot have"},
+           {"OpDecorate %pair FPRoundingMode RTE", "decoration FPRoundingMode"},
+           {"OpMemberDecorate %pair 1 Offset 4\nOpMemberDecorate %pair 1 Offset 8", "Offset contradicts"},
+           {"OpDecorate %pair Block\nOpDecorate %pair BufferBlock", "Block contradicts"},
        }) {
     ExpectRefusal(FaultOf(*test::ModuleOf(test::Shader("", kGlobals, each.text))), each);
   }
@@ -107,6 +113,12 @@ TEST(Verifier, RefusesABufferBlockOutsideUniform) {
       test::Shader("", "%t = OpTypeStruct %u32\n%p = OpTypePointer StorageBuffer %t\n%v = OpVariable %p StorageBuffer",
                    "OpDecorate %t BufferBlock");
   ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"BufferBlock", "Uniform storage class"});
+}
+
+TEST(Verifier, RefusesANoteAboutItself) {
+  const std::string text =
+      test::Shader("%x = OpExtInst %void %set 1 %x", "", "%set = OpExtInstImport \"NonSemantic.A\"");
+  ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"%x", "does not dominate"});
 }
 
 TEST(Verifier, RefusesIllTypedCode) {
@@ -140,6 +152,20 @@ TEST(Verifier, RefusesIllTypedCode) {
            {"%x = OpAtomicIAdd %u32 %nowhere %u32_1 %f32_1 %u32_1", "operand 3"},
            {"%x = OpAtomicIAdd %u32 %nowhere %u32_1 %u32_0 %u32_1", "the value"},
            {"%i32 = OpTypeInt 32 1\n%x = OpUDiv %i32 %u32_1 %u32_1", "unsigned"},
+           {"%v = OpVariable %p_u32 Function\nOpCopyMemory %v %nowhere", "the source"},
+           {"%x = OpLoad %pair %nowhere MakePointerAvailable|NonPrivatePointer %u32_1", "only a store"},
+           {"%x = OpLoad %pair %nowhere MakePointerVisible %u32_1", "lacks NonPrivatePointer"},
+           {"%x = OpBitcast %v2u32 %nowhere", "as large as a pointer"},
+           {"%p = OpTypePointer PhysicalStorageBuffer %u32\n%x = OpAccessChain %p %nowhere %u32_0", "device address"},
+           {"%i32 = OpTypeInt 32 1\n%c = OpConstant %i32 1\n%v = OpVariable %p_u32 Function\n"
+            "%x = OpAtomicIAdd %u32 %v %u32_1 %u32_0 %c",
+            "the value has type `i32`"},
+           {"%x = OpImageTexelPointer %p_u32 %nowhere %u32_0 %u32_0", "a pointer to an image"},
+           {"%x = OpImageSparseRead %pair %u32_1 %u32_1", "an image"},
+           {"%x = OpImageSparseSampleProjImplicitLod %pair %u32_1 %u32_1", "reserved"},
+           {"%x = OpGroupNonUniformIAdd %u32 %u32_2 ClusteredReduce %u32_1", "cluster size"},
+           {"%x = OpFreezeKHR %u32 %nowhere", "the operand"},
+           {"%x = OpSubgroupAnyKHR %p_u32 %true", "cannot be a pointer"},
            {"%x = OpFunctionCall %u32 %identity", "as many arguments"},
            {"%x = OpFunctionCall %u32 %identity %f32_1", "an argument"},
            {"%x = OpFunctionCall %f32 %identity %u32_1", "the result"},

@@ -174,10 +174,7 @@ class Survey {
       ReachAll(decoration.operands, where);
       if (kind == spv::DecorationBuiltIn) VisitBuiltIn(decoration, where);
       if (kind == spv::DecorationUserTypeGOOGLE) requirements_.Use(*grammar::FindOp(spv::OpDecorateString), where);
-      if ((kind == spv::DecorationCoherent || kind == spv::DecorationVolatile) &&
-          module_.memory_model == spv::MemoryModelVulkan) {
-        Refuse(where, "under the Vulkan memory model, a Coherent or Volatile decoration");
-      }
+      if (kind == spv::DecorationCoherent || kind == spv::DecorationVolatile) older_model_uses_.push_back(where);
     }
   }
 
@@ -237,11 +234,18 @@ class Survey {
     const bool can_keep = context_.options().target.vulkan_minor > 0 &&
                           !context_.options().Forbids(spv::CapabilityVulkanMemoryModel) &&
                           !(device_scope_ && context_.options().Forbids(spv::CapabilityVulkanMemoryModelDeviceScope));
+    const bool has_cooperative_matrices =
+        requirements_.Needs(spv::CapabilityCooperativeMatrixKHR) ||
+        (!module_.from_kernel && module_.Declares(spv::CapabilityCooperativeMatrixKHR));
     const bool is_vulkan = (module_.memory_model == spv::MemoryModelVulkan && can_keep) ||
-                           requirements_.Needs(spv::CapabilityVulkanMemoryModel);
+                           requirements_.Needs(spv::CapabilityVulkanMemoryModel) || has_cooperative_matrices;
     module_.memory_model = is_vulkan ? spv::MemoryModelVulkan : spv::MemoryModelGLSL450;
-    if (is_vulkan) requirements_.Need(spv::CapabilityVulkanMemoryModel, nullptr);
-    if (is_vulkan && device_scope_) requirements_.Need(spv::CapabilityVulkanMemoryModelDeviceScope, device_scope_);
+    if (!is_vulkan) return;
+    requirements_.Need(spv::CapabilityVulkanMemoryModel, nullptr);
+    if (device_scope_) requirements_.Need(spv::CapabilityVulkanMemoryModelDeviceScope, device_scope_);
+    for (const Inst* where : older_model_uses_) {
+      Refuse(where, "under the Vulkan memory model, a Coherent or Volatile decoration");
+    }
   }
 
   void Refuse(const Inst* where, std::string_view what) {
@@ -256,6 +260,7 @@ class Survey {
   InstMap<bool> is_seen_;
   std::vector<OpPlan> plans_;
   std::vector<const Inst*> stage_limited_;
+  std::vector<const Inst*> older_model_uses_;
   std::vector<std::pair<const Inst*, const Inst*>> device_addresses_;  // Pointer types, each with its first use.
   const Inst* device_scope_ = nullptr;
 };

@@ -25,6 +25,20 @@ bool IsLocalStorage(spv::StorageClass storage) {
   return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;
 }
 
+// The memory whose accesses the Vulkan memory model can order.
+bool IsShared(spv::StorageClass storage) {
+  return storage == spv::StorageClassUniform || storage == spv::StorageClassWorkgroup ||
+         storage == spv::StorageClassImage || storage == spv::StorageClassStorageBuffer ||
+         storage == spv::StorageClassPhysicalStorageBuffer;
+}
+
+bool HasLocations(spv::StorageClass storage) {
+  return storage == spv::StorageClassInput || storage == spv::StorageClassOutput ||
+         (storage >= spv::StorageClassCallableDataKHR && storage <= spv::StorageClassShaderRecordBufferKHR) ||
+         storage == spv::StorageClassHitObjectAttributeNV || storage == spv::StorageClassHitObjectAttributeEXT ||
+         storage == spv::StorageClassTileImageEXT;
+}
+
 bool DeclaresMemory(const Inst* inst) {
   return (inst->op() == spv::OpVariable || inst->op() == spv::OpFunctionParameter ||
           inst->op() == spv::OpRawAccessChainNV) &&
@@ -57,9 +71,13 @@ bool IsStrided(const Inst* pointer_type) {
 
 // Decorations that mean something on some targets only.
 bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
-  if (decoration.member != kNoMember) return false;
+  const spv::Decoration kind = decoration.kind;
+  if (kind == spv::DecorationLocation || kind == spv::DecorationComponent) {
+    if (inst->Has(spv::DecorationBuiltIn, decoration.member)) return true;
+  }
+  if (decoration.member != kNoMember) return kind == spv::DecorationBinding || kind == spv::DecorationDescriptorSet;
   const bool is_variable = inst->op() == spv::OpVariable;
-  switch (decoration.kind) {
+  switch (kind) {
     case spv::DecorationAliased:
     case spv::DecorationRestrict:
     case spv::DecorationAliasedPointer:
@@ -72,14 +90,14 @@ bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
     case spv::DecorationDescriptorSet:
       return !is_variable || !(DescriptorKindOf(inst) || StorageOf(inst) == spv::StorageClassTileAttachmentQCOM);
     case spv::DecorationCentroid:
-    case spv::DecorationComponent:
     case spv::DecorationFlat:
-    case spv::DecorationLocation:
     case spv::DecorationNoPerspective:
     case spv::DecorationSample:
-      return !is_variable || IsLocalStorage(StorageOf(inst)) || DescriptorKindOf(inst) ||
-             StorageOf(inst) == spv::StorageClassPushConstant || StorageOf(inst) == spv::StorageClassWorkgroup;
+      return !is_variable || (StorageOf(inst) != spv::StorageClassInput && StorageOf(inst) != spv::StorageClassOutput);
+    case spv::DecorationComponent:
+    case spv::DecorationLocation: return !is_variable || !HasLocations(StorageOf(inst));
     case spv::DecorationArrayStride: return IsPointer(inst) ? !IsStrided(inst) : !IsArray(inst);
+    case spv::DecorationRelaxedPrecision: return IsType(inst);
     case spv::DecorationNoSignedWrap: return !CanPromiseNoWrap(inst->op());
     case spv::DecorationNoUnsignedWrap: return !CanPromiseNoWrap(inst->op()) || inst->op() == spv::OpSNegate;
     default: return false;
@@ -160,9 +178,17 @@ void StripControls(const Module& module, Inst* inst) {
   if (inst->op() == spv::OpFunction) {
     FilterMask(module, inst, 0, grammar::Kind::kFunctionControl, 0);
   } else if (inst->op() == spv::OpLoopMerge) {
-    FilterMask(module, inst, 2, grammar::Kind::kLoopControl, 0);
+    constexpr uint32_t kUnrolling =
+        uint32_t{spv::LoopControlUnrollMask} | spv::LoopControlPeelCountMask | spv::LoopControlPartialCountMask;
+    FilterMask(module, inst, 2, grammar::Kind::kLoopControl,
+               (inst->literal(2) & spv::LoopControlDontUnrollMask) != 0 ? kUnrolling : 0);
   } else if (const uint32_t position = inst->op() == spv::OpLoad ? 1 : 2; position < inst->size()) {
-    const uint32_t unwanted = IsLogicalPointer(inst->arg(0)->type()) ? spv::MemoryAccessAlignedMask : 0;
+    const Inst* address = inst->arg(0)->type();
+    uint32_t unwanted = IsLogicalPointer(address) ? spv::MemoryAccessAlignedMask : 0;
+    if (!IsShared(StorageOf(address))) {
+      unwanted |= spv::MemoryAccessNonPrivatePointerMask | spv::MemoryAccessMakePointerAvailableMask |
+                  spv::MemoryAccessMakePointerVisibleMask;
+    }
     FilterMask(module, inst, position, grammar::Kind::kMemoryAccess, unwanted);
   }
 }

@@ -54,6 +54,11 @@ bool ShadersCanSpecialize(spv::Op op) {
          op == spv::OpCooperativeMatrixLengthNV;
 }
 
+bool IsSubgroupOperation(spv::Op op) {
+  return (op >= spv::OpGroupNonUniformElect && op <= spv::OpGroupNonUniformQuadSwap) ||
+         op == spv::OpGroupNonUniformRotateKHR;
+}
+
 bool IsDeclaration(const Inst* inst) { return inst->op() == spv::OpVariable || inst->op() == spv::OpFunctionParameter; }
 
 }  // namespace
@@ -132,8 +137,7 @@ void UnlistedRules::VisitSpecConstantOp(const Inst* constant, const Inst* where)
 bool UnlistedRules::AppliesTo(spv::Op op) {
   return grammar::ClassOf(op) == grammar::OpClass::kAtomic || op == spv::OpExtInst || op == spv::OpImageRead ||
          op == spv::OpImageSparseRead || op == spv::OpImageWrite || op == spv::OpFunctionCall ||
-         op == spv::OpPtrEqual || op == spv::OpPtrNotEqual ||
-         (op >= spv::OpGroupNonUniformIAdd && op <= spv::OpGroupNonUniformLogicalXor) ||
+         op == spv::OpPtrEqual || op == spv::OpPtrNotEqual || IsSubgroupOperation(op) ||
          (op >= spv::OpGroupAll && op <= spv::OpGroupSMax) || (op >= spv::OpSDot && op <= spv::OpSUDotAccSat);
 }
 
@@ -157,8 +161,12 @@ void UnlistedRules::VisitCode(const Inst* inst) {
     }
   } else if (op == spv::OpPtrEqual || op == spv::OpPtrNotEqual) {
     NeedVariablePointers(inst->arg(0), inst);
-  } else if (op >= spv::OpGroupNonUniformIAdd && op <= spv::OpGroupNonUniformLogicalXor) {
-    if (inst->literal(1) <= spv::GroupOperationExclusiveScan) {
+  } else if (IsSubgroupOperation(op)) {
+    if (!IsSpecConstant(inst->arg(0)) && ConstantBits(inst->arg(0)) != uint64_t{spv::ScopeSubgroup}) {
+      Refuse(inst, std::string(grammar::OpName(op)) + " at a scope other than Subgroup");
+    }
+    const bool is_arithmetic = op >= spv::OpGroupNonUniformIAdd && op <= spv::OpGroupNonUniformLogicalXor;
+    if (is_arithmetic && inst->literal(1) <= spv::GroupOperationExclusiveScan) {
       requirements_.Need(spv::CapabilityGroupNonUniformArithmetic, inst);
     }
   } else if (op >= spv::OpGroupAll && op <= spv::OpGroupSMax) {

@@ -11,6 +11,9 @@ bool IsOpenClVendorName(std::string_view name) {
 
 bool VulkanHasCapability(spv::Capability capability) {
   switch (capability) {
+    // Vulkan has these two, but they come with declarations that a rewritten module cannot have.
+    case spv::CapabilityBindlessTextureNV:
+    case spv::CapabilityGraphARM:
     case spv::CapabilityAddresses:
     case spv::CapabilityArithmeticFenceEXT:
     case spv::CapabilityAtomicStorage:
@@ -49,7 +52,8 @@ bool VulkanHas(const grammar::Entry& entry) {
 
 uint32_t VersionForExtension(std::string_view name) {
   constexpr std::string_view kFrom13[] = {"SPV_KHR_cooperative_matrix", "SPV_KHR_subgroup_rotate",
-                                          "SPV_KHR_quad_control", "SPV_KHR_vulkan_memory_model"};
+                                          "SPV_KHR_quad_control", "SPV_KHR_vulkan_memory_model",
+                                          "SPV_QCOM_cooperative_matrix_conversion"};
   constexpr std::string_view kFrom14[] = {
       "SPV_EXT_mesh_shader",
       "SPV_EXT_shader_invocation_reorder",
@@ -58,6 +62,8 @@ uint32_t VersionForExtension(std::string_view name) {
       "SPV_NV_cluster_acceleration_structure",
       "SPV_NV_linear_swept_spheres",
       "SPV_NV_shader_invocation_reorder",
+      "SPV_QCOM_image_processing",
+      "SPV_QCOM_image_processing2",
   };
   if (std::ranges::count(kFrom14, name) != 0) return SpirvVersion(4);
   return SpirvVersion(std::ranges::count(kFrom13, name) != 0 ? 3 : 0);

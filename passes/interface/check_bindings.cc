@@ -47,7 +47,8 @@ void CheckDescriptors(PassContext& context, const EntryPoint& entry) {
     const std::optional<uint32_t> binding = variable->DecorationValue(spv::DecorationBinding);
     if (!binding) {
       // Plain data outside a buffer needs more than a binding. The last pass says so.
-      if (kind == DescriptorKind::kOther) continue;
+      const Inst* type = InnermostElement(Pointee(variable->type()));
+      if (kind == DescriptorKind::kOther && (IsScalar(type) || IsComposite(type))) continue;
       context.Error(Code::kUnboundResource, FirstUse(context, entry, variable),
                     Describe(variable, *kind) + " has no binding; give it one, or pass --auto-bind");
       continue;

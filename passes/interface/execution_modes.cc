@@ -64,6 +64,19 @@ void LetHostChooseSize(PassContext& context, const std::vector<EntryPoint*>& wit
   }
 }
 
+// Execution modes belong to the function.
+void CheckSharedFunctions(PassContext& context) {
+  InstMap<const EntryPoint*> firsts;
+  for (const EntryPoint& entry : context.module().entry_points) {
+    const EntryPoint*& first = firsts[entry.function];
+    if (!first) first = &entry;
+    if (std::ranges::equal(first->modes, entry.modes, {}, &ExecutionMode::mode, &ExecutionMode::mode)) continue;
+    context.Error(Code::kUnsupported, entry.function,
+                  DescribeEntryPoint(*first) + " and " + DescribeEntryPoint(entry) +
+                      " are one function, but need different execution modes");
+  }
+}
+
 }  // namespace
 
 bool CompleteExecutionModes(PassContext& context) {
@@ -80,6 +93,7 @@ bool CompleteExecutionModes(PassContext& context) {
     }
   }
   if (!without_size.empty()) LetHostChooseSize(context, without_size);
+  CheckSharedFunctions(context);
   // No analysis depends on modes.
   return false;
 }

@@ -12,6 +12,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/stage.h"
 #include "core/ir/workgroup_size.h"
 #include "passes/kernel/abi.h"
 #include "passes/kernel/work_item.h"
@@ -47,6 +48,11 @@ class BuiltIns {
       if (Admit(variable)) variables.push_back(variable);
     }
     if (variables.empty()) return false;
+    for (const EntryPoint& entry : module_.entry_points) {
+      if (HasWorkgroups(entry.model)) continue;
+      context_.Error(Code::kUnsupported, entry.function,
+                     DescribeEntryPoint(entry) + " cannot share a module with OpenCL's work-item built-ins");
+    }
     kernel_abi::ReserveSpecIds(context_, kernel_abi::kWorkDimId, 4);
     FindSizes();
     module_.ForEachInst([&](Inst* inst) { Visit(inst); });
@@ -182,6 +188,10 @@ class BuiltIns {
       builder_.Before(inst);
       Inst* lane = inst->op() == spv::OpCompositeExtract ? module_.U32(inst->literal(1)) : inst->arg(1);
       return builder_.Replace(inst, Widen(inst->type(), Lane(narrow, lane)));
+    }
+    // It is what get_global_id(n) becomes if there is no such dimension.
+    if (inst->op() == spv::OpCompositeExtract && IsVector(first->type()) && inst->literal(1) >= Lanes(first->type())) {
+      return inst->ReplaceWith(module_.Null(inst->type()));
     }
     for (const Operand& operand : inst->operands()) {
       if (Inst* variable = operand.is_id() ? places_.Get(operand.id()).variable : nullptr)

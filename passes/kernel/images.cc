@@ -43,6 +43,55 @@ Inst* VariableOf(Inst* handle) {
   return handle->op() == spv::OpLoad && handle->arg(0)->op() == spv::OpVariable ? handle->arg(0) : nullptr;
 }
 
+bool Is32Bit(const Inst* value, spv::Op scalar) {
+  return Is(ScalarOf(value->type()), scalar) && BitWidth(value->type()) == 32;
+}
+
+// Of the operands after the mask.
+bool OptionalOperandsFit(const Access& access) {
+  const ImageShape shape = access.shape();
+  const auto fit = [&](spv::Op scalar, uint32_t lanes) {
+    return std::ranges::all_of(access.inst->operands().subspan(access.mask_position() + 1), [&](Operand operand) {
+      return Is32Bit(operand.id(), scalar) && Lanes(operand.id()->type()) == lanes;
+    });
+  };
+  switch (access.mask() & ~(kExtensions | spv::ImageOperandsNontemporalMask)) {
+    case spv::ImageOperandsMaskNone: return !access.sampler && !shape.is_multisampled;
+    case spv::ImageOperandsLodMask:
+      return shape.has_levels() && fit(access.sampler ? spv::OpTypeFloat : spv::OpTypeInt, 1);
+    case spv::ImageOperandsGradMask: return access.sampler && fit(spv::OpTypeFloat, shape.axes);
+    case spv::ImageOperandsSampleMask: return shape.is_multisampled && fit(spv::OpTypeInt, 1);
+    default: return false;
+  }
+}
+
+// The verifier does not know what OpenCL allows for each kind of image. Returns null if the access is allowed.
+const char* FindMisfit(const Access& access) {
+  const ImageShape shape = access.shape();
+  const bool is_plain = !shape.is_arrayed && !shape.is_multisampled;
+  if (shape.dim != spv::Dim2D && (shape.dim != spv::Dim1D || shape.is_multisampled) &&
+      ((shape.dim != spv::Dim3D && shape.dim != spv::DimBuffer) || !is_plain)) {
+    return "OpenCL has no image of this kind";
+  }
+  if (access.is_query()) {
+    const spv::Op op = access.inst->op();
+    const bool fits = op == spv::OpImageQuerySamples
+                          ? shape.is_multisampled
+                          : op != spv::OpImageQuerySizeLod || Is32Bit(access.inst->arg(1), spv::OpTypeInt);
+    const bool counts = op == spv::OpImageQuerySamples || op == spv::OpImageQueryLevels;
+    return fits && (!counts || IsInt(access.inst->type())) ? nullptr : "this query does not fit the image";
+  }
+  if (shape.access ==
+      (access.inst->op() == spv::OpImageWrite ? spv::AccessQualifierReadOnly : spv::AccessQualifierWriteOnly)) {
+    return "the image's access qualifier forbids this";
+  }
+  const Inst* coordinate = access.inst->arg(1);
+  if (!Is32Bit(coordinate, spv::OpTypeInt) && (!access.sampler || !Is32Bit(coordinate, spv::OpTypeFloat))) {
+    return "an image's coordinates are 32-bit integers, or with a sampler floats";
+  }
+  return OptionalOperandsFit(access) ? nullptr : "these image operands do not fit the image";
+}
+
 class Images {
  public:
   explicit Images(PassContext& context) : context_(context), module_(context.module()), builder_(module_) {}
@@ -73,6 +122,8 @@ class Images {
       context_.Error(Code::kUnsupported, inst, "a Vulkan shader cannot ask for an image's channel order or data type");
     } else if (samples && !access.shape().has_levels()) {
       context_.Error(Code::kUnsupported, inst, "Vulkan cannot sample this kind of image");
+    } else if (const char* misfit = FindMisfit(access)) {
+      context_.Error(Code::kMalformed, inst, misfit);
     } else {
       accesses_.push_back(access);
     }

@@ -118,6 +118,8 @@ class Synchronization {
       Set(barrier, 0, spv::ScopeWorkgroup);  // clang repeats the memory scope here.
     } else if (LacksSubgroups()) {
       context_.Error(Code::kTargetLacks, barrier, "Vulkan 1.0 has no barrier for a subgroup");
+    } else {
+      Set(barrier, 0, spv::ScopeSubgroup);
     }
     uint32_t scope = MemoryScope(barrier->arg(1));
     if (module_.from_kernel && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;

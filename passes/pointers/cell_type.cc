@@ -1,8 +1,10 @@
 #include "passes/pointers/cell_type.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
+#include "core/diagnostics/diagnostic.h"
 #include "passes/pointers/byte_image.h"
 
 namespace spvlegal {
@@ -15,6 +17,9 @@ Inst* StructOfCells(Module& module, const CellPlan& plan, const Inst* block_like
   std::vector<Operand> members;
   std::vector<Decoration> decorations;
   for (const Cell& cell : plan.cells) {
+    if (std::cmp_greater(cell.position, UINT32_MAX)) {
+      throw FatalError(Code::kLimit, "a part of a variable is past the limit of 4 GiB for an offset");
+    }
     decorations.push_back(
         module.NewDecoration(spv::DecorationOffset, {Lit(cell.position)}, static_cast<uint32_t>(members.size())));
     members.emplace_back(cell.type);

@@ -58,7 +58,8 @@ class Retyper {
       if (is_array) type = module_.ArrayType(type, IsRuntimeArray(old) ? nullptr : old->arg(1));
     } else if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput) {
       type = twins_.Interface(old, variable->Has(spv::DecorationXfbBuffer));
-    } else if (storage != spv::StorageClassWorkgroup || !IsBlock(old)) {
+    } else if (storage != spv::StorageClassWorkgroup || !IsBlock(old) ||
+               !module_.Declares(spv::CapabilityWorkgroupMemoryExplicitLayoutKHR)) {
       type = twins_.Plain(old);
     }
     variable->set_type(module_.PointerType(storage, type));

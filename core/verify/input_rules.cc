@@ -1,0 +1,62 @@
+// The rules that hold for an input, but that the passes do not keep to between themselves or cannot break.
+#include "core/ir/query.h"
+#include "core/verify/type_checker.h"
+#include "core/verify/violation.h"
+
+namespace spvlegal::verify {
+namespace {
+
+bool IsGroupArithmetic(spv::Op op) {
+  return (op >= spv::OpGroupIAdd && op <= spv::OpGroupSMax) ||
+         (op >= spv::OpGroupNonUniformIAdd && op <= spv::OpGroupNonUniformLogicalXor) ||
+         (op >= spv::OpGroupIMulKHR && op <= spv::OpGroupLogicalXorKHR);
+}
+
+bool MayYieldPointer(spv::Op op) {
+  return op <= spv::OpPtrDiff || op == spv::OpRawAccessChainNV || op == spv::OpAllocateNodePayloadsAMDX ||
+         op == spv::OpBufferPointerEXT || op == spv::OpFunctionPointerCallINTEL || op == spv::OpPoisonKHR;
+}
+
+// Group operations, and what later versions and extensions have added.
+void CheckLaterOpcode(const Operation& operation) {
+  const spv::Op op = operation.op;
+  Require(op < spv::OpImageSparseSampleProjImplicitLod || op > spv::OpImageSparseSampleProjDrefExplicitLod,
+          "its opcode is reserved");
+  Require(!IsLogicalPointer(operation.type) || MayYieldPointer(op), "its result cannot be a pointer");
+  if (IsGroupArithmetic(op)) {
+    Require(operation.operands[1].literal() <= spv::GroupOperationExclusiveScan || operation.size() == 4,
+            "its operation needs a cluster size or a ballot");
+  } else if (op == spv::OpExtInstWithForwardRefsKHR) {
+    Require(operation.arg(0)->op() == spv::OpExtInstImport, "it names no instruction set");
+  }
+}
+
+}  // namespace
+
+void TypeChecker::CheckInputRules(const Operation& operation) {
+  const spv::Op op = operation.op;
+  if (op == spv::OpUDiv || op == spv::OpUMod) {
+    if (IsSigned(ScalarOf(operation.type))) FailType("the result", operation.type, "unsigned");
+    RequireType("operand 1", operation.TypeOf(0), operation.type);
+    RequireType("operand 2", operation.TypeOf(1), operation.type);
+  } else if (!from_kernel_ && op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) {
+    const Inst* value_type = op == spv::OpAtomicStore ? operation.TypeOf(3) : operation.type;
+    RequireType("the value", value_type, Pointee(operation.TypeOf(0)));
+    const bool compares = op == spv::OpAtomicCompareExchange || op == spv::OpAtomicCompareExchangeWeak;
+    for (uint32_t i = compares ? 4 : 3; i < operation.size(); ++i)
+      RequireType("the value", operation.TypeOf(i), value_type);
+  } else if (!from_kernel_ && op == spv::OpCopyMemory) {
+    RequireType("the source", Pointee(operation.TypeOf(1)), Pointee(operation.TypeOf(0)));
+    if (!IsDataType(Pointee(operation.TypeOf(0)))) FailType("the target", Pointee(operation.TypeOf(0)), "data");
+  } else if (op == spv::OpImageTexelPointer) {
+    const Inst* address = operation.TypeOf(0);
+    if (!IsPointer(address) || !Is(Pointee(address), spv::OpTypeImage))
+      FailType("operand 1", address, "a pointer to an image");
+    Require(IsLogicalPointer(operation.type), "a texel has no device address");
+    RequireType("the texel", Pointee(operation.type), Pointee(address)->arg(0));
+  } else if (op >= spv::OpGroupIAdd) {
+    CheckLaterOpcode(operation);
+  }
+}
+
+}  // namespace spvlegal::verify

@@ -1,0 +1,142 @@
+#include "passes/blame/causes.h"
+
+#include <algorithm>
+#include <string>
+
+#include "core/analysis/direct_pointers.h"
+#include "core/analysis/type_predicate.h"
+#include "core/ir/descriptor.h"
+#include "core/ir/query.h"
+#include "core/verify/verifier.h"
+
+namespace spvlegal::blame {
+namespace {
+
+bool IsDeviceAddress(const Inst* type) { return IsPointer(type) && !IsLogicalPointer(type); }
+
+bool IsStageVariable(const Inst* inst) {
+  return inst->op() == spv::OpVariable &&
+         (StorageOf(inst) == spv::StorageClassInput || StorageOf(inst) == spv::StorageClassOutput);
+}
+
+// Only a resource, or a Block behind a device address, can be without a size.
+const Inst* FindUnsizedMemory(const Side& in) {
+  TypeContains is_unsized(IsRuntimeArray);
+  return in.Find([&](const Inst* inst) {
+    if (IsDeviceAddress(inst))
+      return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
+    return inst->op() == spv::OpVariable && is_unsized(Pointee(inst->type())) &&
+           DescriptorKindOf(inst).value_or(DescriptorKind::kOther) == DescriptorKind::kOther;
+  });
+}
+
+// Only numbers pass between stages.
+const Inst* FindOpaqueStageVariable(const Side& in) {
+  TypeContains is_opaque([](const Inst* type) {
+    return IsRuntimeArray(type) || !(IsScalar(type) || IsComposite(type) || IsDeviceAddress(type));
+  });
+  return in.Find([&](const Inst* inst) { return IsStageVariable(inst) && is_opaque(Pointee(inst->type())); });
+}
+
+// Members are built-ins only in a Block, and variables only as inputs or outputs.
+const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
+  return in.Find([&](const Inst* inst) {
+    if (inst->op() != spv::OpVariable) return false;
+    const auto has_named = [&](const Inst* target) {
+      return std::ranges::any_of(target->decorations(), [&](const Decoration& each) {
+        return each.kind == spv::DecorationBuiltIn &&
+               (rule.Names(grammar::Kind::kBuiltIn, each.operands[0].literal()) || rule.Names("BuiltIn members"));
+      });
+    };
+    const Inst* type = InnermostElement(Pointee(inst->type()));
+    if (!IsStageVariable(inst)) return has_named(inst) || has_named(type);
+    return has_named(type) && !type->Has(spv::DecorationBlock);
+  });
+}
+
+bool LacksLayout(const Inst* type) {
+  if (IsArray(type)) return type->DecorationValue(spv::DecorationArrayStride).value_or(0) == 0;
+  for (uint32_t i = 0; IsStruct(type) && i < type->size(); ++i) {
+    const bool needs_stride = IsMatrix(InnermostElement(type->arg(i)));
+    const bool has_order = type->Has(spv::DecorationRowMajor, i) || type->Has(spv::DecorationColMajor, i);
+    if (!type->Has(spv::DecorationOffset, i)) return true;
+    if (needs_stride && (!has_order || !type->Has(spv::DecorationMatrixStride, i))) return true;
+  }
+  return false;
+}
+
+// What lies behind a device address is the host's, so the passes make up no layout for it.
+const Inst* FindAddressWithoutLayout(const Side& in) {
+  TypeContains lacks_layout(LacksLayout);
+  return in.Find([&](const Inst* inst) {
+    if (IsPtrAccessChain(inst->op())) {
+      return IsDeviceAddress(inst->arg(0)->type()) && !inst->arg(0)->type()->Has(spv::DecorationArrayStride);
+    }
+    return IsDeviceAddress(inst) && lacks_layout(Pointee(inst));
+  });
+}
+
+// The verifier overlooks signs, which matter only if the instruction outlives the passes.
+const Inst* FindSignedResult(const Side& in, const Rule& rule) {
+  // The OpenCL flavour has no signed types at all.
+  if (in.module().from_kernel) return in.Find(IsSigned);
+  TypeContains is_signed(IsSigned);
+  return in.Find([&](const Inst* inst) { return inst->block() && rule.EndsIn(inst->op()) && is_signed(inst->type()); });
+}
+
+// The passes remove empty arrays, but not one that the host sees or specializes.
+const Inst* FindEmptyArray(const Side& in) {
+  TypeContains is_empty([](const Inst* type) { return IsArray(type) && PartCount(type) == 0U; });
+  return in.Find([&](const Inst* inst) {
+    if (inst->op() == spv::OpTypeArray)
+      return inst->arg(1)->op() == spv::OpSpecConstant && SignExtend(inst->arg(1)->literal(0), 32) <= 0;
+    if (inst->op() != spv::OpVariable) return false;
+    const Inst* type = Pointee(inst->type());
+    return IsStageVariable(inst) ? is_empty(type) : DescriptorKindOf(inst) && IsArray(type) && PartCount(type) == 0U;
+  });
+}
+
+const Inst* FindInitializedReadOnly(const Side& in) {
+  return in.Find([](const Inst* inst) {
+    return inst->op() == spv::OpVariable && inst->size() > 1 && IsReadOnly(inst) &&
+           StorageOf(inst) != spv::StorageClassUniformConstant;
+  });
+}
+
+// No pass moves a variable into an extension's storage class, or meets the rules about such a class.
+const Inst* FindVariableOfExtension(const Side& in, const Rule& rule) {
+  return in.Find([&](const Inst* inst) {
+    if (inst->op() != spv::OpVariable || StorageOf(inst) <= spv::StorageClassStorageBuffer) return false;
+    const std::string name(grammar::EnumerantName(grammar::Kind::kStorageClass, StorageOf(inst)));
+    return rule.Names(name + " Storage Class") || rule.Names("with storage class " + name);
+  });
+}
+
+// The verifier takes aggregates that differ only in names or layout for one type, and most passes do too.
+const Inst* FindMixedAggregates(const Side& in, const Rule& rule) {
+  const std::optional<Fault> fault = Verify(in.module(), Rules::kExact);
+  return fault && rule.Names(grammar::OpName(fault->where->op()).substr(2)) ? fault->where : nullptr;
+}
+
+}  // namespace
+
+const Inst* FindCause(const Side& in, const Rule& rule) {
+  if (rule.Names("OpTypeRuntimeArray")) return FindUnsizedMemory(in);
+  if (rule.Names("must be at least 1")) return FindEmptyArray(in);
+  if (rule.Names("variables can only allocate") || rule.Names("variables may not allocate") ||
+      rule.Names("Invalid type to assign a location")) {
+    return FindOpaqueStageVariable(in);
+  }
+  if (rule.Names("read only") || rule.Names("read-only") || rule.Names("cannot store to")) {
+    if (const Inst* variable = FindInitializedReadOnly(in)) return variable;
+  }
+  if (rule.Names("BuiltIn")) return FindMisplacedBuiltIn(in, rule);
+  if (rule.Names("in PhysicalStorageBuffer storage class") || rule.Names("OpPtrAccessChain must have a Base")) {
+    return FindAddressWithoutLayout(in);
+  }
+  if (rule.Names("unsigned")) return FindSignedResult(in, rule);
+  if (const Inst* variable = FindVariableOfExtension(in, rule)) return variable;
+  return FindMixedAggregates(in, rule);
+}
+
+}  // namespace spvlegal::blame
