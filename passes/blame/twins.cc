@@ -51,7 +51,7 @@ bool IsCarriedAlong(const Inst* inst, const Rule& rule) {
     default:
       return op == spv::OpVariable || op == spv::OpExtInst || op == spv::OpImageTexelPointer || op > spv::OpPtrDiff ||
              inst->Has(spv::DecorationBuiltIn) || IsOnExtensionType(inst) ||
-             rule.Names("PhysicalStorageBuffer64 addressing");
+             rule.Names("PhysicalStorageBuffer64 addressing") || rule.Names("Aligned operand value");
   }
 }
 

@@ -17,6 +17,8 @@ namespace {
 
 // Far beyond any device. Counts stop growing here.
 constexpr uint32_t kMaxLocations = 4096;
+// Tools count components in 32 bits, and take higher locations for low ones.
+constexpr uint32_t kLastLocation = 0xFFFFFF;
 
 // These have one element for each vertex or primitive, and all elements share their locations.
 bool IsArrayed(const EntryPoint& entry, const Inst* variable) {
@@ -108,6 +110,11 @@ class Assigner {
   }
 
   void Take(const Inst* variable, Inst* type, uint64_t first, uint32_t component) {
+    if (first > kLastLocation) {
+      return context_.Error(
+          Code::kLimit, variable,
+          "`" + DisplayName(variable) + "` is past the limit of location " + std::to_string(kLastLocation));
+    }
     // The second source of dual-source blending has locations of its own.
     const uint32_t shift = variable->DecorationValue(spv::DecorationIndex).value_or(0) == 0 ? 0 : 4;
     const bool is_wide = Count(InnermostElement(type)) == 2 && IsVector(InnermostElement(type));

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "core/grammar/grammar.h"
+#include "core/grammar/operand_walker.h"
 #include "core/ir/query.h"
+#include "core/verify/verifier.h"
 #include "passes/kernel/library_call.h"
 #include "passes/kernel/mangling.h"
 
@@ -119,6 +121,9 @@ std::optional<std::vector<Operand>> OperandsFor(const LibraryCall& call, const g
     if (!value) return std::nullopt;
     operands[i] = Lit(*value);
   }
+  std::vector<uint32_t> words(operands.size());
+  std::ranges::transform(operands, words.begin(), [](Operand each) { return each.is_id() ? 0 : each.literal(); });
+  if (grammar::OperandWalker().Walk(op, words)) return std::nullopt;
   return operands;
 }
 
@@ -159,6 +164,7 @@ bool TranslateLibraryCalls(PassContext& context) {
   });
   Builder builder(module);
   BuiltInLoader built_ins;
+  const uint32_t first_new = module.inst_count();
   bool changed = false;
   for (Inst* call : calls) {
     const std::optional<Linkage> linkage = LinkageOf(Callee(call));
@@ -171,6 +177,12 @@ bool TranslateLibraryCalls(PassContext& context) {
     if (!result) continue;
     builder.Replace(call, result);
     changed = true;
+  }
+  // An instruction takes the types of its call, which the verifier had no rules for.
+  const std::optional<Fault> fault = changed ? Verify(module, Rules::kRewritten) : std::nullopt;
+  if (fault && fault->where->index() >= first_new) {
+    context.Error(Code::kMalformed, fault->where,
+                  "a library function is called with types that it does not take: " + fault->message);
   }
   return changed;
 }
