@@ -62,7 +62,7 @@ class Driver {
   }
 
   bool IsAlreadyLegal() {
-    const bool is_legal = modules_.size() == 1 && options_.passes.empty() &&
+    const bool is_legal = modules_.size() == 1 && (options_.passes.empty() || HasOnlyGraphs(modules_.front())) &&
                           !NeedsPasses(modules_.front(), pass_options_) &&
                           khronos::IsValid(modules_.front(), environment());
     Lap("(is it legal?)");

@@ -1,5 +1,6 @@
 #include "passes/pipeline.h"
 
+#include "passes/abi/acceleration_structures.h"
 #include "passes/abi/address_width.h"
 #include "passes/abi/arguments.h"
 #include "passes/abi/copies.h"
@@ -8,10 +9,13 @@
 #include "passes/abi/initializers.h"
 #include "passes/abi/interpolants.h"
 #include "passes/abi/padding.h"
+#include "passes/abi/ray_queries.h"
+#include "passes/abi/statics.h"
 #include "passes/abi/texel_pointers.h"
 #include "passes/control_flow/abort.h"
 #include "passes/control_flow/structurize.h"
 #include "passes/finish/capabilities.h"
+#include "passes/finish/descriptor_heaps.h"
 #include "passes/finish/fold_branches.h"
 #include "passes/finish/version.h"
 #include "passes/finish/zombies.h"
@@ -49,7 +53,9 @@
 #include "passes/math/opencl_memory.h"
 #include "passes/math/opencl_values.h"
 #include "passes/math/operators.h"
+#include "passes/pointers/device_addresses.h"
 #include "passes/pointers/layouts.h"
+#include "passes/pointers/non_uniform.h"
 #include "passes/pointers/pointers.h"
 #include "passes/simplify/dead_code.h"
 #include "passes/simplify/promote_locals.h"
@@ -99,9 +105,13 @@ constexpr Pass kPipeline[] = {
     {"copies", "Turn copies and ByVal parameters into loads and stores", LowerCopies, kAfterErrors},
     {"interpolants", "Interpolate the input that a copy was made from", TraceInterpolants, kAfterErrors},
     {"descriptor-copies", "Use an array of handles in place of its copy", ForwardDescriptorCopies, kAfterErrors},
+    {"statics", "Hand reassigned Private resources from function to function", LocalizeStatics, kAfterErrors},
     {"arguments", "Pass structs of resources by value", PromoteArguments, kAfterErrors},
     {"flatten", "Take apart values that hold pointers or handles", FlattenReferences, kAfterErrors},
+    {"ray-queries", "Make a copy of a ray query refer to the original", ReferToRayQueries, kAfterErrors},
     {"promote-locals", "Turn local variables into values", PromoteLocals, kAfterErrors},
+    {"acceleration-structures", "Pass on the address that an acceleration structure was made from",
+     PassAccelerationAddresses, kAfterErrors},
     // Only now does an unoptimized program show which strings it prints.
     {"kernel-printf", "Print through DebugPrintf", LowerPrintf, kAfterErrors},
     // Values that an abort does not print keep no zombie alive either.
@@ -113,7 +123,9 @@ constexpr Pass kPipeline[] = {
     // Pointers. From here on each is an access chain into a variable, with that variable's storage class.
     {"pointers", "Rebuild each access from its root and offset: typed, in words, or by tag", LegalizePointers,
      kAfterErrors},
+    {"device-addresses", "Take apart accesses by device address to layouts that the target lacks", SplitDeviceAccesses},
     {"layouts", "Wrap buffers in Blocks, and give layouts to their types alone", AssignLayouts},
+    {"non-uniform", "Carry NonUniform from an index to the descriptor that it selects", SpreadNonUniform},
 
     // What depends on the variable behind a pointer or a handle.
     {"synchronization", "Give atomics and barriers scopes and semantics that Vulkan has", LegalizeSynchronization},
@@ -153,6 +165,7 @@ constexpr Pass kPipeline[] = {
     {"clspv-reflection", "Describe the kernels for hosts made for clspv", AddClspvReflection},
     {"version", "Choose the SPIR-V version and follow its rules", FitVersion},
     {"capabilities", "Declare what the code needs, and refuse what Vulkan does not have", DeclareCapabilities},
+    {"descriptor-heaps", "Make the pointers into descriptor heaps untyped again", RestoreDescriptorHeaps},
 };
 
 }  // namespace

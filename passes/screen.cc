@@ -27,6 +27,7 @@ class Screen {
       case spv::OpDecorateString:
         return operand(1) == spv::DecorationUserTypeGOOGLE && StartsWith(operands.subspan(2), "Z");
       case spv::OpTypeImage:
+      case spv::OpTypeRayQueryKHR:
       case spv::OpTypeSampler:
       case spv::OpTypeSampledImage: return !bindless_ && !MarkHandle(operand(0));
       case spv::OpTypeArray: return HoldsHandle(operand(1)) && !MarkHandle(operand(0));
@@ -77,6 +78,17 @@ class Screen {
 };
 
 }  // namespace
+
+bool HasOnlyGraphs(std::span<const uint32_t> words) {
+  bool has_graph = false;
+  for (size_t at = kHeaderWords; at < words.size() && words[at] >> spv::WordCountShift != 0;
+       at += words[at] >> spv::WordCountShift) {
+    const uint32_t opcode = words[at] & spv::OpCodeMask;
+    if (opcode == spv::OpFunction) return false;
+    has_graph |= opcode == spv::OpGraphARM;
+  }
+  return has_graph;
+}
 
 bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options) {
   if (!options.entry_points.empty() || options.strip_debug || options.workgroup_size) return true;

@@ -14,6 +14,9 @@ namespace spvlegal {
 // proves nothing. `words` has at least a header.
 bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options);
 
+// Whether the module has data graphs (SPV_ARM_graph) and no functions, so that no pass has anything to work on.
+bool HasOnlyGraphs(std::span<const uint32_t> words);
+
 }  // namespace spvlegal
 
 #endif  // SPVLEGAL_PASSES_SCREEN_H_

@@ -23,8 +23,9 @@ bool KeepsName(const RawInst& inst) { return !IsInternedOp(inst) || inst.op == s
 bool KeepsDecoration(const RawInst& inst, spv::Decoration kind) {
   if (KeepsName(inst)) return true;
   if (inst.op == spv::OpConstantComposite) return kind == spv::DecorationBuiltIn;
-  return kind == spv::DecorationArrayStride &&
-         (inst.op == spv::OpTypeArray || inst.op == spv::OpTypeRuntimeArray || inst.op == spv::OpTypePointer);
+  return (kind == spv::DecorationArrayStride || kind == spv::DecorationArrayStrideIdEXT) &&
+         (inst.op == spv::OpTypeArray || inst.op == spv::OpTypeRuntimeArray || inst.op == spv::OpTypePointer ||
+          inst.op == spv::OpTypeUntypedPointerKHR);
 }
 
 // The operands of an extended instruction are ids, but for a few literals that end OpenCL.std's vector accesses.
@@ -52,6 +53,7 @@ bool IdTable::Annotate(const RawInst& inst) {
     case spv::OpMemberName:
     case spv::OpDecorateId:
     case spv::OpMemberDecorate:
+    case spv::OpMemberDecorateIdEXT:
     case spv::OpMemberDecorateString: AddAnnotation(inst[0], inst.offset, kNoMember); return true;
     case spv::OpGroupDecorate:
     case spv::OpGroupMemberDecorate: ApplyGroup(inst); return true;
@@ -140,6 +142,9 @@ Inst* IdTable::MakeInterned(const RawInst& inst) {
   if ((inst.op == spv::OpTypeInt || inst.op == spv::OpTypeFloat) && (inst[0] == 0 || inst[0] > 1024)) {
     WordStream::Refuse(inst, "its width is not between 1 and 1024 bits");
   }
+  if (inst.op == spv::OpTypeUntypedPointerKHR) return UntypedPointerType(module_, operands, attributes);
+  if (Inst* chain = inst.op == spv::OpSpecConstantOp ? TypeConstantChain(module_, type, operands) : nullptr)
+    return chain;
   if (!attributes && inst.op == spv::OpConstantNull) return module_.Null(type);
   // Producers disagree on the bits above a narrow literal.
   if (!attributes && inst.op == spv::OpConstant && inst.operands.size() == 1) return module_.Int(type, inst[0]);
@@ -202,8 +207,8 @@ const Attributes* IdTable::AttributesOf(const RawInst& inst, LocationId& locatio
       if (KeepsName(inst)) attributes.name = note.Text(1);
       continue;
     }
-    const bool on_member =
-        note.op == spv::OpMemberName || note.op == spv::OpMemberDecorate || note.op == spv::OpMemberDecorateString;
+    const bool on_member = note.op == spv::OpMemberName || note.op == spv::OpMemberDecorate ||
+                           note.op == spv::OpMemberDecorateString || note.op == spv::OpMemberDecorateIdEXT;
     const uint32_t member = on_member ? note[1] : annotations_[each].member;
     const uint32_t first = on_member && note.op != spv::OpMemberName ? 3 : 2;
     if (note.op != spv::OpMemberName && note[first - 1] > spv::DecorationMax) {

@@ -68,6 +68,20 @@ inline bool IsInternedOp(const RawInst& inst) {
                                       inst.grammar->op_class == grammar::OpClass::kConstant || inst.op == spv::OpUndef);
 }
 
+// The IR has no untyped pointers (SPV_KHR_untyped_pointers): each becomes a pointer to a stand-in, and is cast where
+// it is used.
+//
+// Only those that lead into a descriptor heap have no typed form. They stay, as opaque values. An access goes through
+// an OpBufferPointerEXT that keeps the storage class and gives a typed pointer, and the heap is an OpVariable that
+// points to its untyped pointer type. The last pass undoes both.
+
+// What an OpTypeUntypedPointerKHR is read as.
+Inst* UntypedPointerType(Module& module, Operands operands, const Attributes* attributes);
+// What an OpSpecConstantOp is read as if it is an untyped access chain. Else null.
+Inst* TypeConstantChain(Module& module, Inst* type, Operands operands);
+// Rewrites the variables and the code. Throws FatalError.
+void TypePointers(Module& module);
+
 }  // namespace spvlegal
 
 #endif  // SPVLEGAL_CORE_BINARY_ID_TABLE_H_

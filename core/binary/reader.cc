@@ -36,6 +36,8 @@ void ConfineWorkgroupSize(Module& module, size_t first_entry) {
   }
 }
 
+bool IsVariable(spv::Op op) { return op == spv::OpVariable || op == spv::OpUntypedVariableKHR; }
+
 class Reader {
  public:
   Reader(std::span<const uint32_t> words, Module& module)
@@ -61,6 +63,7 @@ class Reader {
     if (function_) throw FatalError(Code::kMalformed, "the input is truncated: its last function has no end");
     if (memory_model_.offset == 0) throw FatalError(Code::kMalformed, "the module has no OpMemoryModel");
     ReadMemoryModel(is_first_input);
+    TypePointers(module_);
     for (const RawInst& inst : entry_points_) ReadEntryPoint(inst);
     for (const RawInst& inst : modes_) ReadExecutionMode(inst);
     if (!is_first_input) ConfineWorkgroupSize(module_, first_entry);
@@ -73,7 +76,7 @@ class Reader {
     if (IsInternedOp(inst)) {
       Inst* global = ids_.Define(inst);
       if (global->Has(spv::DecorationSpecId) || global->Has(spv::DecorationBuiltIn)) module_.pinned.push_back(global);
-    } else if (inst.op == spv::OpVariable && inst[0] != spv::StorageClassFunction) {
+    } else if (IsVariable(inst.op) && inst[0] != spv::StorageClassFunction) {
       module_.variables.push_back(Define(inst));
     } else if (function_) {
       ReadInFunction(inst);
@@ -97,6 +100,7 @@ class Reader {
       case spv::OpExecutionMode:
       case spv::OpExecutionModeId: modes_.push_back(inst); break;
       case spv::OpVariable:
+      case spv::OpUntypedVariableKHR:
         // clang leaves some constant tables in the private address space, which its translators call Function.
         module_.variables.push_back(Define(inst));
         module_.variables.back()->set_operand(0, Lit(spv::StorageClassPrivate));
@@ -114,14 +118,13 @@ class Reader {
       case spv::OpDecorateId:
       case spv::OpDecorateString:
       case spv::OpMemberDecorate:
+      case spv::OpMemberDecorateIdEXT:
       case spv::OpMemberDecorateString:
       case spv::OpDecorationGroup:
       case spv::OpGroupDecorate:
       case spv::OpGroupMemberDecorate:
         if (seen_function_) WordStream::Refuse(inst, "it stands after a function");
         break;
-      case spv::OpUntypedVariableKHR:
-        throw FatalError(Code::kUnsupported, "untyped pointers (SPV_KHR_untyped_pointers) cannot be rewritten");
       case spv::OpGraphARM:
       case spv::OpGraphConstantARM:
       case spv::OpGraphEntryPointARM:

@@ -50,7 +50,7 @@ bool HasIds(std::span<const Operand> operands) { return std::ranges::any_of(oper
 
 spv::Op OpcodeFor(const Decoration& decoration) {
   const bool on_member = decoration.member != kNoMember;
-  if (HasIds(decoration.operands)) return spv::OpDecorateId;
+  if (HasIds(decoration.operands)) return on_member ? spv::OpMemberDecorateIdEXT : spv::OpDecorateId;
   const grammar::Entry* entry = grammar::FindEnumerant(grammar::Kind::kDecoration, decoration.kind);
   if (entry->operands().size() == 1 && entry->operands()[0].kind == grammar::Kind::kLiteralString) {
     return on_member ? spv::OpMemberDecorateString : spv::OpDecorateString;
@@ -110,7 +110,8 @@ class Writer {
 
   static bool IsGlobal(const Inst* inst) {
     return IsType(inst) || IsConstant(inst) || inst->op() == spv::OpString || inst->op() == spv::OpExtInstImport ||
-           (inst->op() == spv::OpVariable && StorageOf(inst) != spv::StorageClassFunction);
+           (inst->op() == spv::OpVariable && StorageOf(inst) != spv::StorageClassFunction) ||
+           inst->op() == spv::OpUntypedVariableKHR;
   }
 
   // Operands first. Chains of specialization constants can be long, hence the explicit stack.
@@ -160,6 +161,10 @@ class Writer {
     // The length of an array may be the first to need a type.
     std::vector<Inst*> postponed;
     postponed.swap(forward_pointers_);
+    // A stride or an offset that is given as an id has to stand before its type.
+    for (const Decoration& decoration : type->decorations()) {
+      for (const Operand& operand : decoration.operands) WordOf(operand);
+    }
     WriteInst(globals_, type);
     postponed.swap(forward_pointers_);
   }

@@ -188,6 +188,8 @@ class Reflector {
     const Inst* variable = use.variable;
     Inst* type = Pointee(variable->type());
     const spv::StorageClass storage = StorageOf(variable);
+    // A descriptor heap has no binding.
+    if (storage == spv::StorageClassUniformConstant && variable->Has(spv::DecorationBuiltIn)) return;
     if (const std::optional<DescriptorKind> kind = DescriptorKindOf(variable)) {
       entry.descriptors.push_back(DescriptorOf(use, *kind));
     } else if (storage == spv::StorageClassPushConstant && IsStruct(type)) {

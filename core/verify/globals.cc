@@ -141,6 +141,9 @@ void CheckConstant(const Inst* constant, TypeChecker& types) {
   if (constant->op() == spv::OpConstantFunctionPointerINTEL) {
     return Require(IsPointer(type) && constant->arg(0)->op() == spv::OpFunction, "it is not a pointer to a function");
   }
+  if (constant->op() == spv::OpConstantSizeOfEXT) {
+    return Require(IsInt(type) && IsType(constant->arg(0)), "it is not the size of a type");
+  }
   RequireConstantOperands(constant);
   switch (constant->op()) {
     case spv::OpConstantTrue:
@@ -187,7 +190,8 @@ void CheckVariable(const Inst* variable, TypeChecker& types, bool takes_any_valu
 void CheckDecorations(const Inst* inst) {
   for (const Decoration& decoration : inst->decorations()) {
     for (const Operand& operand : decoration.operands) {
-      Require(!operand.is_id() || (IsConstantValue(operand.id()) && decoration.member == kNoMember),
+      Require(!operand.is_id() || (IsConstantValue(operand.id()) &&
+                                   (decoration.member == kNoMember || decoration.kind == spv::DecorationOffsetIdEXT)),
               "the operand of a decoration is not a constant");
     }
     if (!MayDecorate(decoration, inst)) throw Violation("it cannot have the decoration " + NameOf(decoration));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/analysis/layout.h"
+#include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 
@@ -88,7 +89,7 @@ class CopyLowering {
         // rust-gpu marks the destination, since the copy has no result to mark.
         if (target.pointer->parent()) module_.SetZombie(target.pointer, "");
         CopyBytes(target, source, copy->arg(2));
-      } else if (module_.from_kernel) {
+      } else if (module_.from_kernel && !has_open_length_(type)) {
         CopyBytes(target, source, module_.Int(module_.U32Type(), layout_.PaddedSize({type})));
       } else {
         b_.Store(target.pointer, b_.Reshape(type, b_.Load(source.pointer)));
@@ -223,6 +224,7 @@ class CopyLowering {
   Module& module_;
   Layout& layout_;
   Builder b_;
+  TypeContains has_open_length_{[](const Inst* type) { return IsArray(type) && !PartCount(type); }};
   std::vector<Inst*> copies_;
   uint32_t volatile_ = 0;
 };

@@ -9,6 +9,7 @@
 #include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
+#include "core/ir/descriptor.h"
 
 namespace spvlegal {
 namespace {
@@ -26,10 +27,9 @@ bool SampledImagesTravel(const Module& module) {
   }
   bool travels = false;
   module.ForEachInst([&](const Inst* inst) {
-    const Inst* type = inst->op() == spv::OpStore ? inst->arg(1)->type() : inst->type();
-    const bool is_array = IsArray(type);
-    while (IsArray(type)) type = type->arg(0);
-    travels |= IsSampledImage(type) && (is_array || (inst->op() != spv::OpLoad && inst->op() != spv::OpSampledImage));
+    Inst* type = inst->op() == spv::OpStore ? inst->arg(1)->type() : inst->type();
+    travels |= IsSampledImage(InnermostElement(type)) &&
+               (IsArray(type) || (inst->op() != spv::OpLoad && inst->op() != spv::OpSampledImage));
   });
   return travels;
 }
@@ -108,13 +108,23 @@ class Flattener {
     }
   }
 
+  // The mark is about the value, so it holds for whatever computed that too.
+  void KeepNonUniform(const Inst* old, Inst* value) {
+    if (value->parent() && old->Has(spv::DecorationNonUniform)) module_.Decorate(value, spv::DecorationNonUniform);
+  }
+
+  void Forward(Inst* old, Inst* part) {
+    KeepNonUniform(old, part);
+    old->ReplaceWith(part);
+  }
+
   void Define(Inst* value, Operands parts) {
     first_part_[value] = static_cast<uint32_t>(parts_.size());
     parts_.insert(parts_.end(), parts.begin(), parts.end());
     if (value->attributes()) {
       for (const Operand& part : parts) {
+        KeepNonUniform(value, part.id());
         if (part.id()->index() < first_new_ || !part.id()->parent()) continue;
-        if (value->Has(spv::DecorationNonUniform)) module_.Decorate(part.id(), spv::DecorationNonUniform);
         if (!value->zombie().empty())
           module_.SetZombie(part.id(), value->zombie(), value->attributes()->zombie_location);
       }
@@ -167,7 +177,7 @@ class Flattener {
       case spv::OpCopyLogical:
         for (const Operand& part : inst->operands()) Collect(part.id(), scratch_);
         return Define(inst, scratch_);
-      case spv::OpImage: Collect(inst->arg(0), scratch_); return inst->ReplaceWith(scratch_[0].id());
+      case spv::OpImage: Collect(inst->arg(0), scratch_); return Forward(inst, scratch_[0].id());
       case spv::OpCompositeExtract: return SplitExtract(inst);
       case spv::OpCompositeInsert: return SplitInsert(inst);
       case spv::OpSelect: return SplitSelect(inst);
@@ -235,7 +245,7 @@ class Flattener {
     const Position at = Follow(inst, 0);
     Collect(inst->arg(0), scratch_);
     if (at.next_operand < inst->size()) return Redirect(inst, 0, scratch_[at.first_leaf], at);
-    if (!Splits(at.type)) return inst->ReplaceWith(scratch_[at.first_leaf].id());
+    if (!Splits(at.type)) return Forward(inst, scratch_[at.first_leaf].id());
     Define(inst, Operands(scratch_).subspan(at.first_leaf, LeavesOf(at.type).size()));
   }
 

@@ -163,6 +163,9 @@ class Survey {
     if (!small_types_.any()) return;
     small_types_.NoteValue(inst, where);
     if (inst->op() == spv::OpVariable) small_types_.NoteMemory(StorageOf(inst), Pointee(inst->type()), where);
+    if (inst->op() == spv::OpBufferPointerEXT && IsPointer(inst->type())) {
+      small_types_.NoteMemory(StorageOf(inst->type()), Pointee(inst->type()), where);
+    }
   }
 
   void VisitDecorations(Inst* inst, const Inst* where) {

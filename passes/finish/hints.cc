@@ -76,6 +76,7 @@ bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
     if (inst->Has(spv::DecorationBuiltIn, decoration.member)) return true;
   }
   if (decoration.member != kNoMember) return kind == spv::DecorationBinding || kind == spv::DecorationDescriptorSet;
+  if (inst->op() == spv::OpBufferPointerEXT) return false;
   const bool is_variable = inst->op() == spv::OpVariable;
   switch (kind) {
     case spv::DecorationAliased:
@@ -96,7 +97,8 @@ bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
       return !is_variable || (StorageOf(inst) != spv::StorageClassInput && StorageOf(inst) != spv::StorageClassOutput);
     case spv::DecorationComponent:
     case spv::DecorationLocation: return !is_variable || !HasLocations(StorageOf(inst));
-    case spv::DecorationArrayStride: return IsPointer(inst) ? !IsStrided(inst) : !IsArray(inst);
+    case spv::DecorationArrayStride:
+      return IsPointer(inst) ? !IsStrided(inst) : !IsArray(inst) && inst->op() != spv::OpTypeUntypedPointerKHR;
     case spv::DecorationRelaxedPrecision: return IsType(inst);
     case spv::DecorationNoSignedWrap: return !CanPromiseNoWrap(inst->op());
     case spv::DecorationNoUnsignedWrap: return !CanPromiseNoWrap(inst->op()) || inst->op() == spv::OpSNegate;

@@ -51,6 +51,7 @@ bool IsDerivedInFull(spv::Capability capability) {
     case spv::CapabilityStoragePushConstant8:
     case spv::CapabilityUniformAndStorageBuffer16BitAccess:
     case spv::CapabilityUniformAndStorageBuffer8BitAccess:
+    case spv::CapabilityUntypedPointersKHR:
     case spv::CapabilityVariablePointers:
     case spv::CapabilityVariablePointersStorageBuffer:
     case spv::CapabilityVulkanMemoryModel:

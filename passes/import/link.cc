@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/analysis/layout.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 
@@ -82,6 +83,36 @@ class TypeMatcher {
   std::set<std::pair<uint32_t, uint32_t>> matched_;
 };
 
+bool HaveSameLayout(Layout& layout, const Shape& a, const Shape& b) {
+  if (a == b) return true;
+  if (a.type->op() != b.type->op() || PartCount(a.type) != PartCount(b.type)) return false;
+  if (!IsAggregate(a.type)) return IsPointer(a.type) && IsLogicalPointer(a.type) == IsLogicalPointer(b.type);
+  if (IsArray(a.type) && (!PartCount(a.type) || layout.Stride(a) != layout.Stride(b))) return false;
+  for (uint32_t i = 0; i < (IsStruct(a.type) ? a.type->size() : 1); ++i) {
+    if (layout.PartOffset(a, i) != layout.PartOffset(b, i)) return false;
+    if (!HaveSameLayout(layout, Layout::Part(a, i), Layout::Part(b, i))) return false;
+  }
+  return true;
+}
+
+// Each input that reads the push constants declares the block anew, as from a shared header.
+void MergePushConstants(PassContext& context) {
+  const auto agree = [](const Inst* a, const Inst* b) { return a->name() == b->name(); };
+  std::vector<Inst*> blocks;
+  for (Inst* variable : context.module().variables) {
+    if (StorageOf(variable) != spv::StorageClassPushConstant || variable->Current() != variable) continue;
+    Inst* type = Pointee(variable->type());
+    const auto same = std::ranges::find_if(blocks, [&](const Inst* block) {
+      Inst* block_type = Pointee(block->type());
+      const bool has_same_name = agree(block, variable) || block->name().empty() || variable->name().empty() ||
+                                 (agree(block_type, type) && !type->name().empty());
+      return has_same_name && !block->Has(spv::DecorationBankNV) && !variable->Has(spv::DecorationBankNV) &&
+             HaveSameLayout(context.layout(), {block_type}, {type});
+    });
+    same != blocks.end() ? variable->ReplaceWith(*same) : blocks.push_back(variable);
+  }
+}
+
 void FitCall(Builder& b, Inst* call) {
   const Function* callee = Callee(call);
   for (uint32_t i = 1; i < call->size(); ++i) {
@@ -120,6 +151,7 @@ bool Link(PassContext& context) {
     }
   }
   if (!changed) return false;
+  MergePushConstants(context);
 
   const auto is_replaced = [](Inst* inst) { return inst->Current() != inst; };
   std::erase_if(module.functions, is_replaced);

@@ -43,7 +43,8 @@ void CheckDescriptors(PassContext& context, const EntryPoint& entry) {
   std::map<std::pair<uint32_t, uint32_t>, std::pair<Inst*, DescriptorKind>> firsts;
   for (Inst* variable : entry.interface) {
     const std::optional<DescriptorKind> kind = DescriptorKindOf(variable);
-    if (!kind) continue;
+    // A descriptor heap is a built-in, and has no binding.
+    if (!kind || variable->Has(spv::DecorationBuiltIn)) continue;
     const std::optional<uint32_t> binding = variable->DecorationValue(spv::DecorationBinding);
     if (!binding) {
       // Plain data outside a buffer needs more than a binding. The last pass says so.

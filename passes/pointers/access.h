@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/analysis/layout.h"
+#include "core/ir/query.h"
 #include "passes/pointers/offset.h"
 
 namespace spvlegal {
@@ -32,6 +33,12 @@ struct Access {
   // No other root was possible.
   bool is_certain = true;
 };
+
+// A number or a vector of them: what an access can be bitcast to and from.
+inline bool IsNumeric(const Inst* type) {
+  const Inst* scalar = IsVector(type) ? type->arg(0) : type;
+  return IsInt(scalar) || IsFloat(scalar);
+}
 
 // By root.
 using Accesses = std::vector<std::vector<Access>>;

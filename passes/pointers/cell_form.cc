@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <vector>
 
+#include "passes/pointers/expand_atomics.h"
 #include "passes/pointers/words.h"
 
 namespace spvlegal {
 namespace {
-
-bool IsNumeric(Inst* type) { return IsInt(ScalarOf(type)) || IsFloat(ScalarOf(type)); }
 
 bool OnlyMovesBits(spv::Op atomic) {
   return atomic == spv::OpAtomicLoad || atomic == spv::OpAtomicStore || atomic == spv::OpAtomicExchange;
@@ -122,16 +122,32 @@ class CellForm {
     return storage_.Chain(*access_, indices_);
   }
 
-  Inst* WordPointer(const Offset& offset) {
+  // The half of a cell that 64-bit atomics need whole. None if the word is not in such a cell.
+  std::optional<Word> HalfOfLong(const Offset& offset) {
+    Inst* long_type = plan_.long_type;
+    if (!long_type) return std::nullopt;
+    if (IsStatic(offset)) {
+      const int64_t phase = FloorMod(offset.constant(), 8);
+      Inst* pointer = CellPointer({long_type}, offset.Plus(-phase));
+      if (!pointer || Pointee(pointer->type()) != long_type) return std::nullopt;
+      return Word{pointer, module_.U32(static_cast<uint32_t>(phase * 8))};
+    }
+    Inst* word = offset.InUnits(b_, 4);
+    Inst* pointer = storage_.Chain(*access_, {b_.Binary(spv::OpShiftRightLogical, word, 1)});
+    return Word{pointer, b_.Binary(spv::OpShiftLeftLogical, b_.Binary(spv::OpBitwiseAnd, word, 1), 5)};
+  }
+
+  Word WordPointer(const Offset& offset) {
+    if (const std::optional<Word> half = HalfOfLong(offset)) return *half;
     if (IsStatic(offset)) {
       Inst* pointer = CellPointer({module_.U32Type()}, offset);
       if (!pointer || Pointee(pointer->type()) != module_.U32Type()) InternalError("an access has no word in its root");
-      return pointer;
+      return {pointer};
     }
-    // Only a uniform buffer has several words to the period.
+    // Else only a uniform buffer has several words to the period.
     Inst* word = offset.InUnits(b_, 4);
     Inst* line = b_.Binary(spv::OpShiftRightLogical, word, 2);
-    return storage_.Chain(*access_, {module_.U32(0), line, b_.Binary(spv::OpBitwiseAnd, word, 3)});
+    return {storage_.Chain(*access_, {module_.U32(0), line, b_.Binary(spv::OpBitwiseAnd, word, 3)})};
   }
 
   // Stores `stored`, or loads if it is null.
@@ -180,6 +196,9 @@ class CellForm {
     if (IsInt(held) && (IsInt(type) || OnlyMovesBits(atomic->op()))) return EmitAtomicAs(pointer);
     if (IsStorageBuffer(root_.variable) && size >= 4 && start_.congruence().IsMultipleOf(size)) {
       return atomic->set_operand(0, storage_.ViewElement(*access_, type, start_.InUnits(b_, size)));
+    }
+    if (size == 4 && start_.congruence().IsMultipleOf(4)) {
+      if (const auto half = HalfOfLong(start_)) return ExpandAtomicOnHalf(b_, atomic, type, half->pointer, half->shift);
     }
     context_.Error(Code::kUnsupported, atomic,
                    "this atomic operation is narrower than a word, misaligned, or on bytes of `" +

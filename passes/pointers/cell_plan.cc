@@ -51,6 +51,32 @@ class Planner {
     return MakeCells() && Simplify() ? std::move(plan_) : Words();
   }
 
+  // Workgroup memory has no second view, so the cell of a 64-bit atomic serves whatever else uses those bytes.
+  void AddLongCells(CellPlan& plan, std::span<const Access> accesses) {
+    if (StorageOf(root_.variable) != spv::StorageClassWorkgroup) return;
+    for (const Access& access : accesses) {
+      if (access.kind != AccessKind::kAtomic || layout_.Size(access.shape) != 8) continue;
+      const Congruence known = CongruenceOf(access);
+      const int64_t start = Congruence::Of(known.first, plan.period).first;
+      const Cell* cell = plan.Find(start);
+      if (!known.IsMultipleOf(8) || (cell && layout_.Size(ScalarOf(cell->type)) == 8)) continue;
+      Inst* long_type = module_.IntType(64);
+      const auto overlaps = [&](const Cell& each) {
+        return each.position < start + 8 && start < each.position + each.size;
+      };
+      const auto straddles = [&](const Cell& each) {
+        return overlaps(each) && (each.position < start || each.position + each.size > start + 8);
+      };
+      if (plan.period % 8 != 0 || std::ranges::any_of(plan.cells, straddles)) {
+        plan = {8, {{0, 8, long_type}}, 0, long_type};
+        return;
+      }
+      std::erase_if(plan.cells, overlaps);
+      plan.cells.insert(std::ranges::upper_bound(plan.cells, start, {}, &Cell::position), {start, 8, long_type});
+      plan.long_type = long_type;
+    }
+  }
+
  private:
   bool IsUniform() const {
     return StorageOf(root_.variable) == spv::StorageClassUniform && !IsStorageBuffer(root_.variable);
@@ -199,7 +225,9 @@ int64_t PromisedAlignment(PassContext& context, const Access& access) {
 }
 
 CellPlan PlanCells(PassContext& context, TypeRules& rules, const Root& root, std::span<const Access> accesses) {
-  CellPlan plan = Planner(context, rules, root).Plan(accesses);
+  Planner planner(context, rules, root);
+  CellPlan plan = planner.Plan(accesses);
+  planner.AddLongCells(plan, accesses);
   for (const Access& access : accesses) {
     if (!access.offset.is_constant() || !access.is_certain) continue;
     plan.reach =

@@ -28,6 +28,8 @@ struct CellPlan {
   std::vector<Cell> cells;  // In order, and disjoint.
 
   int64_t reach = 0;  // The end of the furthest access at a constant offset.
+  // Set if some words are halves of cells of this type, which 64-bit atomics need.
+  Inst* long_type = nullptr;
 
   // Whether the array's element is the one cell rather than a struct.
   bool is_bare() const { return period != 0 && cells.size() == 1 && cells[0].position == 0; }

@@ -6,6 +6,7 @@
 
 #include "core/diagnostics/diagnostic.h"
 #include "passes/pointers/byte_image.h"
+#include "passes/pointers/specialized_layout.h"
 
 namespace spvlegal {
 namespace {
@@ -35,6 +36,11 @@ Inst* StructOfCells(Module& module, const CellPlan& plan, const Inst* block_like
 Inst* LengthOf(PassContext& context, const Root& root, uint64_t period, uint64_t reach) {
   Module& module = context.module();
   if (IsStorageBuffer(root.variable)) return nullptr;
+  SpecializedLayout specialized(module, context.layout());
+  if (specialized.IsOpen(root.type) && (IsStruct(root.type) || specialized.HasOpenOffsets(root.type))) {
+    Inst* bytes = specialized.Times(specialized.Size(root.type), context.layout().Alignment(root.type));
+    return specialized.DivideUp(bytes, period);
+  }
   if (Is(root.type, spv::OpTypeArray) && IsSpecConstant(root.type->arg(1))) {
     Inst* length = root.type->arg(1);
     const auto apply = [&](spv::Op op, uint64_t operand, uint64_t identity) {

@@ -74,7 +74,8 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
     if (shape.type == buffer_element) {
       result_.slot_indices.push_back(element);
     } else if (ConstantBits(element) != 0U) {
-      AddIndex(element, Wrap(layout_.PointerStride(base_type)), 0);
+      specialized_.IsOpen(shape.type) ? AddOpenElements(element, shape.type)
+                                      : AddIndex(element, Wrap(layout_.PointerStride(base_type)), 0);
       path = paths_.Move(path);
     }
   }
@@ -86,7 +87,11 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
       shape = {shape.type->arg(0)};
       continue;
     }
-    if (IsStruct(shape.type)) {
+    if (Inst* open_offset = IsStruct(shape.type) ? specialized_.MemberOffset(shape.type, member) : nullptr) {
+      result_.terms.push_back({open_offset, 0, layout_.Alignment(Layout::Part(shape, member)), 0});
+    } else if (IsArray(shape.type) && specialized_.IsOpen(shape.type->arg(0))) {
+      AddOpenElements(index, shape.type->arg(0));
+    } else if (IsStruct(shape.type)) {
       result_.constant = Wrap(static_cast<uint64_t>(result_.constant) + layout_.PartOffset(shape, member));
     } else {
       const uint64_t bound = module_.from_kernel ? 0 : PartCount(shape.type).value_or(0);
@@ -99,6 +104,11 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
   // A result type that is not the part's own is a cast.
   result_.path = Pointee(chain->type()) == shape.type ? path : paths_.Cast(path, Pointee(chain->type()));
   return result_;
+}
+
+void ChainReader::AddOpenElements(Inst* index, Inst* element) {
+  if (ConstantBits(index) == 0U) return;
+  result_.terms.push_back({index, 0, layout_.Alignment(element), 0, false, specialized_.Size(element)});
 }
 
 void ChainReader::AddIndex(Inst* index, int64_t stride, uint32_t bound) {

@@ -6,6 +6,7 @@
 
 #include "core/analysis/layout.h"
 #include "passes/pointers/paths.h"
+#include "passes/pointers/specialized_layout.h"
 
 namespace spvlegal {
 
@@ -17,6 +18,7 @@ struct ChainTerm {
   uint32_t bound;  // The index is below this; 0 if nothing is promised.
   // One of several terms that a sum was split into. Alone it may not fit in 32 bits.
   bool is_summand = false;
+  Inst* scale = nullptr;  // A specialization constant that multiplies the index.
 };
 
 // What an access chain adds to its base. Offsets are 32 bits wide, so all numbers here fit in as many.
@@ -30,17 +32,20 @@ struct ChainOffset {
 // The analysis and the rewriting both read chains through this, so they agree on every stride.
 class ChainReader {
  public:
-  ChainReader(const Module& module, Layout& layout, Paths& paths) : module_(module), layout_(layout), paths_(paths) {}
+  ChainReader(const Module& module, Layout& layout, SpecializedLayout& specialized, Paths& paths)
+      : module_(module), layout_(layout), specialized_(specialized), paths_(paths) {}
 
   // The result lasts until the next call.
   const ChainOffset& Read(const Inst* chain, PathId base_path, const Inst* buffer_element);
 
  private:
   void AddIndex(Inst* index, int64_t stride, uint32_t bound);
+  void AddOpenElements(Inst* index, Inst* element);
   void AddByteIndex(Inst* index, int64_t stride, int depth);
 
   const Module& module_;
   Layout& layout_;
+  SpecializedLayout& specialized_;
   Paths& paths_;
   ChainOffset result_;
 };

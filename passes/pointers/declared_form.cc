@@ -9,11 +9,6 @@
 namespace spvlegal {
 namespace {
 
-bool IsNumeric(const Inst* type) {
-  const Inst* scalar = IsVector(type) ? type->arg(0) : type;
-  return IsInt(scalar) || IsFloat(scalar);
-}
-
 // How far the terms can move the offset, if they all have bounds.
 std::optional<int64_t> Reach(const Offset& offset) {
   int64_t reach = 0;

@@ -181,12 +181,7 @@ Inst* Dispatcher::EvaluateAll(User& user, size_t position) {
   for (const RootId root : use.candidates) {
     Inst* is_chosen = b_.Compare(spv::OpIEqual, use.pointer.tag, module_.U32(root));
     // The index is in range only for the array that was really chosen.
-    if (!offset.is_constant()) {
-      const Term term = offset.terms()[0];
-      Inst* index = b_.Binary(spv::OpIAdd, term.index, static_cast<uint64_t>(FloorDiv(offset.constant(), term.stride)));
-      use.pointer.offset = {FloorMod(offset.constant(), term.stride),
-                            {b_.Select(is_chosen, index, module_.U32(0)), term.stride}};
-    }
+    use.pointer.offset = offset.ResetUnless(b_, is_chosen);
     use.chosen = root;
     Inst* value = Choose(user, position + 1);
     result = result ? b_.Select(is_chosen, value, result) : value;
@@ -213,13 +208,15 @@ Inst* Dispatcher::Bind(Inst* inst, const User& user, size_t& position) {
                                      : Record(inst, i, use, user.original);
       continue;
     }
-    const bool non_uniform = user.uses[position].pointer.fact.non_uniform;
+    const bool non_uniform = user.uses[position].pointer.fact.non_uniform || operand->Has(spv::DecorationNonUniform);
     const auto is_combined = [&](size_t at) {
       return InnermostElement(points_to_.roots[user.uses[at].chosen].type)->op() == spv::OpTypeSampledImage;
     };
     if (operand->op() == spv::OpSampledImage && is_combined(position + 1)) {
       // Taken apart only to travel. An image of its own with a combined one's sampler never happens at run time.
-      inst->set_operand(i, LoadHandle(operand->type(), user.uses[position + (is_combined(position) ? 0 : 1)]));
+      Use whole = user.uses[position + (is_combined(position) ? 0 : 1)];
+      whole.pointer.fact.non_uniform |= non_uniform;
+      inst->set_operand(i, LoadHandle(operand->type(), whole));
       position += 2;
       continue;
     }

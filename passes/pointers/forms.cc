@@ -10,10 +10,13 @@
 #include "passes/pointers/cell_form.h"
 #include "passes/pointers/cell_type.h"
 #include "passes/pointers/declared_form.h"
-#include "passes/pointers/private_atomics.h"
+#include "passes/pointers/expand_atomics.h"
 
 namespace spvlegal {
 namespace {
+
+// A tagged access beyond this makes a variable grow only if a certain one reaches as far.
+constexpr int64_t kLikelyPayloadBytes = 65536;
 
 bool IsPrivate(spv::StorageClass storage) {
   return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;
@@ -24,35 +27,47 @@ bool OnlyReads(const std::vector<Access>& accesses) {
       accesses, [](const Access& each) { return each.kind == AccessKind::kLoad || each.kind == AccessKind::kLength; });
 }
 
-bool HasSpecializableLength(const Inst* type) { return Is(type, spv::OpTypeArray) && IsSpecConstant(type->arg(1)); }
+// Memory with a fixed type that no other invocation sees.
+bool IsRayData(spv::StorageClass storage) {
+  return storage == spv::StorageClassRayPayloadKHR || storage == spv::StorageClassIncomingRayPayloadKHR ||
+         storage == spv::StorageClassCallableDataKHR || storage == spv::StorageClassIncomingCallableDataKHR ||
+         storage == spv::StorageClassHitAttributeKHR;
+}
+
+bool MovesData(const Access& access) { return access.kind == AccessKind::kLoad || access.kind == AccessKind::kStore; }
 
 class FormChooser {
  public:
-  FormChooser(PassContext& context, TypeRules& rules, const Paths& paths)
+  FormChooser(PassContext& context, TypeRules& rules, PointsTo& points_to)
       : context_(context),
         module_(context.module()),
         layout_(context.layout()),
         rules_(rules),
-        paths_(paths),
+        paths_(points_to.paths),
+        specialized_(points_to.specialized),
         b_(module_) {}
 
   void Emit(const Root& root, std::vector<Access>& accesses) {
     if (root.is_handle) return EmitHandles(root, accesses);
     const spv::StorageClass storage = FinalStorage(root, accesses);
     if (IsPrivate(storage)) ExpandPrivateAtomics(b_, layout_, accesses);
+    if (IsPrivate(storage)) AdmitTaggedExtensions(root, accesses);
     DropOutOfRange(root, accesses);
     if (storage == spv::StorageClassPrivate && !root.owner && OnlyReads(accesses)) FoldConstantLoads(root, accesses);
     // Later passes see a dead table too, and could not retype its contents.
     if (accesses.empty() && storage == spv::StorageClassPrivate) root.variable->Truncate(1);
-    if (accesses.empty() || !HasKnownOffsets(root, accesses) || !CanGrow(root, accesses)) return;
+    if (accesses.empty() || !CanGrow(root, accesses)) return;
 
     const bool is_ours = IsPrivate(storage) || (storage == spv::StorageClassWorkgroup && !IsBlock(root.type));
+    const bool has_open_offsets = specialized_.HasOpenOffsets(root.type);
+    if (has_open_offsets && !is_ours) return RefuseOpenOffsets(root, accesses[0].inst);
     const auto picky = std::ranges::find(accesses, AccessKind::kOther, &Access::kind);
     // The type of a kernel's buffer says nothing.
     const bool has_type = !module_.from_kernel || !IsStorageBuffer(root.variable) || picky != accesses.end();
     DeclaredForm declared(layout_, paths_, root.type, !is_ours || picky != accesses.end());
-    if (has_type && rules_.CanKeepType(root.variable) &&
-        std::ranges::all_of(accesses, [&](const Access& each) { return declared.Fits(each); })) {
+    const bool can_keep_type = has_type && !has_open_offsets && rules_.CanKeepType(root.variable);
+    if (can_keep_type && IsRayData(storage)) DivertMisfits(root, declared, accesses);
+    if (can_keep_type && std::ranges::all_of(accesses, [&](const Access& each) { return declared.Fits(each); })) {
       Storage kept(b_, root, storage, root.type, root.variable->size() > 1 ? root.variable->arg(1) : nullptr);
       for (const Access& access : accesses) declared.Emit(b_, kept, access);
     } else if (picky != accesses.end() && !IsPrivate(storage)) {
@@ -104,11 +119,42 @@ class FormChooser {
            !has_open_length_(root.type) && IsPastTheEnd(root, access);
   }
 
-  // The variable can grow to hold what is past its type, unless that has no bound or is lost in a copy.
-  bool CanGrow(const Root& root, const std::vector<Access>& accesses) {
-    const bool is_copied = std::ranges::any_of(accesses, [&](const Access& access) {
+  static bool IsCopied(const Root& root, const std::vector<Access>& accesses) {
+    return std::ranges::any_of(accesses, [&](const Access& access) {
       return access.shape.type == root.type && (access.kind != AccessKind::kStore || !IsConstant(access.inst->arg(1)));
     });
+  }
+
+  // A tagged access past the type may be meant for a larger root, so it is no reason for an error. But it may also
+  // be to the payload of one of two enums.
+  void AdmitTaggedExtensions(const Root& root, std::vector<Access>& accesses) {
+    if (module_.from_kernel || !IsStruct(root.type) || IsCopied(root, accesses)) return;
+    int64_t reach = kLikelyPayloadBytes;
+    for (const Access& access : accesses) {
+      if (access.is_certain)
+        reach = std::max(reach, access.offset.constant() + static_cast<int64_t>(Extent(access.shape)));
+    }
+    for (Access& access : accesses)
+      access.is_certain |= access.offset.is_constant() && access.offset.constant() < reach;
+  }
+
+  // Where the last byte that a value takes ends.
+  uint64_t Extent(const Shape& shape) {
+    if (!IsAggregate(shape.type) || PartCount(shape.type).value_or(0) == 0) return layout_.Size(shape);
+    const uint64_t last = PartCount(shape.type).value_or(1) - 1;
+    return layout_.PartOffset(shape, last) + Extent(Layout::Part(shape, last));
+  }
+
+  // A tagged access that sticks out of a block is meant for another root, and must not make the block larger than
+  // what the host binds.
+  bool SticksOut(const Root& root, const Access& access) {
+    return !access.is_certain && HasExplicitLayout(root.variable) &&
+           access.offset.constant() + Extent(access.shape) > layout_.Size(root.type);
+  }
+
+  // The variable can grow to hold what is past its type, unless that has no bound or is lost in a copy.
+  bool CanGrow(const Root& root, const std::vector<Access>& accesses) {
+    const bool is_copied = IsCopied(root, accesses);
     const auto beyond = std::ranges::find_if(accesses, [&](const Access& access) {
       return Extends(root, access) && (is_copied || !access.offset.is_constant());
     });
@@ -124,10 +170,12 @@ class FormChooser {
     const bool is_sized = !has_open_length_(root.type) && !IsStorageBuffer(root.variable);
     std::erase_if(accesses, [&](const Access& access) {
       const int64_t start = access.offset.constant();
-      const bool is_outside = start < 0 || (is_sized && IsPastTheEnd(root, access) && !Extends(root, access));
-      const bool moves_data = access.kind == AccessKind::kLoad || access.kind == AccessKind::kStore;
-      if (!moves_data || (!(access.offset.is_constant() && is_outside) && layout_.Size(access.shape) != 0))
+      const bool is_outside =
+          start < 0 ||
+          (is_sized && ((IsPastTheEnd(root, access) && !Extends(root, access)) || SticksOut(root, access)));
+      if (!MovesData(access) || (!(access.offset.is_constant() && is_outside) && layout_.Size(access.shape) != 0)) {
         return false;
+      }
       access.inst->type() ? access.inst->ReplaceWith(module_.Undef(access.inst->type())) : access.inst->Erase();
       return true;
     });
@@ -146,27 +194,45 @@ class FormChooser {
     });
   }
 
-  // An array whose length the host sets has no size, so nothing after it has an offset.
-  bool HasKnownOffsets(const Root& root, const std::vector<Access>& accesses) {
-    const Inst* type = root.type;
-    bool is_known = true;
-    for (; IsStruct(type) && type->size() != 0 && HasExplicitLayout(root.variable);
-         type = type->arg(type->size() - 1)) {
-      for (uint32_t i = 0; i + 1 < type->size(); ++i) is_known &= !has_specializable_length_(type->arg(i));
-    }
-    is_known &= !has_specializable_length_(IsArray(type) ? type->arg(0) : type);
-    if (!is_known) {
-      context_.Error(Code::kUnsupported, accesses[0].inst,
-                     "pointers into `" + DisplayName(root.variable) +
-                         "` need byte offsets, which depend on a specialization constant");
-    }
-    return is_known;
+  // The host would need to know the offsets, or the variable could not become cells.
+  void RefuseOpenOffsets(const Root& root, const Inst* where) {
+    context_.Error(Code::kUnsupported, where,
+                   "pointers into `" + DisplayName(root.variable) +
+                       "` need byte offsets, which depend on a specialization constant");
   }
 
   void EmitCells(const Root& root, spv::StorageClass storage, const std::vector<Access>& accesses) {
     const CellPlan plan = PlanCells(context_, rules_, root, accesses);
     Storage retyped = RetypeRoot(context_, b_, root, storage, plan);
     EmitCellAccesses(context_, b_, root, plan, retyped, accesses);
+  }
+
+  // Other shaders read and write ray data in mid-function, so each access that its type has no part for goes to a
+  // twin that is copied just before, and back just after.
+  void DivertMisfits(const Root& root, DeclaredForm& declared, std::vector<Access>& accesses) {
+    if (has_open_length_(root.type)) return;
+    std::vector<Access> diverted;
+    std::erase_if(accesses, [&](const Access& access) {
+      if (!MovesData(access) || declared.Fits(access)) return false;
+      diverted.push_back(access);
+      return true;
+    });
+    if (diverted.empty()) return;
+    const Root twin = {module_.NewVariable(spv::StorageClassPrivate, root.type), root.type};
+    for (size_t i = 0, count = diverted.size(); i < count; ++i) {
+      Inst* inst = diverted[i].inst;
+      Inst* before = b_.Before(inst).Load(root.variable);
+      diverted.push_back(WholeAccess(b_.Store(twin.variable, before), root));
+      if (inst->op() != spv::OpStore) continue;
+      Inst* after = b_.After(inst).Load(twin.variable);
+      diverted.push_back(WholeAccess(after, root));
+      b_.Store(root.variable, after);
+    }
+    EmitCells(twin, spv::StorageClassPrivate, diverted);
+  }
+
+  static Access WholeAccess(Inst* inst, const Root& root) {
+    return {inst, 0, inst->op() == spv::OpStore ? AccessKind::kStore : AccessKind::kLoad, false, false, {root.type}};
   }
 
   // Copies an input when the entry point starts, or an output when it returns.
@@ -182,19 +248,16 @@ class FormChooser {
       return RefuseReinterpretation(root, accesses[0].inst);
     }
     Root twin = {module_.NewVariable(spv::StorageClassPrivate, root.type), root.type};
-    const auto add_access = [&](Inst* inst, AccessKind kind) {
-      accesses.push_back({inst, 0, kind, false, false, {root.type}});
-    };
     for (const EntryPoint* entry : entries) {
       if (is_input || root.variable->size() > 1) {
         b_.AtStart(entry->function->entry());
-        add_access(b_.Store(twin.variable, is_input ? b_.Load(root.variable) : root.variable->arg(1)),
-                   AccessKind::kStore);
+        Inst* value = is_input ? b_.Load(root.variable) : root.variable->arg(1);
+        accesses.push_back(WholeAccess(b_.Store(twin.variable, value), root));
       }
       for (Block* block : entry->function->blocks()) {
         if (is_input || block->terminator()->op() != spv::OpReturn) continue;
         Inst* value = b_.BeforeExit(block).Load(twin.variable);
-        add_access(value, AccessKind::kLoad);
+        accesses.push_back(WholeAccess(value, root));
         b_.Store(root.variable, value);
       }
     }
@@ -220,16 +283,16 @@ class FormChooser {
   Layout& layout_;
   TypeRules& rules_;
   const Paths& paths_;
+  SpecializedLayout& specialized_;
   Builder b_;
   TypeContains has_open_length_{[](const Inst* type) { return IsArray(type) && !PartCount(type); }};
-  TypeContains has_specializable_length_{HasSpecializableLength};
   std::optional<CallGraph> calls_;
 };
 
 }  // namespace
 
 void EmitAccesses(PassContext& context, TypeRules& rules, PointsTo& points_to, Accesses& accesses) {
-  FormChooser chooser(context, rules, points_to.paths);
+  FormChooser chooser(context, rules, points_to);
   bool moves_locals = false;
   for (RootId id = 1; id < accesses.size(); ++id) {
     moves_locals |= std::ranges::any_of(accesses[id], &Access::is_remote);

@@ -1,14 +1,12 @@
 #include "passes/pointers/host_memory.h"
 
-#include <algorithm>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
-#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 namespace {
@@ -52,28 +50,6 @@ void CheckUniformConstants(PassContext& context, const DirectPointers& direct) {
                   IsVendorDescriptor(variable) ? "the resource " + name + " can only be loaded from its own variable"
                                                : "the uniform " + name + ", which is in no buffer, has no Vulkan form");
   }
-}
-
-void CheckDeviceAddressLayouts(PassContext& context) {
-  const Module& module = context.module();
-  const auto is_address = [](const Inst* type) { return IsPointer(type) && !IsLogicalPointer(type); };
-  if (std::ranges::none_of(module.interned(), is_address)) return;
-  TypeRules rules(context);
-  InstMap<bool> is_checked;
-  bool failed = false;
-  module.ForEachInst([&](const Inst* inst) {
-    // One error is enough: the pointers into a bad type are often bad too, and the remedy is the same.
-    if (failed || !is_address(inst->type()) || std::exchange(is_checked[inst->type()], true)) return;
-    if (rules.CanAddress(inst->type())) return;
-    failed = true;
-    const std::string_view name = Pointee(inst->type())->name();
-    context.Error(Code::kTargetLacks, inst,
-                  (name.empty() ? "the data" : "`" + std::string(name) + "`") +
-                      " behind a buffer device address has a layout that Vulkan does not allow" +
-                      (context.options().target.scalar_block_layout
-                           ? ""
-                           : "; if the device has scalarBlockLayout, pass --scalar-block-layout"));
-  });
 }
 
 }  // namespace spvlegal

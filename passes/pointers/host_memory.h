@@ -13,9 +13,6 @@ bool IsVendorDescriptor(const Inst* variable);
 // Reports the UniformConstant variables that would otherwise be taken for constant tables, and lose their contents.
 void CheckUniformConstants(PassContext& context, const DirectPointers& direct);
 
-// Reports each layout behind a buffer device address that the target does not allow.
-void CheckDeviceAddressLayouts(PassContext& context);
-
 }  // namespace spvlegal
 
 #endif  // SPVLEGAL_PASSES_POINTERS_HOST_MEMORY_H_

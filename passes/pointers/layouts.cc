@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/ir/builder.h"
-#include "passes/pointers/host_memory.h"
 #include "passes/pointers/resources.h"
 #include "passes/pointers/type_twins.h"
 
@@ -193,7 +192,6 @@ class Retyper {
 }  // namespace
 
 bool AssignLayouts(PassContext& context) {
-  CheckDeviceAddressLayouts(context);
   Retyper(context).Run();
   return true;
 }

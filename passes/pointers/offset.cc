@@ -36,6 +36,13 @@ Offset Offset::Collapsed(Builder& builder, int64_t stride) const {
   return {constant_, {Plus(-constant_).InUnits(builder, stride), static_cast<int32_t>(stride)}};
 }
 
+Offset Offset::ResetUnless(Builder& builder, Inst* condition) const {
+  if (is_constant()) return *this;
+  const Congruence known = congruence();
+  Inst* index = builder.Select(condition, InUnits(builder, known.period), builder.module().U32(0));
+  return {known.first, {index, static_cast<int32_t>(known.period)}};
+}
+
 Inst* DivideExactly(Builder& builder, Inst* bytes, int64_t divisor) {
   const auto bits = static_cast<uint64_t>(divisor);
   if (!std::has_single_bit(bits)) return builder.Binary(spv::OpSDiv, bytes, bits);

@@ -39,6 +39,8 @@ class Offset {
   Inst* InBytes(Builder& builder) const { return InUnits(builder, 1); }
   // The same offset with one term of that stride, which has to divide all others.
   Offset Collapsed(Builder& builder, int64_t stride) const;
+  // This offset where the condition holds, and else the lowest of its congruence.
+  Offset ResetUnless(Builder& builder, Inst* condition) const;
 
  private:
   int64_t constant_ = 0;

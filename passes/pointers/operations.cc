@@ -67,6 +67,10 @@ Inst* Difference(const OperationTools& tools, const Inst* inst, const Pointer& f
   Builder& b = tools.b;
   Inst* end = first.offset.InBytes(b);
   Inst* bytes = b.Binary(spv::OpISub, end, second.offset.InBytes(b));
+  if (Inst* type = Pointee(inst->arg(0)->type()); tools.points_to.specialized.IsOpen(type)) {
+    Inst* units = DivideExactly(b, bytes, tools.context.layout().Alignment(type));
+    return b.ResizeInt(inst->type(), b.Binary(spv::OpSDiv, units, tools.points_to.specialized.Size(type)), true);
+  }
   const auto stride = static_cast<int64_t>(tools.context.layout().PointerStride(inst->arg(0)->type()));
   return b.ResizeInt(inst->type(), DivideExactly(b, bytes, std::max<int64_t>(stride, 1)), true);
 }

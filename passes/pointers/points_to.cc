@@ -8,6 +8,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "passes/pointers/contents.h"
+#include "passes/pointers/followed_code.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
@@ -63,9 +64,7 @@ class Solver {
     const Module& module = context_.module();
     result_.has_paths = !module.from_kernel;
     for (const Inst* variable : module.variables) result_.indirect_variables[variable] = !direct_.IsDirect(variable);
-    NumberCode();
-    // Data needs following only if some address is turned into data.
-    if (follows_data_) NumberCode();
+    copy_budget_ = kBaseCopyBudget + kCopyBudgetFactor * code_.size();
     for (const EntryPoint& entry : module.entry_points) {
       const uint32_t instance = InstanceFor(entry.function, {});
       result_.entry_instances.push_back(&result_.instances[instance]);
@@ -79,14 +78,6 @@ class Solver {
   }
 
  private:
-  struct Body {
-    std::vector<Inst*> code;
-    uint32_t number_count = 1;
-    uint32_t size = 0;
-    uint32_t instance_count = 0;
-    uint32_t return_count = 0;
-    bool has_phis = false;
-  };
   struct State {
     std::vector<uint32_t> callers;
     bool is_stale = false;
@@ -102,58 +93,10 @@ class Solver {
     std::vector<uint32_t> readers;
   };
 
-  bool IsIndirect(const Inst* value) const { return IsReference(value->type()) && !direct_.IsDirect(value); }
-
-  bool IsFollowed(const Inst* inst, bool with_data) const {
-    if (inst->op() == spv::OpFunctionCall || IsIndirect(inst)) return true;
-    const bool is_data = inst->type() && !IsReference(inst->type()) && !IsBool(ScalarOf(inst->type()));
-    if (with_data && (is_data || inst->op() == spv::OpStore)) return true;
-    if (inst->op() == spv::OpReturnValue)
-      return with_data || IsStructOfReferences(inst->arg(0)->type()) || IsIndirect(inst->arg(0));
-    return std::ranges::any_of(inst->operands(), [&](Operand operand) {
-      return operand.is_id() && operand.id()->op() != spv::OpFunction &&
-             (IsIndirect(operand.id()) || IsStructOfReferences(operand.id()->type()));
-    });
-  }
-
-  void NumberCode() {
-    const bool with_data = follows_data_;
-    bodies_.clear();
-    uint64_t size = 0;
-    for (const Function* function : context_.module().functions) {
-      body_positions_[function] = static_cast<uint32_t>(bodies_.size());
-      Body& body = bodies_.emplace_back();
-      for (const Inst* parameter : function->parameters()) {
-        if (IsReference(parameter->type()) ? IsIndirect(parameter) : with_data) {
-          result_.numbers[parameter] = body.number_count++;
-        }
-      }
-      function->ForEachInst([&](Inst* inst) {
-        ++body.size;
-        if (!IsFollowed(inst, with_data)) return;
-        result_.numbers[inst] = body.number_count++;
-        body.code.push_back(inst);
-        body.has_phis |= inst->op() == spv::OpPhi;
-        body.return_count += inst->op() == spv::OpReturnValue ? 1 : 0;
-        follows_data_ |= MakesData(inst);
-      });
-      size += body.size;
-    }
-    copy_budget_ = kBaseCopyBudget + kCopyBudgetFactor * size;
-  }
-
-  static bool MakesData(const Inst* inst) {
-    if (inst->op() == spv::OpStore) return IsReference(inst->arg(1)->type());
-    const bool converts = inst->op() == spv::OpConvertPtrToU || inst->op() == spv::OpBitcast;
-    return converts && IsReference(inst->arg(0)->type()) && !IsReference(inst->type());
-  }
-
-  Body& BodyOf(const Function* function) { return bodies_[body_positions_.Get(function)]; }
-
   uint32_t InstanceFor(Function* function, std::vector<uint32_t> key) {
     key.push_back(function->index());
     if (const auto found = instance_ids_.find(key); found != instance_ids_.end()) return found->second;
-    Body& body = BodyOf(function);
+    Body& body = code_.BodyOf(function);
     if (body.instance_count != 0 && key.size() > 1) {
       if (body.size > copy_budget_) return InstanceFor(function, {});
       copy_budget_ -= body.size;
@@ -191,7 +134,7 @@ class Solver {
       const size_t depth = stack_.size() - 1;
       current_id_ = stack_[depth].instance;
       current_ = &result_.instances[current_id_];
-      const std::vector<Inst*>& code = BodyOf(current_->function).code;
+      const std::vector<Inst*>& code = code_.BodyOf(current_->function).code;
       while (stack_[depth].position < code.size()) {
         Evaluate(code[stack_[depth].position]);
         if (stack_.size() != depth + 1) break;
@@ -206,10 +149,11 @@ class Solver {
 
   Fact FactOf(Inst* value) { return result_.FactOf(*current_, value); }
 
-  void Update(const Inst* inst, const Fact& fact) {
+  void Update(const Inst* inst, Fact fact) {
+    fact.non_uniform |= inst->attributes() && inst->Has(spv::DecorationNonUniform);
     if (fact.may_be_integer) roots_.MarkEscaping(fact.roots);
     const bool changed = Join(lattice_, current_->facts[result_.numbers.Get(inst)], fact);
-    if (changed && BodyOf(current_->function).has_phis) Invalidate(current_id_);
+    if (changed && code_.BodyOf(current_->function).has_phis) Invalidate(current_id_);
   }
 
   void Evaluate(Inst* inst) {
@@ -219,9 +163,7 @@ class Solver {
     if (op == spv::OpStore) return Store(inst->arg(0), inst->arg(1)->type(), FactOf(inst->arg(1)));
     if (IsAtomic(op)) return EvaluateAtomic(inst);
     if (!inst->type() || IsView(inst) || IsBool(ScalarOf(inst->type()))) return;
-    Fact fact = Transfer(inst);
-    fact.non_uniform |= inst->attributes() && inst->Has(spv::DecorationNonUniform);
-    Update(inst, fact);
+    Update(inst, Transfer(inst));
   }
 
   Fact Transfer(Inst* inst) {
@@ -238,7 +180,6 @@ class Solver {
       return {};
 
     Fact fact;
-
     for (const Operand& operand : inst->operands()) {
       if (!operand.is_id() || (!OnlyMoves(op) && IsReference(operand.id()->type()))) continue;
       Join(lattice_, fact, FactOf(operand.id()));
@@ -307,7 +248,7 @@ class Solver {
 
   Fact ReadMemory(Inst* pointer, Inst* type) {
     Fact fact;
-    if (!follows_data_) return fact;
+    if (!code_.follows_data()) return fact;
     ForEachMemory(pointer, type, [&](Memory& memory, const Congruence& offset, int64_t size) {
       if (memory.readers.empty() || memory.readers.back() != current_id_) memory.readers.push_back(current_id_);
       memory.contents.Load(lattice_, offset, size, fact);
@@ -323,7 +264,9 @@ class Solver {
     const std::span<const RootId> sources = roots_.Members(place.roots);
     if (IsHandle(type)) {
       // A handle is the place that it was loaded from.
-      if (sources.empty() ? IsLogicalPointer(load->arg(0)->type()) : roots_[sources[0]].is_handle) return place;
+      if (sources.empty() ? IsLogicalPointer(load->arg(0)->type()) : roots_.AreHandles(place.roots)) return place;
+      // The place may be a descriptor on one path, and a copy of one on another.
+      Join(lattice_, fact, OnlyRoots(place, [](const Root& root) { return root.is_handle; }));
       return FromData(OnlyRoots(fact, [&](const Root& root) { return ProvidesHandle(root, type); }));
     }
     fact = FromData(fact);
@@ -356,7 +299,7 @@ class Solver {
 
   void EvaluateAtomic(const Inst* atomic) {
     Inst* pointer = atomic->arg(0);
-    if (!follows_data_ || IsView(pointer)) return;
+    if (!code_.follows_data() || IsView(pointer)) return;
     Inst* type = Pointee(pointer->type());
     Fact value = ReadMemory(pointer, type);
     if (atomic->type()) Update(atomic, value);
@@ -379,7 +322,10 @@ class Solver {
     }
     for (uint32_t i = 0; i < function->parameters().size(); ++i) {
       const uint32_t number = result_.numbers.Get(function->parameters()[i]);
-      if (number == 0 || !Join(lattice_, callee.facts[number], FactOf(call->arg(i + 1)))) continue;
+      if (number == 0) continue;
+      Fact argument = FactOf(call->arg(i + 1));
+      argument.non_uniform |= function->parameters()[i]->Has(spv::DecorationNonUniform);
+      if (!Join(lattice_, callee.facts[number], argument)) continue;
       if (callee.facts[number].may_be_integer) roots_.MarkEscaping(callee.facts[number].roots);
       Invalidate(id);
     }
@@ -395,7 +341,7 @@ class Solver {
       const bool is_built = value->op() == spv::OpCompositeConstruct;
       Fact fact = FactOf(is_struct && is_built ? value->arg(i) : value);
       // Several returns choose at run time, as a phi does.
-      fact.non_uniform |= BodyOf(current_->function).return_count > 1;
+      fact.non_uniform |= code_.BodyOf(current_->function).return_count > 1;
       changed |= Join(lattice_, result, fact);
       if (result.may_be_integer) roots_.MarkEscaping(result.roots);
     }
@@ -409,8 +355,7 @@ class Solver {
   PointsTo& result_;
   Roots& roots_;
   Lattice lattice_ = {result_.roots, result_.paths};
-  InstMap<uint32_t> body_positions_;
-  std::vector<Body> bodies_;
+  FollowedCode code_{context_.module(), direct_, result_.numbers};
   std::map<std::vector<uint32_t>, uint32_t> instance_ids_;
   std::vector<State> states_;
   std::vector<uint32_t> stale_;
@@ -420,7 +365,6 @@ class Solver {
   Instance* current_ = nullptr;
   uint32_t current_id_ = 0;
   uint64_t copy_budget_ = 0;
-  bool follows_data_ = false;
   bool meets_data_ = false;
   bool finds_foreign_ = false;
 };

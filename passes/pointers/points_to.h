@@ -31,10 +31,13 @@ struct Instance {
 // The result of the analysis.
 struct PointsTo {
   explicit PointsTo(PassContext& context)
-      : paths(context.layout()), chains(context.module(), context.layout(), paths) {}
+      : paths(context.layout()),
+        specialized(context.module(), context.layout()),
+        chains(context.module(), context.layout(), specialized, paths) {}
 
   Roots roots;
   Paths paths;
+  SpecializedLayout specialized;
   ChainReader chains;
   // Within its function, for all code that has a fact or uses one. 0 for the rest.
   InstMap<uint32_t> numbers;

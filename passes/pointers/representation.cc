@@ -33,11 +33,12 @@ void Representation::AssignRanges() {
   bases_.resize(roots_.size());
   std::vector<RootId> large;
   uint64_t next = uint64_t{8} * kGap;
+  TypeContains has_open_length([](const Inst* type) { return IsArray(type) && !PartCount(type); });
   for (RootId id = 1; id < roots_.size(); ++id) {
     const Root& root = roots_[id];
     if (!root.escapes) continue;
     const uint64_t size = context_.layout().Size(root.type);
-    if (IsStorageBuffer(root.variable) || (IsArray(root.type) && !PartCount(root.type)) || size > kMaxPackedBytes) {
+    if (IsStorageBuffer(root.variable) || has_open_length(root.type) || size > kMaxPackedBytes) {
       large.push_back(id);
     } else {
       bases_[id] = static_cast<uint32_t>(next);
@@ -71,6 +72,7 @@ Pointer Representation::Advance(Pointer pointer, const ChainOffset& step) {
     const bool shifts_wide = each.is_summand && BitWidth(each.index->type()) > 32;
     Inst* index = shifts_wide ? each.index : b_.ResizeInt(module_.U32Type(), each.index, true);
     index = b_.ResizeInt(module_.U32Type(), b_.Binary(spv::OpShiftRightArithmetic, index, each.shift), true);
+    if (each.scale) index = b_.Binary(spv::OpIMul, index, each.scale);
     const Term term = {index, static_cast<int32_t>(each.stride), each.bound};
     pointer.offset.Add(b_, term);
     if (pointer.address) delta.Add(b_, term);

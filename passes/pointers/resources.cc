@@ -66,9 +66,10 @@ Inst* ContentType(const Inst* variable) {
   return IsBufferArray(variable) ? type->arg(0) : type;
 }
 
-TypeRules::TypeRules(PassContext& context)
+TypeRules::TypeRules(PassContext& context, bool scalar_layout)
     : context_(context),
       layout_(context.layout()),
+      scalar_layout_(scalar_layout),
       needs_new_type_([](const Inst* type) {
         return IsReference(type) || IsOddInteger(type) || Lanes(type) > 4 || IsVoid(type) ||
                (IsArray(type) && PartCount(type) == 0U);
@@ -112,7 +113,7 @@ bool TypeRules::CanKeepType(const Inst* variable) {
   }
   const bool is_uniform = StorageOf(variable) == spv::StorageClassUniform && !IsStorageBuffer(variable);
   if (has_runtime_array_(type) && !IsStorageBuffer(variable)) return false;
-  return IsLaidOut({type}, {variable, is_uniform && !context_.options().target.scalar_block_layout}, true);
+  return IsLaidOut({type}, {variable, is_uniform && !scalar_layout_}, true);
 }
 
 bool TypeRules::CanAddress(const Inst* pointer_type) {
@@ -123,7 +124,7 @@ bool TypeRules::CanAddress(const Inst* pointer_type) {
 uint32_t TypeRules::RequiredAlignment(const Shape& shape, const BlockRules& rules) {
   Inst* type = shape.type;
   if (!IsComposite(type)) return IsPointer(type) ? 8 : layout_.Alignment(type);
-  if (!context_.options().target.scalar_block_layout) {
+  if (!scalar_layout_) {
     return std::max(layout_.Alignment(shape), rules.rounds_to_16 && !IsVector(type) ? 16U : 1U);
   }
   if (!IsStruct(type)) return RequiredAlignment({type->arg(0)}, rules);

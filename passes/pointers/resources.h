@@ -24,7 +24,8 @@ bool IsBlock(const Inst* type);
 
 class TypeRules {
  public:
-  explicit TypeRules(PassContext& context);
+  explicit TypeRules(PassContext& context) : TypeRules(context, context.options().target.scalar_block_layout) {}
+  TypeRules(PassContext& context, bool scalar_layout);
 
   // Whether the variable can keep its type, given the default layout where it has none.
   bool CanKeepType(const Inst* variable);
@@ -48,6 +49,7 @@ class TypeRules {
 
   PassContext& context_;
   Layout& layout_;
+  bool scalar_layout_;
   TypeContains needs_new_type_;
   TypeContains has_narrow_integers_;
   TypeContains has_runtime_array_{IsRuntimeArray};

@@ -169,16 +169,30 @@ class Rewriter {
   }
 
   void RewriteLoad(Inst* load) {
-    // A handle that comes straight from its variable is that place.
     if (IsHandle(load->type()) && points_to_.IsIndirect(load->arg(0))) {
       const Pointer place = PointerOf(load->arg(0));
-      const std::span<const RootId> roots = points_to_.roots.Members(place.fact.roots);
-      if (roots.empty() || points_to_.roots[roots[0]].is_handle) return Define(load, place);
+      // A handle that comes straight from its variable is that place.
+      if (points_to_.roots.AreHandles(place.fact.roots)) return Define(load, place);
+      const auto is_handle = [&](RootId root) { return points_to_.roots[root].is_handle; };
+      if (std::ranges::any_of(points_to_.roots.Members(place.fact.roots), is_handle)) {
+        return LoadDescriptorOrCopy(load, place);
+      }
     }
     Inst* address = b_.Emit(spv::OpLoad, representation_.address_type(), load->operands());
     const Pointer pointer = representation_.FromAddress(FactOf(load), address);
     Define(load, pointer);
     if (points_to_.IsIndirect(address->arg(0))) Dispatch(address);
+  }
+
+  // The copy is read in either case, so it gets an offset that is in range when the descriptor is meant.
+  void LoadDescriptorOrCopy(Inst* load, Pointer place) {
+    Inst* is_descriptor =
+        representation_.ByRoot(place, [&](RootId root) { return module_.Bool(points_to_.roots[root].is_handle); });
+    Inst* descriptor = representation_.AddressOf(place, load);
+    place.offset = place.offset.ResetUnless(b_, b_.Unary(spv::OpLogicalNot, is_descriptor));
+    Inst* copy = b_.Emit(spv::OpLoad, representation_.address_type(), load->operands());
+    Define(load, representation_.FromAddress(FactOf(load), b_.Select(is_descriptor, descriptor, copy)));
+    dispatcher_.Add(copy, instance_->function, [&](Inst*) { return place; });
   }
 
   void RewriteSelect(Inst* select) {

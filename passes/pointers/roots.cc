@@ -39,6 +39,10 @@ RootSet Roots::Union(RootSet a, RootSet b) {
   return entry->second;
 }
 
+bool Roots::AreHandles(RootSet set) const {
+  return std::ranges::all_of(sets_[set], [&](RootId id) { return roots_[id].is_handle; });
+}
+
 void Roots::MarkEscaping(RootSet set) {
   if (escaped_sets_[set]) return;
   escaped_sets_[set] = true;

@@ -44,6 +44,8 @@ class Roots {
   RootSet Intern(const std::vector<RootId>& members);
   // The type of one buffer, if the set has an array of buffers.
   Inst* BufferElement(RootSet set) const { return buffer_elements_[set]; }
+  // Whether all members are variables of handles.
+  bool AreHandles(RootSet set) const;
   void MarkEscaping(RootSet set);
 
  private:

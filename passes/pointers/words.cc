@@ -70,13 +70,18 @@ void WordAccess::Store(Inst* scalar, int64_t position) {
   }
 }
 
+Inst* WordAccess::Fetch(const Word& word) {
+  Inst* cell = storage_.Load(access_, word.pointer);
+  return word.shift ? b_.ResizeInt(module_.U32Type(), b_.Binary(spv::OpShiftRightLogical, cell, word.shift)) : cell;
+}
+
 Inst* WordAccess::ReadWord(int64_t word) {
   Inst*& value = loaded_[word];
-  if (!value) value = storage_.Load(access_, word_pointer_(start_.Plus(4 * word - phase_)));
+  if (!value) value = Fetch(word_pointer_(start_.Plus(4 * word - phase_)));
   return value;
 }
 
-Inst* WordAccess::WordAround(Inst* byte_offset) {
+Word WordAccess::WordAround(Inst* byte_offset) {
   return word_pointer_({0, {b_.Binary(spv::OpShiftRightLogical, byte_offset, 2), 4}});
 }
 
@@ -98,10 +103,10 @@ Inst* WordAccess::ReadBits(int64_t position, int64_t size) {
   }
   Inst* first = start_.Plus(position).InBytes(b_);
   Inst* shift = ShiftOf(first);
-  Inst* low = b_.Binary(spv::OpShiftRightLogical, storage_.Load(access_, WordAround(first)), shift);
+  Inst* low = b_.Binary(spv::OpShiftRightLogical, Fetch(WordAround(first)), shift);
   if (!MayStraddle(position, size)) return low;
   // The word of the last byte is never out of range. Two shifts, since one by 32 is undefined.
-  Inst* last = storage_.Load(access_, WordAround(b_.Binary(spv::OpIAdd, first, static_cast<uint64_t>(size - 1))));
+  Inst* last = Fetch(WordAround(b_.Binary(spv::OpIAdd, first, static_cast<uint64_t>(size - 1))));
   last = b_.Binary(spv::OpShiftLeftLogical, last, 1);
   return b_.Binary(spv::OpBitwiseOr, low,
                    b_.Binary(spv::OpShiftLeftLogical, last, b_.Binary(spv::OpBitwiseXor, shift, 31)));
@@ -127,10 +132,11 @@ void WordAccess::Flush() {
   for (const auto& [word, pending] : pending_) {
     if (!is_static_) {
       WriteUnaligned(4 * word, pending);
-    } else if (Inst* pointer = word_pointer_(start_.Plus(4 * word - phase_)); pending.mask == kFullWord) {
-      storage_.Store(access_, pointer, pending.bits);
+    } else if (const Word place = word_pointer_(start_.Plus(4 * word - phase_));
+               pending.mask == kFullWord && !place.shift) {
+      storage_.Store(access_, place.pointer, pending.bits);
     } else {
-      WriteMasked(pointer, pending.bits, module_.U32(pending.mask));
+      WriteMasked(place, pending.bits, module_.U32(pending.mask));
     }
   }
 }
@@ -140,22 +146,28 @@ void WordAccess::WriteUnaligned(int64_t position, const PendingWord& word) {
   Inst* mask = module_.U32(word.mask);
   Inst* first = start_.Plus(position).InBytes(b_);
   Inst* shift = ShiftOf(first);
-  Inst* pointer = WordAround(first);
+  Word place = WordAround(first);
   Inst* low_bits = b_.Binary(spv::OpShiftLeftLogical, word.bits, shift);
-  WriteMasked(pointer, low_bits, b_.Binary(spv::OpShiftLeftLogical, mask, shift));
+  WriteMasked(place, low_bits, b_.Binary(spv::OpShiftLeftLogical, mask, shift));
   if (!MayStraddle(position, size)) return;
   // If nothing straddles, the mask is empty.
   Inst* back = b_.Binary(spv::OpBitwiseXor, shift, 31);
   const auto overflow = [&](Inst* value) {
     return b_.Binary(spv::OpShiftRightLogical, b_.Binary(spv::OpShiftRightLogical, value, 1), back);
   };
-  pointer = WordAround(b_.Binary(spv::OpIAdd, first, static_cast<uint64_t>(size - 1)));
+  place = WordAround(b_.Binary(spv::OpIAdd, first, static_cast<uint64_t>(size - 1)));
   Inst* high_bits = overflow(word.bits);
-  WriteMasked(pointer, high_bits, overflow(mask));
+  WriteMasked(place, high_bits, overflow(mask));
 }
 
-void WordAccess::WriteMasked(Inst* pointer, Inst* bits, Inst* mask) {
-  Inst* others = b_.Binary(spv::OpBitwiseXor, mask, kFullWord);
+void WordAccess::WriteMasked(const Word& word, Inst* bits, Inst* mask) {
+  Inst* pointer = word.pointer;
+  Inst* type = Pointee(pointer->type());
+  if (word.shift) {
+    bits = b_.Binary(spv::OpShiftLeftLogical, b_.ResizeInt(type, bits), word.shift);
+    mask = b_.Binary(spv::OpShiftLeftLogical, b_.ResizeInt(type, mask), word.shift);
+  }
+  Inst* others = b_.Binary(spv::OpBitwiseXor, mask, LowBits(BitWidth(type)));
   if (!storage_.is_shared()) {
     Inst* kept = b_.Binary(spv::OpBitwiseAnd, storage_.Load(access_, pointer), others);
     return storage_.Store(access_, pointer, b_.Binary(spv::OpBitwiseOr, kept, bits));
@@ -166,9 +178,8 @@ void WordAccess::WriteMasked(Inst* pointer, Inst* bits, Inst* mask) {
   // The new ones are not cleared first, so invocations that store the same value never undo each other.
   Inst* relaxed = module_.U32(spv::MemorySemanticsMaskNone);
   Inst* kept = b_.Binary(spv::OpBitwiseOr, others, bits);
-  b_.Emit(spv::OpAtomicAnd, module_.U32Type(), {pointer, module_.U32(scope), relaxed, kept});
-  if (ConstantBits(bits) != 0U)
-    b_.Emit(spv::OpAtomicOr, module_.U32Type(), {pointer, module_.U32(scope), relaxed, bits});
+  b_.Emit(spv::OpAtomicAnd, type, {pointer, module_.U32(scope), relaxed, kept});
+  if (ConstantBits(bits) != 0U) b_.Emit(spv::OpAtomicOr, type, {pointer, module_.U32(scope), relaxed, bits});
 }
 
 }  // namespace spvlegal

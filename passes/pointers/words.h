@@ -11,11 +11,17 @@
 
 namespace spvlegal {
 
+// A cell of 32 bits, or half of one of 64.
+struct Word {
+  Inst* pointer;
+  Inst* shift = nullptr;  // For a half: 0 or 32.
+};
+
 // The scalars of one access that have no cell of their own. Positions count in bytes from the start of the access.
 class WordAccess {
  public:
-  // Gives the pointer to the word at an offset that is a multiple of 4.
-  using WordPointer = std::function<Inst*(const Offset&)>;
+  // Gives the word at an offset that is a multiple of 4.
+  using WordPointer = std::function<Word(const Offset&)>;
 
   WordAccess(PassContext& context, Builder& builder, Storage& storage, const Access& access, const Offset& start,
              WordPointer word_pointer);
@@ -35,9 +41,10 @@ class WordAccess {
   Inst* ReadBits(int64_t position, int64_t size);
   Inst* ReadWord(int64_t word);
   void WriteBits(Inst* bits, int64_t position, int64_t size);
-  void WriteMasked(Inst* pointer, Inst* bits, Inst* mask);
+  void WriteMasked(const Word& word, Inst* bits, Inst* mask);
   void WriteUnaligned(int64_t position, const PendingWord& word);
-  Inst* WordAround(Inst* byte_offset);
+  Inst* Fetch(const Word& word);
+  Word WordAround(Inst* byte_offset);
   Inst* ShiftOf(Inst* byte_offset);
   bool MayStraddle(int64_t position, int64_t size) const;
 

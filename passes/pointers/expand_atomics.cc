@@ -1,4 +1,4 @@
-#include "passes/pointers/private_atomics.h"
+#include "passes/pointers/expand_atomics.h"
 
 #include "core/ir/query.h"
 #include "spirv/unified1/GLSL.std.450.h"
@@ -55,6 +55,34 @@ void ExpandPrivateAtomics(Builder& builder, Layout& layout, std::vector<Access>&
     }
     atomic->type() ? builder.Replace(atomic, old) : atomic->Erase();
   }
+}
+
+void ExpandAtomicOnHalf(Builder& builder, Inst* atomic, Inst* type, Inst* cell, Inst* shift) {
+  Module& module = builder.module();
+  Inst* long_type = Pointee(cell->type());
+  const auto half_of = [&](Inst* whole) {
+    return builder.Bitcast(type,
+                           builder.ResizeInt(module.U32Type(), builder.Binary(spv::OpShiftRightLogical, whole, shift)));
+  };
+  Inst* relaxed = module.U32(spv::MemorySemanticsMaskNone);
+  const bool only_reads = atomic->op() == spv::OpAtomicLoad;
+  Inst* seen =
+      builder.Emit(spv::OpAtomicLoad, long_type, {cell, atomic->arg(1), only_reads ? atomic->arg(2) : relaxed});
+  const auto try_once = [&](std::span<Inst*> carried) {
+    Inst* old = half_of(carried[0]);
+    Inst* bits = builder.Bitcast(module.U32Type(), NewValue(builder, atomic, old));
+    Inst* change =
+        builder.ResizeInt(long_type, builder.Binary(spv::OpBitwiseXor, bits, builder.Bitcast(bits->type(), old)));
+    Inst* wanted =
+        builder.Binary(spv::OpBitwiseXor, carried[0], builder.Binary(spv::OpShiftLeftLogical, change, shift));
+    Inst* found = builder.Emit(spv::OpAtomicCompareExchange, long_type,
+                               {cell, atomic->arg(1), atomic->arg(2), relaxed, wanted, carried[0]});
+    carried[1] = builder.Compare(spv::OpINotEqual, found, carried[0]);
+    carried[0] = found;
+  };
+  const auto has_failed = [](std::span<Inst* const> carried) { return carried[1]; };
+  if (!only_reads) seen = builder.While({seen, module.Bool(true)}, has_failed, try_once)[0];
+  atomic->type() ? builder.Replace(atomic, half_of(seen)) : atomic->Erase();
 }
 
 }  // namespace spvlegal

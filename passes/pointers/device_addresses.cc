@@ -1,0 +1,148 @@
+#include "passes/pointers/device_addresses.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/ir/builder.h"
+#include "passes/pointers/resources.h"
+#include "passes/pointers/storage.h"
+
+namespace spvlegal {
+namespace {
+
+constexpr spv::StorageClass kDevice = spv::StorageClassPhysicalStorageBuffer;
+
+bool IsAddress(const Inst* type) { return IsPointer(type) && !IsLogicalPointer(type); }
+
+class Splitter {
+ public:
+  explicit Splitter(PassContext& context)
+      : context_(context), module_(context.module()), layout_(context.layout()), b_(module_) {}
+
+  bool Run() {
+    TypeRules rules(context_);
+    std::vector<Inst*> types;
+    for (Inst* type : module_.interned()) {
+      if (IsAddress(type) && !rules.CanAddress(type)) types.push_back(type);
+    }
+    if (types.empty()) return false;
+    for (const Inst* type : types) is_illegal_[type] = true;
+    module_.ForEachInst([this](Inst* inst) { Visit(inst); });
+    // Changed in place, since the pointer type may be part of any other, and of its own pointee.
+    for (Inst* type : types) type->set_operand(1, BlockAround(module_, module_.U32Type(), Pointee(type)));
+    return true;
+  }
+
+ private:
+  void Visit(Inst* inst) {
+    const spv::Op op = inst->op();
+    const bool is_chain = IsAccessChain(op) || IsPtrAccessChain(op);
+    if (!is_chain && op != spv::OpLoad && op != spv::OpStore && op != spv::OpCopyObject) return;
+    const Inst* base = inst->arg(0);
+    Shape shape = matrix_shapes_.Get(base);
+    if (op == spv::OpCopyObject) {
+      matrix_shapes_[inst] = shape;
+      return;
+    }
+    if (!shape.type && !is_illegal_.Get(base->type()) && !(is_chain && is_illegal_.Get(inst->type()))) return;
+    if (!shape.type) shape = {Pointee(base->type())};
+    if (!HasAlignedScalars(base->type(), inst)) return;
+    b_.Before(inst);
+    if (is_chain) return LowerChain(inst, shape);
+    budget_ = limits::kValueParts;
+    Inst* loaded = Transfer(inst, shape, 0, op == spv::OpStore ? inst->arg(1) : nullptr);
+    loaded ? b_.Replace(inst, loaded) : inst->Erase();
+  }
+
+  bool HasAlignedScalars(const Inst* pointer_type, const Inst* where) {
+    if (scalar_rules_.CanAddress(pointer_type)) return true;
+    // One error is enough: the pointers into a bad type are often bad too.
+    if (std::exchange(has_failed_, true)) return false;
+    const std::string_view name = Pointee(pointer_type)->name();
+    context_.Error(Code::kUnsupported, where,
+                   (name.empty() ? "the data" : "`" + std::string(name) + "`") +
+                       " behind a buffer device address has members that overlap or are misaligned");
+    return false;
+  }
+
+  // `pointer + index * stride`. A pointer type with that stride needs no 64-bit arithmetic.
+  Inst* Step(Inst* pointer, Inst* index, uint64_t stride) {
+    if (stride == 0 || ConstantBits(index) == 0U) return pointer;
+    const std::array decorations = {module_.NewDecoration(spv::DecorationArrayStride, {Lit(stride)})};
+    Inst* type = module_.Intern(spv::OpTypePointer, nullptr, {Lit(kDevice), module_.U32Type()},
+                                module_.NewAttributes({.decorations = decorations}));
+    return b_.Emit(spv::OpPtrAccessChain, type, {b_.Bitcast(type, pointer), index});
+  }
+
+  void LowerChain(Inst* chain, Shape shape) {
+    Inst* pointer = chain->arg(0);
+    uint32_t operand = 1;
+    if (IsPtrAccessChain(chain->op()))
+      pointer = Step(pointer, chain->arg(operand++), layout_.PointerStride(pointer->type()));
+    uint64_t offset = 0;
+    for (; operand < chain->size(); ++operand) {
+      const uint64_t member = IsStruct(shape.type) ? ConstantBits(chain->arg(operand)).value_or(0) : 0;
+      if (IsStruct(shape.type)) {
+        offset += layout_.PartOffset(shape, member);
+      } else {
+        pointer = Step(pointer, chain->arg(operand), layout_.Stride(shape));
+      }
+      shape = Layout::Part(shape, member);
+    }
+    module_.Rewrite(chain, spv::OpBitcast, {Step(pointer, module_.U32(1), offset)});
+    if (chain->arg(0)->type() == chain->type()) module_.Rewrite(chain, spv::OpCopyObject, chain->operands());
+    if (shape != Shape{shape.type}) matrix_shapes_[chain] = shape;
+  }
+
+  // Stores `stored`, or loads if it is null.
+  Inst* Transfer(const Inst* access, const Shape& shape, uint64_t offset, Inst* stored) {
+    Inst* type = shape.type;
+    if (budget_-- == 0 || (IsArray(type) && !PartCount(type))) {
+      throw FatalError(Code::kLimit, "a load or store that has to be taken apart is past the limit of " +
+                                         std::to_string(limits::kValueParts) + " parts, or has no fixed length");
+    }
+    if (!IsAggregate(type) && !IsMatrix(type) && !shape.row_major) return TransferLeaf(access, type, offset, stored);
+    std::vector<Operand> parts;
+    for (uint32_t i = 0; i < PartCount(type).value_or(0); ++i) {
+      parts.emplace_back(Transfer(access, Layout::Part(shape, i), offset + layout_.PartOffset(shape, i),
+                                  stored ? b_.Extract(stored, i) : nullptr));
+    }
+    return stored ? nullptr : b_.Construct(type, parts);
+  }
+
+  Inst* TransferLeaf(const Inst* access, Inst* type, uint64_t offset, Inst* stored) {
+    Inst* pointer = b_.Bitcast(module_.PointerType(kDevice, type), Step(access->arg(0), module_.U32(1), offset));
+    const uint32_t mask = stored ? 2 : 1;
+    std::vector<Operand> operands = {pointer};
+    if (stored) operands.emplace_back(stored);
+    operands.insert(operands.end(), access->operands().begin() + mask, access->operands().end());
+    if (const uint32_t alignment = AlignedOperand(access, mask)) {
+      operands[mask + 1] = Lit(std::max(1U << std::countr_zero(offset | alignment), layout_.Alignment(ScalarOf(type))));
+    }
+    Inst* copy = b_.Emit(access->op(), stored ? nullptr : type, operands);
+    return stored ? nullptr : copy;
+  }
+
+  PassContext& context_;
+  Module& module_;
+  Layout& layout_;
+  Builder b_;
+  TypeRules scalar_rules_{context_, true};
+  InstMap<bool> is_illegal_;
+  // Of the pointers whose chain is gone, and with it what told how their matrices are laid out.
+  InstMap<Shape> matrix_shapes_;
+  uint32_t budget_ = 0;
+  bool has_failed_ = false;
+};
+
+}  // namespace
+
+bool SplitDeviceAccesses(PassContext& context) {
+  return std::ranges::any_of(context.module().interned(), IsAddress) && Splitter(context).Run();
+}
+
+}  // namespace spvlegal
