@@ -34,7 +34,7 @@ class SetBindings {
 // 0 for what is no resource. UniformConstant also holds constant tables.
 uint32_t BindingCount(ResourceTree& tree, const Inst* variable) {
   if (tree.IsGroup(variable)) return tree.Build(variable) ? tree.BindingCount() : 1;
-  if (!DescriptorKindOf(variable)) return 0;
+  if (!DescriptorKindOf(variable) || variable->Has(spv::DecorationBuiltIn)) return 0;
   return StorageOf(variable) == spv::StorageClassUniformConstant && variable->size() > 1 ? 0 : 1;
 }
 
