@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import argparse
 import hashlib
+import os
 import re
 import subprocess
 import sys
@@ -76,6 +77,9 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+DRIVER = digest(os.environ.get("VK_DRIVER_FILES", "").encode())[:8]
+
+
 class Trial:
     """One program. Its folder is named by its text and keeps each step's result, so no step is ever done twice."""
 
@@ -133,7 +137,7 @@ class Trial:
             run(self.folder, self.tool, "--verify-each", *flags, module, "-o", "out.spv")
         except StepError as error:
             return Verdict("refused" if str(error).startswith("status 1:") else "crashed", str(error))
-        agreed = self.folder / f"{digest((self.folder / 'out.spv').read_bytes())}.agreed"
+        agreed = self.folder / f"{digest((self.folder / 'out.spv').read_bytes())}.{DRIVER}.agreed"
         try:
             if not agreed.exists() and run(self.folder, self.runner, "out.spv") != self.expected:
                 return Verdict("differs")
