@@ -159,7 +159,11 @@ void CheckConstant(const Inst* constant, TypeChecker& types) {
     case spv::OpConstantSampler: return Require(Is(type, spv::OpTypeSampler), "its type is not a sampler");
     case spv::OpConstantCompositeReplicateEXT:
     case spv::OpSpecConstantCompositeReplicateEXT:
-      return Require(IsComposite(type) || IsExtensionType(type), "its type is not a composite");
+      Require(IsComposite(type) || IsExtensionType(type), "its type is not a composite");
+      for (uint32_t i = 0; i < (IsStruct(type) ? type->size() : 1); ++i) {
+        types.RequireType("a part", constant->arg(0)->type(), PartType(type, i));
+      }
+      return;
     case spv::OpSpecConstantOp: {
       const auto op = static_cast<spv::Op>(constant->literal(0));
       Require(IsConstantOperation(op), "its operation cannot be a constant");

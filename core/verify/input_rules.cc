@@ -48,6 +48,8 @@ void TypeChecker::CheckInputRules(const Operation& operation) {
   } else if (!from_kernel_ && op == spv::OpCopyMemory) {
     RequireType("the source", Pointee(operation.TypeOf(1)), Pointee(operation.TypeOf(0)));
     if (!IsDataType(Pointee(operation.TypeOf(0)))) FailType("the target", Pointee(operation.TypeOf(0)), "data");
+  } else if (op == spv::OpVectorTimesScalar) {
+    if (!IsVector(operation.type)) FailType("the result", operation.type, "a vector");
   } else if (op == spv::OpImageTexelPointer) {
     const Inst* address = operation.TypeOf(0);
     if (!IsPointer(address) || !Is(Pointee(address), spv::OpTypeImage))

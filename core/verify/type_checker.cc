@@ -66,8 +66,9 @@ void CheckMemoryModelMask(spv::Op op, uint32_t mask, bool from_kernel) {
 // The LLVM translator makes this of get_global_id(n) even if there is no such dimension, which OpenCL C allows.
 bool ExtractsDimension(const Operation& extract) {
   const Inst* vector = extract.arg(0);
-  return extract.size() == 2 && IsVector(vector->type()) && vector->op() == spv::OpLoad &&
-         vector->arg(0)->Has(spv::DecorationBuiltIn);
+  if (extract.size() != 2 || !IsVector(vector->type()) || vector->op() != spv::OpLoad) return false;
+  const uint32_t built_in = vector->arg(0)->DecorationValue(spv::DecorationBuiltIn).value_or(0);
+  return built_in >= spv::BuiltInNumWorkgroups && built_in <= spv::BuiltInGlobalOffset;
 }
 
 // clang drops some truncations, before a mask and before a call.

@@ -94,6 +94,8 @@ class Verifier {
     for (const Inst* global : module_.interned()) {
       at_ = global;
       if (global->type()) CheckConstant(global, types_);
+      Require(module_.memory_model != spv::MemoryModelOpenCL || !global->Has(spv::DecorationBufferBlock),
+              "OpenCL has no BufferBlock");
       CheckDecorations(global);
     }
     for (const Function* function : module_.functions) SortOf(function) = Sort::kOtherGlobal;

@@ -19,17 +19,24 @@ namespace {
 constexpr auto kDuties = std::to_array<std::string_view>({
     // Layouts.
     "Block decoration", "with Block", "as Block", "BufferBlock", "layout rules", "xplicit layout", "laid out",
-    "Offset decoration", "ArrayStride", "MatrixStride", "must be at least 1",
+    "Offset decoration", "ArrayStride ", "ArrayStride.", "MatrixStride", "must be at least 1",
     // The interface.
     "Location", "location", "Flat", "Binding", "DescriptorSet", "listed as an interface", "OpEntryPoint interfaces",
     "interface variable", "Origin execution", "OriginUpperLeft", "OriginLowerLeft", "PixelCenterInteger",
     "require that either", "DepthReplacing", "nitializer", "OpTypeBool",
     // Pointers and handles.
     "Logical addressing", "same block", "dominate",
-    // Widths and capabilities.
-    "8- or 16-bit", "8-bit type", "16-bit type", "apabilit",
+    // Widths.
+    "8- or 16-bit", "8-bit type", "16-bit type",
 });
 // clang-format on
+
+bool IsDuty(const blame::Rule& rule) {
+  // Some rules only hold with a capability, or forbid one.
+  const bool lacks_capability =
+      rule.Names("apabilit") && !rule.Names("is present") && !rule.Names("must not be enabled");
+  return lacks_capability || std::ranges::any_of(kDuties, [&](std::string_view duty) { return rule.Names(duty); });
+}
 
 }  // namespace
 
@@ -39,8 +46,7 @@ std::optional<Diagnostic> BlameInput(std::span<const uint32_t> input, std::span<
   blame::Shapes shapes(rule);
   blame::Side in(input, shapes);
   const Inst* origin = blame::FindCause(in, rule);
-  if (!origin && complaint.instruction != 0 && !complaint.is_about_form &&
-      std::ranges::none_of(kDuties, [&](std::string_view duty) { return rule.Names(duty); })) {
+  if (!origin && complaint.instruction != 0 && !complaint.is_about_form && !IsDuty(rule)) {
     origin = blame::FindTwin(in, blame::Side(output, shapes), complaint.instruction, rule);
   }
   if (!origin) return std::nullopt;

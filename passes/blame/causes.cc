@@ -108,7 +108,21 @@ const Inst* FindVariableOfExtension(const Side& in, const Rule& rule) {
   return in.Find([&](const Inst* inst) {
     if (inst->op() != spv::OpVariable || StorageOf(inst) <= spv::StorageClassStorageBuffer) return false;
     const std::string name(grammar::EnumerantName(grammar::Kind::kStorageClass, StorageOf(inst)));
-    return rule.Names(name + " Storage Class") || rule.Names("with storage class " + name);
+    return rule.Names(name + " Storage Class") || rule.Names("with storage class " + name) ||
+           (StorageOf(inst) == spv::StorageClassTileAttachmentQCOM && rule.Names("TileShadingQCOM"));
+  });
+}
+
+// The passes lower atomics on private memory, but not on what belongs to the pipeline.
+const Inst* FindAtomicOnPipelineData(const Side& in) {
+  return in.Find([](const Inst* inst) {
+    if (grammar::ClassOf(inst->op()) != grammar::OpClass::kAtomic) return false;
+    const Inst* root = inst->arg(0);
+    // Chains in unreachable code may form a cycle.
+    while (IsAccessChain(root->op()) && root->arg(0)->index() < root->index()) root = root->arg(0);
+    return IsStageVariable(root) ||
+           (root->op() == spv::OpVariable &&
+            (StorageOf(root) == spv::StorageClassPushConstant || StorageOf(root) > spv::StorageClassStorageBuffer));
   });
 }
 
@@ -135,6 +149,9 @@ const Inst* FindCause(const Side& in, const Rule& rule) {
     return FindAddressWithoutLayout(in);
   }
   if (rule.Names("unsigned")) return FindSignedResult(in, rule);
+  if (rule.Names("Can not be used with storage class")) {
+    if (const Inst* atomic = FindAtomicOnPipelineData(in)) return atomic;
+  }
   if (const Inst* variable = FindVariableOfExtension(in, rule)) return variable;
   return FindMixedAggregates(in, rule);
 }

@@ -87,7 +87,8 @@ class Twins {
  private:
   const Inst* FindOriginOf(const Inst* node) const {
     if (node->op() == spv::OpFunction && rule_.Names("current execution mode")) return FindStageLimited(node);
-    if (node->op() == spv::OpFunction || IsStruct(node)) {
+    const bool is_misplaced = node->op() == spv::OpVariable && rule_.Names("torage class");
+    if (node->op() == spv::OpFunction || IsStruct(node) || is_misplaced) {
       // Their parts may have changed, but a decoration that they cannot have has not.
       for (const Decoration& each : node->decorations()) {
         if (IsSupplied(each.kind) || each.kind == spv::DecorationBuiltIn || !rule_.Names(Kind::kDecoration, each.kind))

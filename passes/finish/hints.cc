@@ -92,6 +92,7 @@ bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
       return !is_variable || !(DescriptorKindOf(inst) || StorageOf(inst) == spv::StorageClassTileAttachmentQCOM);
     case spv::DecorationCentroid:
     case spv::DecorationFlat:
+    case spv::DecorationInvariant:
     case spv::DecorationNoPerspective:
     case spv::DecorationSample:
       return !is_variable || (StorageOf(inst) != spv::StorageClassInput && StorageOf(inst) != spv::StorageClassOutput);
@@ -99,6 +100,8 @@ bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
     case spv::DecorationLocation: return !is_variable || !HasLocations(StorageOf(inst));
     case spv::DecorationArrayStride:
       return IsPointer(inst) ? !IsStrided(inst) : !IsArray(inst) && inst->op() != spv::OpTypeUntypedPointerKHR;
+    case spv::DecorationInputAttachmentIndex:
+      return !is_variable || StorageOf(inst) != spv::StorageClassUniformConstant;
     case spv::DecorationRelaxedPrecision: return IsType(inst);
     case spv::DecorationNoSignedWrap: return !CanPromiseNoWrap(inst->op());
     case spv::DecorationNoUnsignedWrap: return !CanPromiseNoWrap(inst->op()) || inst->op() == spv::OpSNegate;

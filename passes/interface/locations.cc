@@ -61,6 +61,11 @@ class Assigner {
         if (StorageOf(variable) != storage_) continue;
         if (IsBuiltIn(variable)) {
           module_.Undecorate(variable, spv::DecorationLocation);
+          if (!variable->Has(spv::DecorationBuiltIn) && IsArray(Pointee(variable->type())) &&
+              !IsArrayed(entry, variable)) {
+            context_.Error(Code::kMalformed, variable,
+                           DescribeEntryPoint(entry) + " cannot have this array of built-in blocks");
+          }
           continue;
         }
         if (entries_of_[variable].empty()) variables_.push_back(variable);
