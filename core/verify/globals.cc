@@ -93,6 +93,25 @@ void CheckFloatType(const Inst* type) {
           "its width is not that of its encoding");
 }
 
+// The reader makes a descriptor heap a variable that holds its own untyped pointer.
+void CheckHeap(const Inst* variable) {
+  const uint32_t built_in = variable->DecorationValue(spv::DecorationBuiltIn).value_or(0);
+  Require((built_in == spv::BuiltInResourceHeapEXT || built_in == spv::BuiltInSamplerHeapEXT) &&
+              StorageOf(variable) == spv::StorageClassUniformConstant &&
+              StorageOf(Pointee(variable->type())) == spv::StorageClassUniformConstant,
+          "it has no data type, and is no descriptor heap");
+}
+
+void CheckStructType(const Inst* type) {
+  for (uint32_t i = 0; i < type->size(); ++i) RequireDataType(type->arg(i), "a member is not a data type");
+  for (const Decoration& each : type->decorations()) {
+    if (each.kind != spv::DecorationOffset || each.member == kNoMember) continue;
+    const Inst* member = type->arg(each.member);
+    Require(!IsPointer(member) || IsLogicalPointer(member) || each.operands[0].literal() % 8 == 0,
+            "a device address among its members is misaligned");
+  }
+}
+
 void RequireConstantOperands(const Inst* constant) {
   for (const Operand& operand : constant->operands()) {
     Require(!operand.is_id() || IsConstantValue(operand.id()), "an operand is not a constant");
@@ -111,9 +130,7 @@ void CheckType(const Inst* type) {
       return Require(type->literal(1) >= 2 && type->literal(1) <= 4, "it has not 2, 3 or 4 columns");
     case spv::OpTypeArray:
     case spv::OpTypeRuntimeArray: return CheckArrayType(type);
-    case spv::OpTypeStruct:
-      for (uint32_t i = 0; i < type->size(); ++i) RequireDataType(type->arg(i), "a member is not a data type");
-      return;
+    case spv::OpTypeStruct: return CheckStructType(type);
     case spv::OpTypePointer: return Require(IsType(Pointee(type)), "what it points to is not a type");
     case spv::OpTypeFunction:
       Require(IsType(type->arg(0)) && !Is(type->arg(0), spv::OpTypeFunction), "its result is not a type");
@@ -185,6 +202,10 @@ void CheckVariable(const Inst* variable, TypeChecker& types, bool takes_any_valu
                            StorageOf(variable) == spv::StorageClassShaderRecordBufferKHR;
   Require(!needs_block || !InnermostElement(Pointee(variable->type()))->Has(spv::DecorationBufferBlock),
           "a BufferBlock belongs in the Uniform storage class");
+  Require(!variable->Has(spv::DecorationBuiltIn) || (!needs_block && StorageOf(variable) != spv::StorageClassUniform),
+          "a buffer cannot be a built-in");
+  if (Is(contents, spv::OpTypeUntypedPointerKHR) && StorageOf(variable) != spv::StorageClassFunction)
+    CheckHeap(variable);
   if (variable->size() < 2) return;
   Require(takes_any_value || IsConstantValue(variable->arg(1)),
           "its initializer is neither a constant nor a global variable");

@@ -12,6 +12,11 @@ bool IsGroupArithmetic(spv::Op op) {
          (op >= spv::OpGroupIMulKHR && op <= spv::OpGroupLogicalXorKHR);
 }
 
+bool UsesRayQuery(spv::Op op) {
+  return (op >= spv::OpRayQueryInitializeKHR && op <= spv::OpRayQueryGetIntersectionTypeKHR) ||
+         (op >= spv::OpRayQueryGetRayTMinKHR && op <= spv::OpRayQueryGetIntersectionWorldToObjectKHR);
+}
+
 bool MayYieldPointer(spv::Op op) {
   return op <= spv::OpPtrDiff || op == spv::OpRawAccessChainNV || op == spv::OpAllocateNodePayloadsAMDX ||
          op == spv::OpBufferPointerEXT || op == spv::OpFunctionPointerCallINTEL || op == spv::OpPoisonKHR;
@@ -26,6 +31,19 @@ void CheckLaterOpcode(const Operation& operation) {
   if (IsGroupArithmetic(op)) {
     Require(operation.operands[1].literal() <= spv::GroupOperationExclusiveScan || operation.size() == 4,
             "its operation needs a cluster size or a ballot");
+  } else if (UsesRayQuery(op)) {
+    const Inst* query = operation.TypeOf(0);
+    if (!IsPointer(query) || !Is(Pointee(query), spv::OpTypeRayQueryKHR))
+      FailType("operand 1", query, "a pointer to a ray query");
+  } else if (op == spv::OpConvertUToAccelerationStructureKHR) {
+    Inst* address = operation.TypeOf(0);
+    if (!IsInt(ScalarOf(address)) || BitWidth(address) * Lanes(address) != 64)
+      FailType("the address", address, "64 bits of integers");
+    Require(Is(operation.type, spv::OpTypeAccelerationStructureKHR), "its result is no acceleration structure");
+  } else if (op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR) {
+    Require(!Is(operation.type, spv::OpTypeUntypedPointerKHR) ||
+                StorageOf(operation.type) != spv::StorageClassUniformConstant,
+            "a pointer into a descriptor heap cannot step");
   } else if (op == spv::OpExtInstWithForwardRefsKHR) {
     Require(operation.arg(0)->op() == spv::OpExtInstImport, "it names no instruction set");
   }

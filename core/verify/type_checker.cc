@@ -168,7 +168,9 @@ void TypeChecker::CheckAccess(const Operation& operation, const Inst* value_type
   if (operation.size() <= mask_position) return;
   CheckSignature("-.", {operation.op, nullptr, operation.operands, operation.inst}, mask_position);
   const uint32_t alignment = AlignedOperand(operation.inst, mask_position);
-  Require(alignment == 0 || std::has_single_bit(alignment), "its alignment is not a power of two");
+  const bool needs_it =
+      !IsLogicalPointer(pointer) && (operation.operands[mask_position].literal() & spv::MemoryAccessAlignedMask) != 0;
+  Require((alignment == 0 && !needs_it) || std::has_single_bit(alignment), "its alignment is not a power of two");
   if (is_input_) CheckMemoryModelMask(operation.op, operation.operands[mask_position].literal(), from_kernel_);
 }
 

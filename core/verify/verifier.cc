@@ -96,6 +96,7 @@ class Verifier {
       if (global->type()) CheckConstant(global, types_);
       Require(module_.memory_model != spv::MemoryModelOpenCL || !global->Has(spv::DecorationBufferBlock),
               "OpenCL has no BufferBlock");
+      Require(!module_.from_kernel || global->op() != spv::OpTypeUntypedPointerKHR, "a kernel has no descriptor heaps");
       CheckDecorations(global);
     }
     for (const Function* function : module_.functions) SortOf(function) = Sort::kOtherGlobal;

@@ -116,6 +116,12 @@ TEST(Verifier, RefusesABufferBlockOutsideUniform) {
   ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"BufferBlock", "Uniform storage class"});
 }
 
+TEST(Verifier, RefusesAMisalignedDeviceAddress) {
+  const std::string text = test::Shader("", "%p = OpTypePointer PhysicalStorageBuffer %u32\n%t = OpTypeStruct %p",
+                                        "OpMemberDecorate %t 0 Offset 4");
+  ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"Offset 4", "misaligned"});
+}
+
 TEST(Verifier, RefusesANoteAboutItself) {
   const std::string text =
       test::Shader("%x = OpExtInst %void %set 1 %x", "", "%set = OpExtInstImport \"NonSemantic.A\"");
@@ -166,6 +172,11 @@ TEST(Verifier, RefusesIllTypedCode) {
            {"%x = OpImageSparseSampleProjImplicitLod %pair %u32_1 %u32_1", "reserved"},
            {"%x = OpGroupNonUniformIAdd %u32 %u32_2 ClusteredReduce %u32_1", "cluster size"},
            {"%x = OpVectorTimesScalar %f32 %f32_1 %f32_1", "a vector"},
+           {"%t = OpTypeAccelerationStructureKHR\n%x = OpConvertUToAccelerationStructureKHR %t %u32_1", "64 bits"},
+           {"OpRayQueryTerminateKHR %nowhere", "a pointer to a ray query"},
+           {"%p = OpTypePointer PhysicalStorageBuffer %u32\n%a = OpConvertUToPtr %p %u64_1\nOpStore %a %u32_1 Aligned "
+            "0",
+            "power of two"},
            {"%x = OpFreezeKHR %u32 %nowhere", "the operand"},
            {"%x = OpSubgroupAnyKHR %p_u32 %true", "cannot be a pointer"},
            {"%x = OpFunctionCall %u32 %identity", "as many arguments"},

@@ -23,6 +23,8 @@ bool IsStageVariable(const Inst* inst) {
 const Inst* FindUnsizedMemory(const Side& in) {
   TypeContains is_unsized(IsRuntimeArray);
   return in.Find([&](const Inst* inst) {
+    if (inst->op() == spv::OpUntypedAccessChainKHR)
+      return IsStruct(inst->arg(0)) && is_unsized(inst->arg(0)) && !inst->arg(0)->Has(spv::DecorationBlock);
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
     return inst->op() == spv::OpVariable && is_unsized(Pointee(inst->type())) &&
@@ -32,9 +34,8 @@ const Inst* FindUnsizedMemory(const Side& in) {
 
 // Only numbers pass between stages.
 const Inst* FindOpaqueStageVariable(const Side& in) {
-  TypeContains is_opaque([](const Inst* type) {
-    return IsRuntimeArray(type) || !(IsScalar(type) || IsComposite(type) || IsDeviceAddress(type));
-  });
+  TypeContains is_opaque(
+      [](const Inst* type) { return IsRuntimeArray(type) || !(IsScalar(type) || IsComposite(type)); });
   return in.Find([&](const Inst* inst) { return IsStageVariable(inst) && is_opaque(Pointee(inst->type())); });
 }
 
@@ -96,8 +97,12 @@ const Inst* FindEmptyArray(const Side& in) {
   });
 }
 
-const Inst* FindInitializedReadOnly(const Side& in) {
+// An initializer on what the host fills, or a store into a descriptor heap.
+const Inst* FindWriteToHostData(const Side& in) {
   return in.Find([](const Inst* inst) {
+    if (inst->op() == spv::OpStore && inst->arg(0)->op() == spv::OpBufferPointerEXT) {
+      return StorageOf(inst->arg(0)->type()) == spv::StorageClassUniformConstant;
+    }
     return inst->op() == spv::OpVariable && inst->size() > 1 && IsReadOnly(inst) &&
            StorageOf(inst) != spv::StorageClassUniformConstant;
   });
@@ -138,11 +143,11 @@ const Inst* FindCause(const Side& in, const Rule& rule) {
   if (rule.Names("OpTypeRuntimeArray")) return FindUnsizedMemory(in);
   if (rule.Names("must be at least 1")) return FindEmptyArray(in);
   if (rule.Names("variables can only allocate") || rule.Names("variables may not allocate") ||
-      rule.Names("Invalid type to assign a location")) {
+      rule.Names("Invalid type to assign a location") || rule.Names("contains a PhysicalStorageBuffer pointer")) {
     return FindOpaqueStageVariable(in);
   }
   if (rule.Names("read only") || rule.Names("read-only") || rule.Names("cannot store to")) {
-    if (const Inst* variable = FindInitializedReadOnly(in)) return variable;
+    if (const Inst* write = FindWriteToHostData(in)) return write;
   }
   if (rule.Names("BuiltIn")) return FindMisplacedBuiltIn(in, rule);
   if (rule.Names("in PhysicalStorageBuffer storage class") || rule.Names("OpPtrAccessChain must have a Base")) {

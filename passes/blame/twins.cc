@@ -76,6 +76,7 @@ class Twins {
       case spv::OpDecorateId:
       case spv::OpDecorateString: return FindDecorated(out_.Node(raw[0]), raw[1], false);
       case spv::OpMemberDecorate:
+      case spv::OpMemberDecorateIdEXT:
       case spv::OpMemberDecorateString: return FindDecorated(out_.Node(raw[0]), raw[2], true);
       case spv::OpEntryPoint: return FindEntryPoint(out_.Node(raw[1]), std::nullopt);
       case spv::OpExecutionMode:

@@ -175,6 +175,9 @@ class Survey {
       if (kind == kMemberName) continue;
       Use(Kind::kDecoration, kind, where);
       ReachAll(decoration.operands, where);
+      if (decoration.member == kNoMember && std::ranges::any_of(decoration.operands, &Operand::is_id)) {
+        requirements_.Use(*grammar::FindOp(spv::OpDecorateId), where);
+      }
       if (kind == spv::DecorationBuiltIn) VisitBuiltIn(decoration, where);
       if (kind == spv::DecorationUserTypeGOOGLE) requirements_.Use(*grammar::FindOp(spv::OpDecorateString), where);
       if (kind == spv::DecorationCoherent || kind == spv::DecorationVolatile) older_model_uses_.push_back(where);

@@ -75,7 +75,8 @@ bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
   if (kind == spv::DecorationLocation || kind == spv::DecorationComponent) {
     if (inst->Has(spv::DecorationBuiltIn, decoration.member)) return true;
   }
-  if (decoration.member != kNoMember) return kind == spv::DecorationBinding || kind == spv::DecorationDescriptorSet;
+  if (decoration.member != kNoMember)
+    return kind == spv::DecorationBinding || kind == spv::DecorationDescriptorSet || kind == spv::DecorationArrayStride;
   if (inst->op() == spv::OpBufferPointerEXT) return false;
   const bool is_variable = inst->op() == spv::OpVariable;
   switch (kind) {

@@ -56,7 +56,11 @@ class Mender {
         case spv::OpVariable: MendVariable(inst); break;
         case spv::OpPhi:
           has_phis_ = true;
-          if (inst->previous() && inst->previous()->op() != spv::OpPhi) Move(inst, block, block->first());
+          if (block == block->function()->entry()) {
+            Replace(inst, module_.Undef(inst->type()));
+          } else if (inst->previous() && inst->previous()->op() != spv::OpPhi) {
+            Move(inst, block, block->first());
+          }
           break;
         case spv::OpSelectionMerge:
         case spv::OpLoopMerge:

@@ -59,13 +59,9 @@ class Assigner {
     for (const EntryPoint& entry : module_.entry_points) {
       for (Inst* variable : entry.interface) {
         if (StorageOf(variable) != storage_) continue;
+        CheckArrayOfBlocks(entry, variable);
         if (IsBuiltIn(variable)) {
           module_.Undecorate(variable, spv::DecorationLocation);
-          if (!variable->Has(spv::DecorationBuiltIn) && IsArray(Pointee(variable->type())) &&
-              !IsArrayed(entry, variable)) {
-            context_.Error(Code::kMalformed, variable,
-                           DescribeEntryPoint(entry) + " cannot have this array of built-in blocks");
-          }
           continue;
         }
         if (entries_of_[variable].empty()) variables_.push_back(variable);
@@ -95,6 +91,16 @@ class Assigner {
     std::multimap<uint64_t, Claim> claims;
     uint64_t next = 0;
   };
+
+  // Its elements would all be the same built-ins, or at the same locations.
+  void CheckArrayOfBlocks(const EntryPoint& entry, const Inst* variable) {
+    Inst* type = Pointee(variable->type());
+    if (!IsArray(type) || IsArrayed(entry, variable)) return;
+    if (!InnermostElement(type)->Has(spv::DecorationBuiltIn, 0) && !HasMemberLocations(InnermostElement(type))) return;
+    context_.Error(
+        Code::kMalformed, variable,
+        DescribeEntryPoint(entry) + " cannot have an array of blocks whose members are built-ins or have locations");
+  }
 
   Inst* TypeOf(const Inst* variable) {
     Inst* type = Pointee(variable->type());
