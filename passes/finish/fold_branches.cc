@@ -9,6 +9,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/uses.h"
 #include "core/ir/error_marker.h"
+#include "core/ir/function_copier.h"
 #include "passes/finish/evaluate.h"
 
 namespace spvlegal {
@@ -223,7 +224,8 @@ class CallSeparator {
       claimed_[done]->ForEachInst([&](Inst* call) {
         if (call->op() != spv::OpFunctionCall || !fails_.Get(call->arg(0)) || Claim(Callee(call))) return;
         if (Callee(call)->parameters().empty() || copied_ >= kCopyBudget) return;
-        call->set_operand(0, Copy(Callee(call)));
+        call->set_operand(0, copier_.Copy(Callee(call)));
+        fails_[Callee(call)] = true;
         Claim(Callee(call));
       });
     }
@@ -238,43 +240,12 @@ class CallSeparator {
     return true;
   }
 
-  Function* Copy(const Function* original) {
-    Function* copy = module_.NewFunction(original->type());
-    copy->set_operand(0, Lit(original->literal(0)));
-    copy->set_attributes(original->attributes());
-    copy->set_location(original->location());
-    fails_[copy] = true;
-    std::vector<Inst*> parameters;
-    for (const Inst* parameter : original->parameters()) parameters.push_back(CopyInst(parameter));
-    module_.SetParameters(copy, parameters);
-    for (const Block* block : original->blocks()) {
-      Block* block_copy = module_.NewBlock();
-      copies_[block] = block_copy;
-      copy->Insert(block_copy);
-      for (const Inst* inst : block->insts()) block_copy->Insert(CopyInst(inst));
-    }
-    copy->ForEachInst([&](Inst* inst) {
-      for (Operand& operand : inst->operands()) {
-        if (operand.is_id() && operand.id()->parent()) operand = copies_.Get(operand.id());
-      }
-    });
-    return copy;
-  }
-
-  Inst* CopyInst(const Inst* original) {
-    Inst* copy = module_.NewInst(original->op(), original->type(), original->operands());
-    copy->set_attributes(original->attributes());
-    copy->set_location(original->location());
-    ++copied_;
-    return copies_[original] = copy;
-  }
-
   Module& module_;
   InstMap<bool> fails_;
   InstMap<bool> is_claimed_;
   std::vector<const Function*> claimed_;
-  InstMap<Inst*> copies_;
   size_t copied_ = 0;
+  FunctionCopier copier_ = {module_, [this](const Inst*, const Inst*) { ++copied_; }};
 };
 
 void ForgetPredecessor(const Block* block, const Block* predecessor) {

@@ -2,54 +2,14 @@
 
 #include <utility>
 
+#include "core/ir/function_copier.h"
+
 namespace spvlegal {
-namespace {
-
-class Copier {
- public:
-  Copier(Module& module, InstMap<uint32_t>& numbers) : module_(module), numbers_(numbers) {}
-
-  Function* Copy(const Function* original) {
-    Function* copy = module_.NewFunction(original->type());
-    copy->set_operand(0, Lit(original->literal(0)));
-    copy->set_attributes(original->attributes());
-    copy->set_location(original->location());
-    parameters_.clear();
-    for (const Inst* parameter : original->parameters()) parameters_.push_back(CopyInst(parameter));
-    module_.SetParameters(copy, parameters_);
-    for (const Block* block : original->blocks()) {
-      Block* block_copy = module_.NewBlock();
-      copies_[block] = block_copy;
-      copy->Insert(block_copy);
-      for (const Inst* inst : block->insts()) block_copy->Insert(CopyInst(inst));
-    }
-    copy->ForEachInst([&](Inst* inst) {
-      for (Operand& operand : inst->operands()) {
-        if (operand.is_id() && operand.id()->parent()) operand = copies_.Get(operand.id());
-      }
-    });
-    return copy;
-  }
-
- private:
-  Inst* CopyInst(const Inst* original) {
-    Inst* copy = module_.NewInst(original->op(), original->type(), original->operands());
-    copy->set_attributes(original->attributes());
-    copy->set_location(original->location());
-    if (const uint32_t number = numbers_.Get(original)) numbers_[copy] = number;
-    return copies_[original] = copy;
-  }
-
-  Module& module_;
-  InstMap<uint32_t>& numbers_;
-  InstMap<Inst*> copies_;
-  std::vector<Inst*> parameters_;
-};
-
-}  // namespace
 
 std::vector<Instance*> Specialize(Module& module, PointsTo& points_to) {
-  Copier copier(module, points_to.numbers);
+  FunctionCopier copier(module, [&](const Inst* original, const Inst* copy) {
+    if (const uint32_t number = points_to.numbers.Get(original)) points_to.numbers[copy] = number;
+  });
   InstMap<bool> is_taken;
   std::vector<Instance*> reached;
   const auto reach = [&](Instance* instance) {
