@@ -27,7 +27,8 @@ struct KernelArgument {
   uint32_t offset = 0;
   uint32_t size = 0;
   uint32_t spec_id = 0;
-  uint32_t sampler_flags = 0;  // OpenCL C's CLK_NORMALIZED_COORDS_*, CLK_ADDRESS_* and CLK_FILTER_* bits.
+  uint32_t sampler_flags = 0;    // OpenCL C's CLK_NORMALIZED_COORDS_*, CLK_ADDRESS_* and CLK_FILTER_* bits.
+  bool is_texel_buffer = false;  // Of an image.
 };
 
 }  // namespace spvlegal

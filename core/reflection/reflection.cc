@@ -69,12 +69,14 @@ Image ImageOf(const Inst* type) {
           ScalarName(image.sampled_type)};
 }
 
-std::optional<DescriptorKind> DescriptorKindFor(KernelArgument::Kind kind) {
-  switch (kind) {
+std::optional<DescriptorKind> DescriptorKindFor(const KernelArgument& argument) {
+  switch (argument.kind) {
     case KernelArgument::Kind::kBuffer:
     case KernelArgument::Kind::kValueInBuffer: return DescriptorKind::kStorageBuffer;
-    case KernelArgument::Kind::kSampledImage: return DescriptorKind::kSampledImage;
-    case KernelArgument::Kind::kStorageImage: return DescriptorKind::kStorageImage;
+    case KernelArgument::Kind::kSampledImage:
+      return argument.is_texel_buffer ? DescriptorKind::kUniformTexelBuffer : DescriptorKind::kSampledImage;
+    case KernelArgument::Kind::kStorageImage:
+      return argument.is_texel_buffer ? DescriptorKind::kStorageTexelBuffer : DescriptorKind::kStorageImage;
     case KernelArgument::Kind::kSampler:
     case KernelArgument::Kind::kLiteralSampler: return DescriptorKind::kSampler;
     default: return std::nullopt;
@@ -87,7 +89,7 @@ void AddKernelArguments(const Kernel& kernel, Entry& entry) {
   std::set<std::pair<uint32_t, uint32_t>> used;
   for (const Descriptor& descriptor : entry.descriptors) used.emplace(descriptor.set, descriptor.binding);
   for (const KernelArgument& argument : kernel.arguments) {
-    if (const std::optional<DescriptorKind> kind = DescriptorKindFor(argument.kind)) {
+    if (const std::optional<DescriptorKind> kind = DescriptorKindFor(argument)) {
       if (used.contains({argument.set, argument.binding})) continue;
       entry.descriptors.push_back({argument.name, argument.set, argument.binding, *kind});
     } else if (argument.kind == KernelArgument::Kind::kPushConstant) {

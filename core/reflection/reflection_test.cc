@@ -257,7 +257,7 @@ TEST(Reflection, IsEnoughToBindVariablesThatShareBindings) {
   EXPECT_EQ(output.entry["features"], json{"shaderStorageBufferArrayDynamicIndexing"});
 }
 
-TEST(Reflection, GivesAKernelsTexelBufferOneDescriptor) {
+TEST(Reflection, GivesEachTexelBufferOfAKernelOneDescriptor) {
   const Output output = Legalize(R"(
     OpCapability Kernel
     OpCapability Addresses
@@ -271,15 +271,18 @@ TEST(Reflection, GivesAKernelsTexelBufferOneDescriptor) {
     %zero = OpConstant %u32 0
     %black = OpConstantNull %v4
     %Image = OpTypeImage %void Buffer 0 0 0 0 Unknown WriteOnly
-    %fn = OpTypeFunction %void %Image
+    %Source = OpTypeImage %void Buffer 0 0 0 0 Unknown ReadOnly
+    %fn = OpTypeFunction %void %Image %Source
     %main = OpFunction %void None %fn
     %image = OpFunctionParameter %Image
+    %unused = OpFunctionParameter %Source
     %start = OpLabel
     OpImageWrite %image %zero %black
     OpReturn
     OpFunctionEnd)");
-  ASSERT_EQ(output.entry["descriptors"].size(), 1U);
+  ASSERT_EQ(output.entry["descriptors"].size(), 2U);
   EXPECT_EQ(output.entry["descriptors"][0]["kind"], "storage_texel_buffer");
+  EXPECT_EQ(output.entry["descriptors"][1]["kind"], "uniform_texel_buffer");
 }
 
 TEST(Reflection, TellsTheTwoSourcesOfBlendingApart) {

@@ -111,6 +111,8 @@ class Kernel {
     for (const Inst* parameter : parameters_) {
       KernelArgument argument = {std::string(NameOf(parameter)), static_cast<uint32_t>(arguments_.size()),
                                  KindOf(parameter), set_};
+      const Inst* type = parameter->type();
+      argument.is_texel_buffer = Is(type, spv::OpTypeImage) && ImageShape(type).dim == spv::DimBuffer;
       if (argument.kind == Kind::kLocal) argument.spec_id = next_spec_id++;
       arguments_.push_back(std::move(argument));
       if (arguments_.back().kind == Kind::kBuffer && IsUsed(arguments_.back())) ++used_buffers_;

@@ -62,6 +62,11 @@ class Reflection {
       }
       Note(instruction, operands);
     };
+    if (argument.is_texel_buffer) {
+      return note(argument.kind == Kind::kSampledImage ? NonSemanticClspvReflectionArgumentUniformTexelBuffer
+                                                       : NonSemanticClspvReflectionArgumentStorageTexelBuffer,
+                  {set, binding});
+    }
     switch (argument.kind) {
       case Kind::kBuffer: return note(NonSemanticClspvReflectionArgumentStorageBuffer, {set, binding});
       case Kind::kLocal: return note(NonSemanticClspvReflectionArgumentWorkgroup, {Lit(argument.spec_id), Lit(1)});
