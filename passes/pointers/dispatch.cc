@@ -96,6 +96,7 @@ bool Dispatcher::FindCandidates(const Inst* inst, const Inst* operand, Use& use,
   const bool may_skip_read_only =
       (module_.from_kernel || fact.may_be_integer) && Writes(inst) &&
       std::ranges::any_of(members, [&](RootId id) { return !IsReadOnly(points_to_.roots[id].variable); });
+  if (wants_handle && members.empty()) unset_uses_.push_back({user->block(), user->location()});
   bool is_mistyped = false;
   for (const RootId id : members) {
     const Root& root = points_to_.roots[id];

@@ -8,6 +8,7 @@
 #include "passes/pointers/access.h"
 #include "passes/pointers/points_to.h"
 #include "passes/pointers/representation.h"
+#include "passes/pointers/unset_resources.h"
 
 namespace spvlegal {
 
@@ -24,6 +25,7 @@ class Dispatcher {
   void Add(Inst* user, const Function* original, const PointerOf& pointer_of);
   // Builds the switches. This splits blocks, so it waits until the function's phis are complete.
   void Finish();
+  std::span<const UnsetUse> unset_uses() const { return unset_uses_; }
 
  private:
   // One pointer or handle that an instruction uses, directly or through a view.
@@ -56,6 +58,7 @@ class Dispatcher {
   Accesses& accesses_;
   User scratch_;
   std::vector<User> waiting_;
+  std::vector<UnsetUse> unset_uses_;
 };
 
 }  // namespace spvlegal

@@ -46,6 +46,7 @@ class Rewriter {
                        "taken apart, the arguments are past SPIR-V's limit of 255 parameters");
       }
     }
+    ReportUnsetResources(context_, dispatcher_.unset_uses());
     return std::move(accesses_);
   }
 
