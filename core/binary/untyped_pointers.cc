@@ -158,6 +158,13 @@ class Typer {
     const uint32_t untyped = IsUntyped(copy->arg(0)) ? 0 : 1;
     const Inst* other = copy->arg(1 - untyped)->type();
     if (!IsPointer(other)) return;
+    // A typed pointer to a stand-in's type looks untyped too.
+    const Inst* own = copy->arg(untyped)->type();
+    if (IsPointer(own) && IsUntyped(copy->arg(0)) && IsUntyped(copy->arg(1)) && Pointee(own) != Pointee(other)) {
+      throw FatalError(Code::kUnsupported,
+                       "the size of an OpCopyMemory between a device address and an untyped pointer is not known; "
+                       "use OpCopyMemorySized");
+    }
     PointAt(copy, untyped, Pointee(other));
     PointAt(copy, 1 - untyped, Pointee(other));
   }

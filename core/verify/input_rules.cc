@@ -22,6 +22,10 @@ bool MayYieldPointer(spv::Op op) {
          op == spv::OpBufferPointerEXT || op == spv::OpFunctionPointerCallINTEL || op == spv::OpPoisonKHR;
 }
 
+bool DifferAtMostInSign(Inst* a, Inst* b) {
+  return IsInt(ScalarOf(a)) && IsInt(ScalarOf(b)) && BitWidth(a) == BitWidth(b) && Lanes(a) == Lanes(b);
+}
+
 // Group operations, and what later versions and extensions have added.
 void CheckLaterOpcode(const Operation& operation) {
   const spv::Op op = operation.op;
@@ -64,8 +68,10 @@ void TypeChecker::CheckInputRules(const Operation& operation) {
     for (uint32_t i = compares ? 4 : 3; i < operation.size(); ++i)
       RequireType("the value", operation.TypeOf(i), value_type);
   } else if (!from_kernel_ && op == spv::OpCopyMemory) {
-    RequireType("the source", Pointee(operation.TypeOf(1)), Pointee(operation.TypeOf(0)));
-    if (!IsDataType(Pointee(operation.TypeOf(0)))) FailType("the target", Pointee(operation.TypeOf(0)), "data");
+    Inst* source = Pointee(operation.TypeOf(1));
+    Inst* target = Pointee(operation.TypeOf(0));
+    if (!DifferAtMostInSign(source, target)) RequireType("the source", source, target);
+    if (!IsDataType(target)) FailType("the target", target, "data");
   } else if (op == spv::OpVectorTimesScalar) {
     if (!IsVector(operation.type)) FailType("the result", operation.type, "a vector");
   } else if (op == spv::OpImageTexelPointer) {

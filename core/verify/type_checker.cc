@@ -138,7 +138,10 @@ TypeChecker::TypeChecker(const Module& module, Rules rules)
 bool TypeChecker::Compatible(const Inst* a, const Inst* b) {
   if (a == b) return true;
   if (!a || !b || a->op() != b->op() || a->size() != b->size()) return false;
-  if (IsPointer(a)) return IsLogicalPointer(a) == IsLogicalPointer(b) && (IsLogicalPointer(a) || !is_input_);
+  if (IsPointer(a)) {
+    return IsLogicalPointer(a) == IsLogicalPointer(b) &&
+           (IsLogicalPointer(a) || !is_input_ || (!is_exact_ && Pointee(a) == Pointee(b)));
+  }
   if (is_exact_ && !SameAttributes(a, b)) return false;
   if (compatible_.contains({a, b})) return true;
   for (uint32_t i = 0; i < a->size(); ++i) {

@@ -17,7 +17,7 @@ bool PromoteArguments(PassContext& context) {
   // Each part becomes a parameter, and a function can have only so many.
   constexpr uint64_t kMaxBytes = 192;
   TypeContains holds_reference(IsReference);
-  TypeContains has_open_length([](const Inst* type) { return IsArray(type) && !PartCount(type); });
+  TypeContains has_open_length(IsOpenArray);
   const auto is_candidate = [&](const Inst* parameter) {
     if (!IsLogicalPointer(parameter->type())) return false;
     Inst* type = Pointee(parameter->type());

@@ -224,7 +224,7 @@ class CopyLowering {
   Module& module_;
   Layout& layout_;
   Builder b_;
-  TypeContains has_open_length_{[](const Inst* type) { return IsArray(type) && !PartCount(type); }};
+  TypeContains has_open_length_{IsOpenArray};
   std::vector<Inst*> copies_;
   uint32_t volatile_ = 0;
 };

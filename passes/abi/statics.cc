@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -66,12 +67,19 @@ class Localizer {
   }
 
  private:
+  static uint64_t Key(const Function* function, const Inst* variable) {
+    return (uint64_t{function->index()} << 32) | variable->index();
+  }
+  Inst* LocalFor(const Inst* user, const Inst* variable) const { return locals_.at(Key(user->function(), variable)); }
+
   // False if the variable's address goes anywhere else, or could not become values.
   bool FindAccesses(Static& found) {
     const auto is_constant = [](Operand index) { return ConstantBits(index.id()).has_value(); };
     for (std::vector<const Inst*> pointers = {found.variable}; !pointers.empty();) {
       const Inst* pointer = pointers.back();
       pointers.pop_back();
+      // Its function would get no copy to point into.
+      if (uses_[pointer].empty()) return false;
       for (Inst* user : uses_[pointer]) {
         if (IsAccessChain(user->op()) && std::ranges::all_of(user->operands().subspan(1), is_constant)) {
           pointers.push_back(user);
@@ -111,12 +119,12 @@ class Localizer {
     if (std::ranges::any_of(users, is_full)) return false;
     Reaching(each, true, last_written_);
     for (const Function* function : users) {
-      Inst* local = locals_[function] = b_.AtStart(function->entry()).Local(type);
+      Inst* local = locals_[Key(function, each.variable)] = b_.AtStart(function->entry()).Local(type);
       module_.SetName(local, each.variable->name());
       frames_[function].copies.push_back({each.variable, local, last_written_.Get(function) == each.variable});
       frames_[function].words += words;
     }
-    for (Inst* user : uses_[each.variable]) user->set_operand(0, locals_.Get(user->function()));
+    for (Inst* user : uses_[each.variable]) user->set_operand(0, LocalFor(user, each.variable));
     return true;
   }
 
@@ -156,14 +164,13 @@ class Localizer {
   }
 
   void ConnectCall(Inst* call, const std::vector<Copy>& copies) {
-    for (const Copy& copy : frames_[call->function()].copies) locals_[copy.variable] = copy.local;
     b_.Before(call);
-    for (const Copy& copy : copies) module_.AppendOperands(call, {b_.Load(locals_.Get(copy.variable))});
+    for (const Copy& copy : copies) module_.AppendOperands(call, {b_.Load(LocalFor(call, copy.variable))});
     if (call->type() == Callee(call)->type()) return;
     Inst* results = b_.Emit(spv::OpFunctionCall, Callee(call)->type(), call->operands());
     uint32_t member = IsVoid(call->type()) ? 0 : 1;
     for (const Copy& copy : copies) {
-      if (copy.is_returned) b_.Store(locals_.Get(copy.variable), b_.Extract(results, member++));
+      if (copy.is_returned) b_.Store(LocalFor(call, copy.variable), b_.Extract(results, member++));
     }
     IsVoid(call->type()) ? call->Erase() : b_.Replace(call, b_.Extract(results, 0));
   }
@@ -176,7 +183,7 @@ class Localizer {
   InstMap<bool> is_repeated_;
   InstMap<const Inst*> last_used_;
   InstMap<const Inst*> last_written_;
-  InstMap<Inst*> locals_;  // By function for one variable, and by variable for one function.
+  std::unordered_map<uint64_t, Inst*> locals_;  // By Key.
   InstMap<Frame> frames_;
 };
 
@@ -187,7 +194,7 @@ bool LocalizeStatics(PassContext& context) {
   // In a kernel even a plain access chain may leave its array.
   if (module.from_kernel || context.failed()) return false;
   TypeContains holds_reference(IsReference);
-  TypeContains has_open_length([](const Inst* type) { return IsArray(type) && !PartCount(type); });
+  TypeContains has_open_length(IsOpenArray);
   std::vector<Inst*> variables;
   for (Inst* variable : module.variables) {
     if (StorageOf(variable) != spv::StorageClassPrivate || !variable->zombie().empty()) continue;

@@ -12,8 +12,6 @@
 namespace spvlegal::blame {
 namespace {
 
-bool IsDeviceAddress(const Inst* type) { return IsPointer(type) && !IsLogicalPointer(type); }
-
 bool IsStageVariable(const Inst* inst) {
   return inst->op() == spv::OpVariable &&
          (StorageOf(inst) == spv::StorageClassInput || StorageOf(inst) == spv::StorageClassOutput);

@@ -243,6 +243,11 @@ class Survey {
     const bool has_cooperative_matrices =
         requirements_.Needs(spv::CapabilityCooperativeMatrixKHR) ||
         (!module_.from_kernel && module_.Declares(spv::CapabilityCooperativeMatrixKHR));
+    // The newer model would need every shared access to be marked.
+    if (has_cooperative_matrices && module_.memory_model != spv::MemoryModelVulkan) {
+      return context_.Error(Code::kMalformed, nullptr,
+                            "a module with cooperative matrices must use the Vulkan memory model");
+    }
     const bool is_vulkan = (module_.memory_model == spv::MemoryModelVulkan && can_keep) ||
                            requirements_.Needs(spv::CapabilityVulkanMemoryModel) || has_cooperative_matrices;
     module_.memory_model = is_vulkan ? spv::MemoryModelVulkan : spv::MemoryModelGLSL450;

@@ -70,6 +70,9 @@ void SmallTypes::NoteValue(const Inst* inst, const Inst* where) {
   for (const Operand& operand : inst->operands()) {
     if (operand.is_id()) note(operand.id()->type());
   }
+  if (inst->op() == spv::OpBitcast && IsPointer(inst->type()) && !IsAggregate(Pointee(inst->type()))) {
+    NeedArithmetic(kinds_.Get(Pointee(inst->type())), where);
+  }
   if (inst->op() == spv::OpCopyMemory) NeedArithmetic(kinds_.Get(Pointee(inst->arg(0)->type())), where);
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 #include "passes/pointers/resources.h"
 #include "passes/pointers/storage.h"
@@ -15,8 +16,6 @@ namespace spvlegal {
 namespace {
 
 constexpr spv::StorageClass kDevice = spv::StorageClassPhysicalStorageBuffer;
-
-bool IsAddress(const Inst* type) { return IsPointer(type) && !IsLogicalPointer(type); }
 
 class Splitter {
  public:
@@ -27,11 +26,12 @@ class Splitter {
     TypeRules rules(context_);
     std::vector<Inst*> types;
     for (Inst* type : module_.interned()) {
-      if (IsAddress(type) && !rules.CanAddress(type)) types.push_back(type);
+      if (IsDeviceAddress(type) && !rules.CanAddress(type)) types.push_back(type);
     }
     if (types.empty()) return false;
     for (const Inst* type : types) is_illegal_[type] = true;
     module_.ForEachInst([this](Inst* inst) { Visit(inst); });
+    for (const Inst* phi : phis_) RefuseLostShapes(phi, phi->operands());
     // Changed in place, since the pointer type may be part of any other, and of its own pointee.
     for (Inst* type : types) type->set_operand(1, BlockAround(module_, module_.U32Type(), Pointee(type)));
     return true;
@@ -41,7 +41,10 @@ class Splitter {
   void Visit(Inst* inst) {
     const spv::Op op = inst->op();
     const bool is_chain = IsAccessChain(op) || IsPtrAccessChain(op);
-    if (!is_chain && op != spv::OpLoad && op != spv::OpStore && op != spv::OpCopyObject) return;
+    if (op == spv::OpPhi) return phis_.push_back(inst);
+    const bool is_followed = is_chain || op == spv::OpLoad || op == spv::OpStore || op == spv::OpCopyObject;
+    RefuseLostShapes(inst, inst->operands().subspan(is_followed ? 1 : 0));
+    if (!is_followed) return;
     const Inst* base = inst->arg(0);
     Shape shape = matrix_shapes_.Get(base);
     if (op == spv::OpCopyObject) {
@@ -56,6 +59,13 @@ class Splitter {
     budget_ = limits::kValueParts;
     Inst* loaded = Transfer(inst, shape, 0, op == spv::OpStore ? inst->arg(1) : nullptr);
     loaded ? b_.Replace(inst, loaded) : inst->Erase();
+  }
+
+  void RefuseLostShapes(const Inst* user, std::span<const Operand> operands) {
+    const auto has_shape = [&](Operand operand) { return operand.is_id() && matrix_shapes_.Get(operand.id()).type; };
+    if (std::ranges::none_of(operands, has_shape)) return;
+    context_.Error(Code::kUnsupported, user,
+                   "a device address inside a matrix of scalar layout is passed on; use --scalar-block-layout");
   }
 
   bool HasAlignedScalars(const Inst* pointer_type, const Inst* where) {
@@ -135,6 +145,7 @@ class Splitter {
   InstMap<bool> is_illegal_;
   // Of the pointers whose chain is gone, and with it what told how their matrices are laid out.
   InstMap<Shape> matrix_shapes_;
+  std::vector<const Inst*> phis_;
   uint32_t budget_ = 0;
   bool has_failed_ = false;
 };
@@ -142,7 +153,7 @@ class Splitter {
 }  // namespace
 
 bool SplitDeviceAccesses(PassContext& context) {
-  return std::ranges::any_of(context.module().interned(), IsAddress) && Splitter(context).Run();
+  return std::ranges::any_of(context.module().interned(), IsDeviceAddress) && Splitter(context).Run();
 }
 
 }  // namespace spvlegal

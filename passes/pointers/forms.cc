@@ -285,7 +285,7 @@ class FormChooser {
   const Paths& paths_;
   SpecializedLayout& specialized_;
   Builder b_;
-  TypeContains has_open_length_{[](const Inst* type) { return IsArray(type) && !PartCount(type); }};
+  TypeContains has_open_length_{IsOpenArray};
   std::optional<CallGraph> calls_;
 };
 

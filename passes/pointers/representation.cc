@@ -33,7 +33,7 @@ void Representation::AssignRanges() {
   bases_.resize(roots_.size());
   std::vector<RootId> large;
   uint64_t next = uint64_t{8} * kGap;
-  TypeContains has_open_length([](const Inst* type) { return IsArray(type) && !PartCount(type); });
+  TypeContains has_open_length(IsOpenArray);
   for (RootId id = 1; id < roots_.size(); ++id) {
     const Root& root = roots_[id];
     if (!root.escapes) continue;

@@ -254,7 +254,7 @@ class Promoter {
   Builder b_;
   bool promotes_all_;
   TypeContains holds_reference_{IsReference};
-  TypeContains has_open_length_{[](const Inst* type) { return IsArray(type) && !PartCount(type); }};
+  TypeContains has_open_length_{IsOpenArray};
   InstMap<Place> places_;
   std::vector<Variable> variables_;
   std::vector<Inst*> pointers_;
