@@ -140,7 +140,7 @@ bool TypeChecker::Compatible(const Inst* a, const Inst* b) {
   if (!a || !b || a->op() != b->op() || a->size() != b->size()) return false;
   if (IsPointer(a)) {
     return IsLogicalPointer(a) == IsLogicalPointer(b) &&
-           (IsLogicalPointer(a) || !is_input_ || (!is_exact_ && Pointee(a) == Pointee(b)));
+           (IsLogicalPointer(a) || !is_input_ || (!is_exact_ && pointer_bytes_ == 8 && Pointee(a) == Pointee(b)));
   }
   if (is_exact_ && !SameAttributes(a, b)) return false;
   if (compatible_.contains({a, b})) return true;
