@@ -139,15 +139,12 @@ Inst* Words::Extend(Inst* word, uint32_t width, bool is_signed) {
   if (width == 32) return word;
   if (!is_signed) return Binary(spv::OpBitwiseAnd, word, static_cast<uint32_t>(LowBits(width)));
   if (SignedBits(word, kLookDepth) <= width) return word;
-  if (in_constant_ || ConstantBits(word)) {
-    return Binary(spv::OpShiftRightArithmetic, Binary(spv::OpShiftLeftLogical, word, 32 - width), 32 - width);
+  if (!in_constant_ && Is(word, spv::OpUConvert) && BitWidth(word->arg(0)->type()) == width) {
+    Inst*& result = Earlier(spv::OpSConvert, word, width);
+    return result ? result : result = builder_.Emit(spv::OpSConvert, word->type(), {word->arg(0)});
   }
-  Inst*& result = Earlier(spv::OpBitFieldSExtract, word, width);
-  if (result) return result;
-  if (Is(word, spv::OpUConvert) && BitWidth(word->arg(0)->type()) == width) {
-    return result = builder_.Emit(spv::OpSConvert, word->type(), {word->arg(0)});
-  }
-  return result = builder_.Emit(spv::OpBitFieldSExtract, word->type(), {word, Constant(0), Constant(width)});
+  // Not OpBitFieldSExtract, which NVIDIA's driver 580 gets wrong in about one generated program in fifty.
+  return Binary(spv::OpShiftRightArithmetic, Binary(spv::OpShiftLeftLogical, word, 32 - width), 32 - width);
 }
 
 bool Words::IsSignFill(const Inst* fill, const Inst* word) {
