@@ -162,6 +162,18 @@ class BuiltIns {
     }
   }
 
+  // Leaves the builder before `load`. The global size is the stride of many loops, and not every driver hoists it.
+  Inst* ValueFor(Inst* load, spv::BuiltIn built_in) {
+    const Function* function = load->function();
+    const bool is_hoisted = built_in == spv::BuiltInGlobalSize;
+    if (is_hoisted && !global_sizes_.Get(function)) {
+      builder_.AtStart(function->entry());
+      global_sizes_[function] = Value(built_in);
+    }
+    builder_.Before(load);
+    return is_hoisted ? global_sizes_.Get(function) : Value(built_in);
+  }
+
   Inst* Lane(Inst* vector, Inst* lane) {
     const std::optional<uint64_t> known = ConstantBits(lane);
     if (known && *known < Lanes(vector->type())) return builder_.Extract(vector, static_cast<uint32_t>(*known));
@@ -220,8 +232,7 @@ class BuiltIns {
   bool ReplaceLoad(Inst* load, Place place, Inst* whole) {
     const bool is_lane = IsComposite(whole) && load->type() == whole->arg(0);
     if (!is_lane && (place.lane || load->type() != whole)) return false;
-    builder_.Before(load);
-    Inst* value = Value(built_ins_.Get(place.variable));
+    Inst* value = ValueFor(load, built_ins_.Get(place.variable));
     if (is_lane) value = Lane(value, place.lane ? place.lane : module_.U32(0));
     Inst* wide = Widen(load->type(), value);
     if (wide != value && IsVector(value->type())) narrow_[wide] = value;
@@ -247,8 +258,9 @@ class BuiltIns {
   InstMap<spv::BuiltIn> built_ins_;
   InstMap<Place> places_;
   InstMap<bool> needs_memory_;
-  InstMap<Inst*> narrow_;  // The 32-bit vector that a wide one was made from.
-  InstMap<Inst*> sizes_;   // By function; undefined where kernels differ.
+  InstMap<Inst*> narrow_;        // The 32-bit vector that a wide one was made from.
+  InstMap<Inst*> sizes_;         // By function; undefined where kernels differ.
+  InstMap<Inst*> global_sizes_;  // By function.
   Inst* size_variable_ = nullptr;
 };
 
