@@ -18,6 +18,9 @@ class Graph {
   Graph() = default;
   // A node's successors keep the order of `edges`.
   Graph(uint32_t node_count, std::span<const Edge> edges);
+  // The successors of node `i` are `targets` from `starts[i]` up to `starts[i + 1]`.
+  Graph(std::vector<uint32_t> starts, std::vector<uint32_t> targets)
+      : starts_(std::move(starts)), targets_(std::move(targets)) {}
 
   uint32_t size() const { return static_cast<uint32_t>(starts_.size() - 1); }
   std::span<const uint32_t> operator[](uint32_t node) const {

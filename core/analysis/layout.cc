@@ -34,7 +34,7 @@ uint64_t Layout::Size(const Shape& shape) {
     case spv::OpTypeRuntimeArray: return Times(DefaultLength(type), Stride(shape));
     case spv::OpTypeStruct: return Of(type).size;
     case spv::OpTypeSampledImage: return uint64_t{2} * module_.pointer_bytes;
-    default: return module_.pointer_bytes;
+    default: return IsDeviceAddress(type) ? 8 : module_.pointer_bytes;
   }
 }
 
@@ -53,7 +53,7 @@ uint32_t Layout::Alignment(const Shape& shape) {
     case spv::OpTypeArray:
     case spv::OpTypeRuntimeArray: return Alignment(Part(shape, 0));
     case spv::OpTypeStruct: return Of(type).alignment;
-    default: return module_.pointer_bytes;
+    default: return IsDeviceAddress(type) ? 8 : module_.pointer_bytes;
   }
 }
 

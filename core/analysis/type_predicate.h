@@ -38,9 +38,6 @@ class TypeContains {
 
 // A value that stands for a place rather than for data: a logical pointer or a handle.
 inline bool IsReference(const Inst* type) { return IsLogicalPointer(type) || IsHandle(type); }
-inline bool IsDeviceAddress(const Inst* type) { return IsPointer(type) && !IsLogicalPointer(type); }
-// A runtime array, or one whose length can be specialized.
-inline bool IsOpenArray(const Inst* type) { return IsArray(type) && !PartCount(type); }
 
 }  // namespace spvlegal
 

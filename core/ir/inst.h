@@ -286,6 +286,11 @@ inline Function* Inst::function() const {
 Block* AsBlock(Inst* inst);
 Function* AsFunction(Inst* inst);
 
+// For a hash table whose keys are ordered pairs.
+inline uint64_t PairKey(const Inst* first, const Inst* second) {
+  return (uint64_t{first->index()} << 32) | second->index();
+}
+
 // A dense side table. It grows with the module, so make one per pass, not one per function.
 template <typename T>
 class InstMap {

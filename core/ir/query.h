@@ -47,6 +47,7 @@ inline spv::StorageClass StorageOf(const Inst* inst) { return static_cast<spv::S
 inline bool IsLogicalPointer(const Inst* type) {
   return IsPointer(type) && StorageOf(type) != spv::StorageClassPhysicalStorageBuffer;
 }
+inline bool IsDeviceAddress(const Inst* type) { return IsPointer(type) && !IsLogicalPointer(type); }
 
 inline Inst* ScalarOf(Inst* type) { return IsVector(type) ? type->arg(0) : type; }
 inline uint32_t Lanes(const Inst* type) { return IsVector(type) ? type->literal(1) : 1; }
@@ -55,6 +56,8 @@ inline uint32_t BitWidth(const Inst* type) { return (IsVector(type) ? type->arg(
 
 // The number of members, elements, columns or lanes. None for runtime arrays and specializable lengths.
 std::optional<uint64_t> PartCount(const Inst* composite_type);
+// A runtime array, or one whose length can be specialized.
+inline bool IsOpenArray(const Inst* type) { return IsArray(type) && !PartCount(type); }
 inline Inst* PartType(const Inst* composite_type, uint64_t index) {
   return composite_type->arg(IsStruct(composite_type) ? static_cast<uint32_t>(index) : 0);
 }

@@ -98,7 +98,7 @@ class Filler {
   Inst* Twin(Inst* global) const { return twins_.Get(global) ? twins_.Get(global) : global; }
 
   Inst* TwinOf(Inst* global) {
-    if (IsPointer(global) && !IsLogicalPointer(global)) return global;
+    if (IsDeviceAddress(global)) return global;
     std::vector<Operand> operands(global->operands().begin(), global->operands().end());
     Inst* type = global->type() ? Twin(global->type()) : nullptr;
     bool changed = type != global->type();
@@ -139,7 +139,7 @@ class Filler {
       fill_to(offset);
       Shape member = Layout::Part({type}, index);
       member.type = members[index].id();
-      const bool is_open = IsArray(member.type) && !PartCount(member.type);
+      const bool is_open = IsOpenArray(member.type);
       end = std::max(end, is_open ? Layout::kHuge : offset + layout_.Size(member));
       // Not a vector's own, which languages disagree on.
       alignment = std::max<uint64_t>(
@@ -181,9 +181,8 @@ class Filler {
 bool FillPadding(PassContext& context) {
   const Module& module = context.module();
   // A device address keeps the type that it points to, and a value loaded through it would not match.
-  const bool has_device_addresses = std::ranges::any_of(module.interned(), [](const Inst* type) {
-    return IsPointer(type) && !IsLogicalPointer(type) && IsAggregate(Pointee(type));
-  });
+  const bool has_device_addresses = std::ranges::any_of(
+      module.interned(), [](const Inst* type) { return IsDeviceAddress(type) && IsAggregate(Pointee(type)); });
   return module.Mentions(spv::OpBitcast) && !has_device_addresses && Filler(context).Run();
 }
 

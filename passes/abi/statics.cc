@@ -67,10 +67,9 @@ class Localizer {
   }
 
  private:
-  static uint64_t Key(const Function* function, const Inst* variable) {
-    return (uint64_t{function->index()} << 32) | variable->index();
+  Inst* LocalFor(const Inst* user, const Inst* variable) const {
+    return locals_.at(PairKey(user->function(), variable));
   }
-  Inst* LocalFor(const Inst* user, const Inst* variable) const { return locals_.at(Key(user->function(), variable)); }
 
   // False if the variable's address goes anywhere else, or could not become values.
   bool FindAccesses(Static& found) {
@@ -119,7 +118,7 @@ class Localizer {
     if (std::ranges::any_of(users, is_full)) return false;
     Reaching(each, true, last_written_);
     for (const Function* function : users) {
-      Inst* local = locals_[Key(function, each.variable)] = b_.AtStart(function->entry()).Local(type);
+      Inst* local = locals_[PairKey(function, each.variable)] = b_.AtStart(function->entry()).Local(type);
       module_.SetName(local, each.variable->name());
       frames_[function].copies.push_back({each.variable, local, last_written_.Get(function) == each.variable});
       frames_[function].words += words;
@@ -183,7 +182,7 @@ class Localizer {
   InstMap<bool> is_repeated_;
   InstMap<const Inst*> last_used_;
   InstMap<const Inst*> last_written_;
-  std::unordered_map<uint64_t, Inst*> locals_;  // By Key.
+  std::unordered_map<uint64_t, Inst*> locals_;  // By function and variable.
   InstMap<Frame> frames_;
 };
 

@@ -3,15 +3,14 @@
 #include <vector>
 
 #include "core/analysis/cfg.h"
+#include "core/analysis/type_predicate.h"
+#include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
 namespace {
 
-bool CannotBeStored(const Inst* type) {
-  while (IsArray(type)) type = type->arg(0);
-  return IsLogicalPointer(type) || IsHandle(type);
-}
+bool CannotBeStored(Inst* type) { return IsReference(InnermostElement(type)); }
 
 // Handles are loaded from memory that never changes, so only phis and calls cannot be repeated.
 bool MustBeRecomputed(const Inst* value) {
@@ -22,9 +21,7 @@ bool MustBeRecomputed(const Inst* value) {
 
 Inst* VariableFor(Builder& builder, const Inst* value) {
   Inst* variable = builder.Local(value->type());
-  const Inst* element = value->type();
-  while (IsArray(element)) element = element->arg(0);
-  if (IsPointer(element) && !IsLogicalPointer(element)) {
+  if (IsDeviceAddress(InnermostElement(value->type()))) {
     builder.module().Decorate(variable, spv::DecorationAliasedPointer);
   }
   return variable;

@@ -144,7 +144,7 @@ class Survey {
 
   void VisitGlobal(Inst* global, const Inst* where) {
     if (IsType(global)) small_types_.NoteType(global, where);
-    if (IsPointer(global) && !IsLogicalPointer(global)) device_addresses_.emplace_back(global, where);
+    if (IsDeviceAddress(global)) device_addresses_.emplace_back(global, where);
     rules_.VisitGlobal(global, where);
     Visit(global, where);
   }

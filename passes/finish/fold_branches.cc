@@ -82,8 +82,6 @@ class Propagation {
   bool Reaches(const Block* block) const { return is_reached_.Get(block); }
 
  private:
-  static uint64_t EdgeKey(const Inst* from, const Inst* to) { return (uint64_t{from->index()} << 32) | to->index(); }
-
   void Enter(const Block* block) {
     if (block && !std::exchange(is_reached_[block], true)) blocks_.push_back(block);
   }
@@ -93,7 +91,7 @@ class Propagation {
   }
 
   void Take(const Block* from, const Block* to) {
-    if (Is(to->first(), spv::OpPhi) && edges_.insert(EdgeKey(from, to)).second) {
+    if (Is(to->first(), spv::OpPhi) && edges_.insert(PairKey(from, to)).second) {
       for (const Inst* phi = to->first(); phi->op() == spv::OpPhi; phi = phi->next()) Queue(phi);
     }
     Enter(to);
@@ -118,7 +116,7 @@ class Propagation {
         return Learn(inst, Callee(inst)->entry() ? FactOf(Callee(inst)) : kVaries);
       case spv::OpPhi:
         for (uint32_t i = 0; i < inst->size() && facts_.Get(inst) != kVaries; i += 2) {
-          if (edges_.contains(EdgeKey(inst->arg(i + 1), inst->block()))) Learn(inst, FactOf(inst->arg(i)));
+          if (edges_.contains(PairKey(inst->arg(i + 1), inst->block()))) Learn(inst, FactOf(inst->arg(i)));
         }
         return;
       case spv::OpSelect: {

@@ -63,7 +63,7 @@ bool KeepsTypes(const Module& module, spv::StorageClass storage) {
 void Retyper::MapGlobals() {
   const Values globals(module_.interned().begin(), module_.interned().end());
   for (Inst* global : globals) {
-    if (IsPointer(global) && !IsLogicalPointer(global)) continue;
+    if (IsDeviceAddress(global)) continue;
     Inst* obstacle = global->type() ? obstacles_.Get(global->type()) : nullptr;
     for (const Operand& operand : global->operands()) {
       if (!obstacle && operand.is_id()) obstacle = obstacles_.Get(operand.id());

@@ -111,7 +111,7 @@ class Splitter {
   // Stores `stored`, or loads if it is null.
   Inst* Transfer(const Inst* access, const Shape& shape, uint64_t offset, Inst* stored) {
     Inst* type = shape.type;
-    if (budget_-- == 0 || (IsArray(type) && !PartCount(type))) {
+    if (budget_-- == 0 || IsOpenArray(type)) {
       throw FatalError(Code::kLimit, "a load or store that has to be taken apart is past the limit of " +
                                          std::to_string(limits::kValueParts) + " parts, or has no fixed length");
     }

@@ -65,7 +65,7 @@ bool Paths::IsTwin(const Inst* held, const Inst* pointee) {
       pointee->Has(spv::DecorationOffset, 0) || pointee->Has(spv::DecorationArrayStride)) {
     return false;
   }
-  const uint64_t key = (uint64_t{held->index()} << 32) | pointee->index();
+  const uint64_t key = PairKey(held, pointee);
   if (!twins_.contains(key)) {
     bool are_twins = true;
     for (uint32_t i = 0; i < (IsStruct(held) ? held->size() : 1); ++i)

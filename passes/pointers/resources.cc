@@ -100,7 +100,7 @@ bool TypeRules::CanHold(const Inst* variable, const Inst* scalar) {
   if ((IsInt(scalar) || IsFloat(scalar)) && BitWidth(scalar) < 32) return CanHoldNarrow(variable, scalar);
   if (!HasExplicitLayout(variable)) return true;
   if (IsInt(scalar)) return BitWidth(scalar) == 32 || !context_.options().Forbids(spv::CapabilityInt64);
-  return IsFloat(scalar) || (IsPointer(scalar) && !IsLogicalPointer(scalar));
+  return IsFloat(scalar) || IsDeviceAddress(scalar);
 }
 
 bool TypeRules::CanKeepType(const Inst* variable) {
