@@ -141,7 +141,7 @@ class CellForm {
     if (const std::optional<Word> half = HalfOfLong(offset)) return *half;
     if (IsStatic(offset)) {
       Inst* pointer = CellPointer({module_.U32Type()}, offset);
-      if (!pointer || Pointee(pointer->type()) != module_.U32Type()) InternalError("an access has no word in its root");
+      if (!pointer) InternalError("an access has no word in its root");
       return {pointer};
     }
     // Else only a uniform buffer has several words to the period.

@@ -72,7 +72,8 @@ void WordAccess::Store(Inst* scalar, int64_t position) {
 
 Inst* WordAccess::Fetch(const Word& word) {
   Inst* cell = storage_.Load(access_, word.pointer);
-  return word.shift ? b_.ResizeInt(module_.U32Type(), b_.Binary(spv::OpShiftRightLogical, cell, word.shift)) : cell;
+  if (!word.shift) return b_.Bitcast(module_.U32Type(), cell);
+  return b_.ResizeInt(module_.U32Type(), b_.Binary(spv::OpShiftRightLogical, cell, word.shift));
 }
 
 Inst* WordAccess::ReadWord(int64_t word) {
@@ -134,7 +135,7 @@ void WordAccess::Flush() {
       WriteUnaligned(4 * word, pending);
     } else if (const Word place = word_pointer_(start_.Plus(4 * word - phase_));
                pending.mask == kFullWord && !place.shift) {
-      storage_.Store(access_, place.pointer, pending.bits);
+      storage_.Store(access_, place.pointer, b_.Bitcast(Pointee(place.pointer->type()), pending.bits));
     } else {
       WriteMasked(place, pending.bits, module_.U32(pending.mask));
     }

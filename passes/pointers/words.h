@@ -11,7 +11,7 @@
 
 namespace spvlegal {
 
-// A cell of 32 bits, or half of one of 64.
+// A cell of 32 bits, or half of one of 64. One that is only moved whole, as half of a long, may be of any type.
 struct Word {
   Inst* pointer;
   Inst* shift = nullptr;  // For a half: 0 or 32.
