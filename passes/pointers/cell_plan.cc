@@ -228,6 +228,7 @@ CellPlan PlanCells(PassContext& context, TypeRules& rules, const Root& root, std
   Planner planner(context, rules, root);
   CellPlan plan = planner.Plan(accesses);
   planner.AddLongCells(plan, accesses);
+  plan.reach = root.payload_end;
   for (const Access& access : accesses) {
     if (!access.offset.is_constant() || !access.is_certain) continue;
     plan.reach =

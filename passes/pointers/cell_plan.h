@@ -27,7 +27,7 @@ struct CellPlan {
   int64_t period = 0;       // 0: all offsets are constant, and there is no array.
   std::vector<Cell> cells;  // In order, and disjoint.
 
-  int64_t reach = 0;  // The end of the furthest access at a constant offset.
+  int64_t reach = 0;  // The end of the furthest access at a constant offset, or of an enum's payload.
   // Set if some words are halves of cells of this type, which 64-bit atomics need.
   Inst* long_type = nullptr;
 

@@ -9,16 +9,6 @@
 namespace spvlegal {
 namespace {
 
-// How far the terms can move the offset, if they all have bounds.
-std::optional<int64_t> Reach(const Offset& offset) {
-  int64_t reach = 0;
-  for (const Term& term : offset.terms()) {
-    if (term.bound == 0 || term.stride < 0) return std::nullopt;
-    reach += std::min<int64_t>(int64_t{term.bound - 1} * term.stride, Layout::kHuge);
-  }
-  return reach;
-}
-
 bool IsZero(const Offset& offset) { return offset.is_constant() && offset.constant() == 0; }
 
 }  // namespace
@@ -110,11 +100,11 @@ std::optional<uint32_t> DeclaredForm::ChooseMember(const Shape& shape, const Off
   const uint32_t count = shape.type->size();
   if (count == 1) return 0;
   if (depth < members_.size() && members_[depth] < count) return members_[depth];
-  const std::optional<int64_t> reach = Reach(offset);
+  const std::optional<int64_t> reach = offset.Reach();
   const auto holds = [&](uint32_t member) {
     const auto start = static_cast<int64_t>(layout_.PartOffset(shape, member));
     const Shape part = Layout::Part(shape, member);
-    const bool is_open = IsArray(part.type) && !PartCount(part.type) && member + 1 == count;
+    const bool is_open = IsOpenArray(part.type) && member + 1 == count;
     return start <= offset.constant() &&
            (is_open || offset.constant() + *reach < start + static_cast<int64_t>(layout_.Size(part)));
   };
@@ -139,7 +129,7 @@ bool DeclaredForm::TakeIndex(Offset& offset, uint64_t stride, std::optional<uint
   Offset within(FloorMod(offset.constant(), size));
   for (const Term& term : offset.terms()) (term.stride % size == 0 ? whole : within).Append(term);
 
-  const std::optional<int64_t> reach = Reach(within);
+  const std::optional<int64_t> reach = within.Reach();
   if (reach && within.constant() + *reach < size) {
     const int64_t index = FloorDiv(whole.constant(), size);
     if (whole.is_constant() && (index < 0 || (count && std::cmp_greater_equal(index, *count)))) return false;

@@ -11,12 +11,10 @@
 #include "passes/pointers/cell_type.h"
 #include "passes/pointers/declared_form.h"
 #include "passes/pointers/expand_atomics.h"
+#include "passes/pointers/payloads.h"
 
 namespace spvlegal {
 namespace {
-
-// A tagged access beyond this makes a variable grow only if a certain one reaches as far.
-constexpr int64_t kLikelyPayloadBytes = 65536;
 
 bool IsPrivate(spv::StorageClass storage) {
   return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;
@@ -113,7 +111,7 @@ class FormChooser {
     return access.offset.constant() >= static_cast<int64_t>(layout_.PaddedSize({root.type}));
   }
 
-  // rust-gpu declares an enum as its tag alone, and keeps the payload after it.
+  // Whether it is to a payload; see payloads.h.
   bool Extends(const Root& root, const Access& access) {
     return !module_.from_kernel && IsStruct(root.type) && !HasExplicitLayout(root.variable) && access.is_certain &&
            !has_open_length_(root.type) && IsPastTheEnd(root, access);
@@ -156,12 +154,16 @@ class FormChooser {
   bool CanGrow(const Root& root, const std::vector<Access>& accesses) {
     const bool is_copied = IsCopied(root, accesses);
     const auto beyond = std::ranges::find_if(accesses, [&](const Access& access) {
-      return Extends(root, access) && (is_copied || !access.offset.is_constant());
+      if (access.offset.is_constant()) return is_copied && Extends(root, access);
+      if (is_copied && root.has_payload) return true;
+      // An index without a bound may also lead back from the end.
+      const bool stays_outside = access.offset.Reach().has_value() || MayEndInTag(root.type);
+      return stays_outside && Extends(root, access) && (is_copied || access.offset.constant() >= root.payload_end);
     });
     if (beyond == accesses.end()) return true;
     context_.Error(Code::kUnsupported, beyond->inst,
                    "this access lies past the declared type of `" + DisplayName(root.variable) +
-                       "`, which is also copied whole or indexed at run time");
+                       "`, which is also copied whole or indexed there without a bound");
     return false;
   }
 

@@ -1,7 +1,10 @@
 #include "passes/pointers/offset.h"
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
+
+#include "core/analysis/layout.h"
 
 namespace spvlegal {
 
@@ -9,6 +12,15 @@ Congruence Offset::congruence() const {
   int64_t period = 0;
   for (const Term& term : terms()) period = std::gcd(period, int64_t{term.stride});
   return Congruence::Of(constant_, period);
+}
+
+std::optional<int64_t> Offset::Reach() const {
+  int64_t reach = 0;
+  for (const Term& term : terms()) {
+    if (term.bound == 0 || term.stride < 0) return std::nullopt;
+    reach += std::min<int64_t>(int64_t{term.bound - 1} * term.stride, Layout::kHuge);
+  }
+  return reach;
 }
 
 Offset Offset::Plus(int64_t bytes) const {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "core/ir/builder.h"
@@ -27,6 +28,8 @@ class Offset {
   std::span<const Term> terms() const { return {terms_.data(), count_}; }
   bool is_constant() const { return count_ == 0; }
   Congruence congruence() const;
+  // How far the terms can move it, if they all have bounds.
+  std::optional<int64_t> Reach() const;
 
   Offset Plus(int64_t bytes) const;
   // Needs the builder only once there are more terms than fit.

@@ -6,6 +6,7 @@
 #include "core/analysis/type_predicate.h"
 #include "passes/pointers/dispatch.h"
 #include "passes/pointers/operations.h"
+#include "passes/pointers/payloads.h"
 #include "passes/pointers/representation.h"
 
 namespace spvlegal {
@@ -142,6 +143,9 @@ class Rewriter {
       case spv::OpPtrAccessChain:
       case spv::OpInBoundsPtrAccessChain: {
         const Pointer base = PointerOf(inst->arg(0));
+        if (!module_.from_kernel) {
+          NotePayloads(context_.layout(), points_to_.roots, base, Pointee(inst->arg(0)->type()));
+        }
         const Inst* element = points_to_.roots.BufferElement(base.fact.roots);
         return Define(inst, representation_.Advance(base, points_to_.chains.Read(inst, base.fact.path, element)));
       }
