@@ -116,7 +116,8 @@ class Emitter {
     for (auto each = open_.rbegin(); each != open_.rend(); ++each) {
       if (!each->next_iteration.block) continue;
       if (each->merge.target == target) return &each->merge;
-      return each->next_iteration.target == target ? &each->next_iteration : nullptr;
+      // Mesa ends a `continue` out of two switches at the end of the inner one, if each also has a `break`.
+      return each->next_iteration.target == target && each - open_.rbegin() < 2 ? &each->next_iteration : nullptr;
     }
     return nullptr;
   }
