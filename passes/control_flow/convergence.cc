@@ -1,5 +1,7 @@
 #include "passes/control_flow/convergence.h"
 
+#include <algorithm>
+
 #include "core/analysis/call_graph.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
@@ -31,6 +33,12 @@ bool IsConvergent(spv::Op op) {
          op_class == grammar::OpClass::kGroup;
 }
 
+Convergence::Need OwnNeed(const Inst* inst) {
+  if (!IsConvergent(inst->op())) return Convergence::Need::kNothing;
+  const bool is_for_all = inst->op() == spv::OpControlBarrier && ConstantBits(inst->arg(0)) != spv::ScopeSubgroup;
+  return is_for_all ? Convergence::Need::kWholeWorkgroup : Convergence::Need::kTogether;
+}
+
 }  // namespace
 
 Convergence::Convergence(PassContext& context) {
@@ -40,18 +48,18 @@ Convergence::Convergence(PassContext& context) {
   }
   if (!in_module_) return;
   for (const Function* function : context.call_graph().callees_first()) {
-    bool matters = false;
-    for (const Block* block : function->blocks()) matters = matters || Matters(block);
-    in_function_[function] = matters;
+    Need need = Need::kNothing;
+    for (const Block* block : function->blocks()) need = std::max(need, NeedOf(block));
+    in_function_[function] = need;
   }
 }
 
-bool Convergence::Matters(const Block* block) const {
-  if (!in_module_) return false;
-  for (const Inst* inst = block->first(); inst; inst = inst->next()) {
-    if (inst->op() == spv::OpFunctionCall ? in_function_.Get(inst->arg(0)) : IsConvergent(inst->op())) return true;
+Convergence::Need Convergence::NeedOf(const Block* block) const {
+  Need need = Need::kNothing;
+  for (const Inst* inst = in_module_ ? block->first() : nullptr; inst; inst = inst->next()) {
+    need = std::max(need, inst->op() == spv::OpFunctionCall ? in_function_.Get(inst->arg(0)) : OwnNeed(inst));
   }
-  return false;
+  return need;
 }
 
 }  // namespace spvlegal

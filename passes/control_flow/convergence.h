@@ -1,6 +1,8 @@
 #ifndef SPVLEGAL_PASSES_CONTROL_FLOW_CONVERGENCE_H_
 #define SPVLEGAL_PASSES_CONTROL_FLOW_CONVERGENCE_H_
 
+#include <cstdint>
+
 #include "core/pass_context.h"
 
 namespace spvlegal {
@@ -11,11 +13,15 @@ class Convergence {
  public:
   explicit Convergence(PassContext& context);
 
-  bool Matters(const Block* block) const;
+  // What code asks of the invocations that come to it, from least to most.
+  enum class Need : uint8_t { kNothing, kTogether, kWholeWorkgroup };
+
+  Need NeedOf(const Block* block) const;
+  bool Matters(const Block* block) const { return NeedOf(block) != Need::kNothing; }
 
  private:
   bool in_module_ = false;
-  InstMap<bool> in_function_;
+  InstMap<Need> in_function_;
 };
 
 }  // namespace spvlegal

@@ -1,6 +1,7 @@
 #include "passes/control_flow/reducible.h"
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,6 +18,8 @@ namespace {
 constexpr size_t kCasesPerSwitch = 1024;
 // Each level of a tangle peels off one block and costs a dispatch, so only convergent code is worth more levels.
 constexpr uint32_t kMaxDispatchNesting = 2;
+
+using Need = Convergence::Need;
 
 // One label operand of a terminator.
 struct Branch {
@@ -160,34 +163,39 @@ class Reducer {
   std::vector<Branch> ChooseBackEdges(const Cycle& cycle, std::vector<Branch> inner, const Block* only_entry,
                                       Depth depth) {
     if (depth.loops >= kMaxLoopNesting ||
-        (!only_entry && depth.dispatches >= kMaxDispatchNesting && !IsConvergent(cycle))) {
+        (!only_entry && depth.dispatches >= kMaxDispatchNesting && !Has(cycle, Need::kTogether))) {
       std::erase_if(inner, [](Branch branch) { return branch.target()->number() > branch.source->number(); });
       return inner;
     }
     const Block* header = only_entry ? only_entry : cycle.members.front();
     const auto is_to_header = [&](Branch branch) { return branch.target() == header; };
     const bool is_given = only_entry && !module_.from_kernel && Is(old_merges_.Get(header), spv::OpLoopMerge);
-    const bool has_choice = !only_entry || (!is_given && std::ranges::count_if(inner, is_to_header) > 1);
-    if (const Block* meeting = has_choice ? FindMeeting(cycle, inner) : nullptr) {
-      const std::vector<bool> is_early = ReachedUpTo(meeting, cycle);
-      std::vector<Branch> late = inner;
-      std::erase_if(late, [&](Branch branch) {
-        return (branch.source != meeting && is_early[PlaceOf(branch.source)]) || !is_early[PlaceOf(branch.target())] ||
-               (only_entry && !is_to_header(branch));
-      });
+    const auto to_header = static_cast<size_t>(std::ranges::count_if(inner, is_to_header));
+    const bool has_choice = !only_entry || (!is_given && to_header > 1);
+    if (const Block* meeting = has_choice ? FindMeeting(cycle, inner, Need::kTogether) : nullptr) {
+      std::vector<Branch> late = BackFrom(meeting, cycle, inner);
+      if (only_entry) std::erase_if(late, std::not_fn(is_to_header));
+      if (!late.empty() && (!only_entry || late.size() < to_header)) return late;
+    }
+    // The way round a meeting may end in code that also follows it. To a subgroup operation that is a `continue`,
+    // but no invocation may miss a barrier.
+    if (const Block* barrier = only_entry && !is_given ? FindMeeting(cycle, inner, Need::kWholeWorkgroup) : nullptr) {
+      const std::vector<bool> is_bypass = ReachesWithout(header, barrier, cycle, inner);
+      std::vector<Branch> late = BackFrom(barrier, cycle, inner);
+      std::erase_if(late, [&](Branch branch) { return !is_bypass[PlaceOf(branch.target())]; });
       if (!late.empty()) return late;
     }
-    std::erase_if(inner, [&](Branch branch) { return !is_to_header(branch); });
+    std::erase_if(inner, std::not_fn(is_to_header));
     return inner;
   }
 
-  bool IsConvergent(const Cycle& cycle) const {
-    return std::ranges::any_of(cycle.members, [&](const Block* block) { return convergence_.Matters(block); });
+  bool Has(const Cycle& cycle, Need need) const {
+    return std::ranges::any_of(cycle.members, [&](const Block* block) { return convergence_.NeedOf(block) >= need; });
   }
 
-  // The last convergent block that lies on every path through the cycle, early returns aside. Null if there is none.
-  const Block* FindMeeting(const Cycle& cycle, std::span<const Branch> inner) const {
-    if (!IsConvergent(cycle)) return nullptr;
+  // The last block with that need that lies on every path through the cycle, early returns aside. Null if none does.
+  const Block* FindMeeting(const Cycle& cycle, std::span<const Branch> inner, Need need) const {
+    if (!Has(cycle, need)) return nullptr;
     const auto root = static_cast<uint32_t>(cycle.members.size());
     const uint32_t sink = root + 1;
     std::vector<Edge> edges;
@@ -206,9 +214,31 @@ class Reducer {
     const Graph graph(sink + 1, edges);
     const DominatorTree dominators(graph, graph.Reversed(), root);
     for (uint32_t node = dominators.parent(sink); node < root; node = dominators.parent(node)) {
-      if (convergence_.Matters(cycle.members[node])) return cycle.members[node];
+      if (convergence_.NeedOf(cycle.members[node]) >= need) return cycle.members[node];
     }
     return nullptr;
+  }
+
+  // The branches that lead from the meeting, or from code that only follows it, to code that may come before it.
+  std::vector<Branch> BackFrom(const Block* meeting, const Cycle& cycle, std::vector<Branch> inner) const {
+    const std::vector<bool> is_early = ReachedUpTo(meeting, cycle);
+    std::erase_if(inner, [&](Branch branch) {
+      return (branch.source != meeting && is_early[PlaceOf(branch.source)]) || !is_early[PlaceOf(branch.target())];
+    });
+    return inner;
+  }
+
+  // By place: whether a member is `goal`, or leads there without passing `avoided`.
+  std::vector<bool> ReachesWithout(const Block* goal, const Block* avoided, const Cycle& cycle,
+                                   std::span<const Branch> inner) const {
+    std::vector<Edge> reversed;
+    for (const Branch& branch : inner) {
+      if (branch.source != avoided) reversed.emplace_back(PlaceOf(branch.target()), PlaceOf(branch.source));
+    }
+    std::vector<bool> reaches(cycle.members.size());
+    const Graph graph(static_cast<uint32_t>(reaches.size()), reversed);
+    for (const uint32_t place : graph.ReversePostOrder(PlaceOf(goal))) reaches[place] = true;
+    return reaches;
   }
 
   // By place: whether the entries reach a member without leaving `last`.
