@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <random>
 
 #include "core/binary/word_stream.h"
@@ -78,6 +79,13 @@ bool MutateInstructions(Words& words, uint32_t seed) {
     words.insert(words.end(), inst.begin(), inst.end());
   }
   return true;
+}
+
+size_t FindSecondModule(std::span<const uint8_t> input) {
+  for (size_t at = size_t{4} * kHeaderWords; at + 4 <= input.size(); at += 4) {
+    if (std::memcmp(&input[at], &spv::MagicNumber, 4) == 0) return at;
+  }
+  return input.size();
 }
 
 }  // namespace spvlegal::test

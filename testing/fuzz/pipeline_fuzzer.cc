@@ -3,8 +3,10 @@
 #include <stdexcept>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "passes/driver.h"
+#include "testing/fuzz/mutator.h"
 
 namespace spvlegal {
 namespace {
@@ -35,8 +37,11 @@ DriverOptions OptionsFor(std::span<const uint8_t> input) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const spvlegal::InputBytes input = {"input", {reinterpret_cast<const char*>(data), size}};
-  const spvlegal::Outcome outcome = spvlegal::RunDriver({&input, 1}, spvlegal::OptionsFor({data, size}));
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  const size_t second = spvlegal::test::FindSecondModule({data, size});
+  std::vector<spvlegal::InputBytes> inputs = {{"first", bytes.substr(0, second)}};
+  if (second < size) inputs.push_back({"second", bytes.substr(second)});
+  const spvlegal::Outcome outcome = spvlegal::RunDriver(inputs, spvlegal::OptionsFor({data, size}));
   for (const spvlegal::Diagnostic& diagnostic : outcome.diagnostics) {
     if (diagnostic.code == spvlegal::Code::kInternal) throw std::logic_error(diagnostic.message);
   }

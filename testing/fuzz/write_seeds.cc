@@ -14,23 +14,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string AsBinary(const std::string& contents) {
+  const std::vector<uint32_t> words = khronos::Assemble(contents).words;
+  return words.empty() ? contents : FromWords(words);
+}
+
 void WriteSeeds(const fs::path& testdata, const fs::path& folder) {
   create_directories(folder);
   const auto write = [&](const fs::path& origin, const std::string& contents) {
     std::string name = origin.lexically_relative(testdata);
     std::ranges::replace(name, '/', '-');
-    const std::vector<uint32_t> words = khronos::Assemble(contents).words;
-    WriteFile(folder / name, words.empty() ? contents : FromWords(words));
+    WriteFile(folder / name, contents);
   };
   for (const char* extension : {".spv", ".spvasm"}) {
-    for (const fs::path& file : FindFiles(testdata / "corpus", extension)) write(file, ReadFile(file));
+    for (const fs::path& file : FindFiles(testdata / "corpus", extension)) write(file, AsBinary(ReadFile(file)));
   }
   const fs::path common = testdata / "passes/common.spvasm";
   const std::string fragments = ReadFile(common);
   for (const fs::path& file : FindFiles(testdata / "passes", ".spvasm")) {
     if (file == common) continue;
     for (const Case& test : ParseTextCases(ReadFile(file), fragments)) {
-      for (const InputFile& input : test.inputs) write(file / test.name / input.name, input.contents);
+      std::string modules;
+      for (const InputFile& input : test.inputs) modules += AsBinary(input.contents);
+      write(file / test.name, modules);
     }
   }
 }
