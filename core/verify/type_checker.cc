@@ -71,7 +71,7 @@ bool ExtractsDimension(const Operation& extract) {
   return built_in >= spv::BuiltInNumWorkgroups && built_in <= spv::BuiltInGlobalOffset;
 }
 
-// clang drops some truncations, before a mask and before a call.
+// clang drops some truncations, before a mask, a call or a return.
 bool LacksTruncation(const Inst* actual, const Inst* wanted) {
   return IsInt(actual) && IsInt(wanted) && BitWidth(actual) > BitWidth(wanted);
 }
@@ -220,10 +220,12 @@ void TypeChecker::CheckCall(const Operation& call) {
           "it has not as many arguments as the function has parameters");
   RequireType("the result", call.type, callee->type());
   for (uint32_t i = 1; i < call.size(); ++i) {
-    const Inst* parameter = callee->parameters()[i - 1]->type();
-    if (is_input_ && from_kernel_ && LacksTruncation(call.TypeOf(i), parameter)) continue;
-    RequireType("an argument", call.TypeOf(i), parameter);
+    RequirePassedType("an argument", call.TypeOf(i), callee->parameters()[i - 1]->type());
   }
+}
+
+void TypeChecker::RequirePassedType(const char* what, const Inst* actual, const Inst* wanted) {
+  if (!is_input_ || !from_kernel_ || !LacksTruncation(actual, wanted)) RequireType(what, actual, wanted);
 }
 
 void TypeChecker::CheckVectorOperation(const Operation& operation) {

@@ -42,6 +42,8 @@ class TypeChecker {
   void RequireType(const char* what, const Inst* actual, const Inst* wanted) {
     if (actual != wanted) RequireCompatible(what, actual, wanted);
   }
+  // For an argument or a result.
+  void RequirePassedType(const char* what, const Inst* actual, const Inst* wanted);
   // The parts of an OpCompositeConstruct or of a composite constant.
   void CheckParts(const Operation& operation);
 

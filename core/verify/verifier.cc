@@ -224,7 +224,7 @@ class Verifier {
         return Require(operation.size() == 3 || operation.size() == 5, "it has not two branch weights");
       case spv::OpSwitch: return CheckSwitch(operation);
       case spv::OpReturn: return Require(IsVoid(function_->type()), "the function has to return a value");
-      case spv::OpReturnValue: return types_.RequireType("the value", operation.TypeOf(0), function_->type());
+      case spv::OpReturnValue: return types_.RequirePassedType("the value", operation.TypeOf(0), function_->type());
       default: return;
     }
   }

@@ -18,6 +18,7 @@ bool RestoreTruncations(PassContext& context) {
   };
   module.ForEachInst([&](Inst* inst) {
     if (inst->op() == spv::OpBitwiseAnd) truncate(inst, 0, inst->type());
+    if (inst->op() == spv::OpReturnValue) truncate(inst, 0, inst->function()->type());
     if (inst->op() != spv::OpFunctionCall) return;
     for (uint32_t i = 1; i < inst->size(); ++i) truncate(inst, i, Callee(inst)->parameters()[i - 1]->type());
   });

@@ -6,8 +6,9 @@
 namespace spvlegal {
 
 // At -O0 clang drops some truncations: `(uint)(uchar)some_ulong` masks the 64-bit value with a 32-bit constant, and
-// `f((short)(a < b))` passes 32 bits. The verifier lets both through in kernels, since their meaning is plain.
-// Needs: a verified module. Establishes: OpBitwiseAnd and calls have operands of the right width.
+// `f((short)(a < b))` or a `return` of that passes 32 bits. The verifier lets these through in kernels, since their
+// meaning is plain.
+// Needs: a verified module. Establishes: OpBitwiseAnd, calls and returns have operands of the right width.
 bool RestoreTruncations(PassContext& context);
 
 }  // namespace spvlegal
