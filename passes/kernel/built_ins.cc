@@ -38,6 +38,12 @@ struct Place {
   Inst* lane = nullptr;
 };
 
+// The value of a built-in, in 32-bit lanes.
+struct Loaded {
+  Inst* vector = nullptr;
+  spv::BuiltIn built_in = spv::BuiltInMax;
+};
+
 class BuiltIns {
  public:
   explicit BuiltIns(PassContext& context) : context_(context), module_(context.module()), builder_(module_) {}
@@ -174,11 +180,8 @@ class BuiltIns {
     return is_hoisted ? global_sizes_.Get(function) : Value(built_in);
   }
 
-  Inst* Lane(Inst* vector, Inst* lane) {
-    const std::optional<uint64_t> known = ConstantBits(lane);
-    if (known && *known < Lanes(vector->type())) return builder_.Extract(vector, static_cast<uint32_t>(*known));
-    return builder_.Emit(spv::OpVectorExtractDynamic, module_.U32Type(),
-                         {vector, builder_.ResizeInt(module_.U32Type(), lane)});
+  Inst* Lane(const Loaded& loaded, Inst* lane) {
+    return AxisOf(builder_, loaded.built_in, loaded.vector, builder_.ResizeInt(module_.U32Type(), lane));
   }
 
   Inst* Widen(Inst* type, Inst* value) {
@@ -195,11 +198,11 @@ class BuiltIns {
     if (inst->size() == 0) return;
     Inst* first = inst->operands()[0].is_id() ? inst->arg(0) : nullptr;
     if (first && places_.Get(first).variable && FollowAddress(inst, places_.Get(first))) return;
-    if (Inst* narrow = first ? narrow_.Get(first) : nullptr;
-        narrow && (inst->op() == spv::OpCompositeExtract || inst->op() == spv::OpVectorExtractDynamic)) {
+    if (const Loaded loaded = first ? loaded_.Get(first) : Loaded{};
+        loaded.vector && (inst->op() == spv::OpCompositeExtract || inst->op() == spv::OpVectorExtractDynamic)) {
       builder_.Before(inst);
       Inst* lane = inst->op() == spv::OpCompositeExtract ? module_.U32(inst->literal(1)) : inst->arg(1);
-      return builder_.Replace(inst, Widen(inst->type(), Lane(narrow, lane)));
+      return builder_.Replace(inst, Widen(inst->type(), Lane(loaded, lane)));
     }
     // It is what get_global_id(n) becomes if there is no such dimension.
     if (inst->op() == spv::OpCompositeExtract && IsVector(first->type()) && inst->literal(1) >= Lanes(first->type())) {
@@ -232,10 +235,11 @@ class BuiltIns {
   bool ReplaceLoad(Inst* load, Place place, Inst* whole) {
     const bool is_lane = IsComposite(whole) && load->type() == whole->arg(0);
     if (!is_lane && (place.lane || load->type() != whole)) return false;
-    Inst* value = ValueFor(load, built_ins_.Get(place.variable));
-    if (is_lane) value = Lane(value, place.lane ? place.lane : module_.U32(0));
+    const spv::BuiltIn built_in = built_ins_.Get(place.variable);
+    Inst* value = ValueFor(load, built_in);
+    if (is_lane) value = Lane({value, built_in}, place.lane ? place.lane : module_.U32(0));
     Inst* wide = Widen(load->type(), value);
-    if (wide != value && IsVector(value->type())) narrow_[wide] = value;
+    if (IsVector(value->type())) loaded_[wide] = {value, built_in};
     builder_.Replace(load, wide);
     return true;
   }
@@ -258,7 +262,7 @@ class BuiltIns {
   InstMap<spv::BuiltIn> built_ins_;
   InstMap<Place> places_;
   InstMap<bool> needs_memory_;
-  InstMap<Inst*> narrow_;        // The 32-bit vector that a wide one was made from.
+  InstMap<Loaded> loaded_;       // By the vector that took the place of a load.
   InstMap<Inst*> sizes_;         // By function; undefined where kernels differ.
   InstMap<Inst*> global_sizes_;  // By function.
   Inst* size_variable_ = nullptr;

@@ -45,19 +45,9 @@ constexpr WorkItemFunction kWorkItemFunctions[] = {
     {"get_sub_group_lt_mask", spv::BuiltInSubgroupLtMask},
 };
 
-// Past the third dimension a size is 1 and an id is 0.
 Inst* ReadAxis(const LibraryCall& call, spv::BuiltIn built_in, Inst* axis) {
-  Module& module = call.module;
-  Builder& builder = call.builder;
-  const bool is_size = built_in == spv::BuiltInGlobalSize || built_in == spv::BuiltInWorkgroupSize ||
-                       built_in == spv::BuiltInEnqueuedWorkgroupSize || built_in == spv::BuiltInNumWorkgroups;
-  Inst* vector = call.built_ins.Load(builder, built_in);
-  Inst* value = module.U32(is_size ? 1 : 0);
-  for (uint32_t i = 0; i < 3; ++i) {
-    Inst* is_this = builder.Compare(spv::OpIEqual, axis, module.Int(axis->type(), i));
-    if (is_this != module.Bool(false)) value = builder.Select(is_this, builder.Extract(vector, i), value);
-  }
-  return builder.ResizeInt(call.type(), value);
+  Inst* vector = call.built_ins.Load(call.builder, built_in);
+  return call.builder.ResizeInt(call.type(), AxisOf(call.builder, built_in, vector, axis));
 }
 
 Inst* ReadBuiltIn(const LibraryCall& call, spv::BuiltIn built_in) {

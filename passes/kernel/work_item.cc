@@ -32,6 +32,18 @@ uint32_t WorkItemLanes(spv::BuiltIn built_in) {
   }
 }
 
+Inst* AxisOf(Builder& builder, spv::BuiltIn built_in, Inst* vector, Inst* axis) {
+  Module& module = builder.module();
+  const bool is_size = built_in == spv::BuiltInGlobalSize || built_in == spv::BuiltInWorkgroupSize ||
+                       built_in == spv::BuiltInEnqueuedWorkgroupSize || built_in == spv::BuiltInNumWorkgroups;
+  Inst* value = module.U32(is_size ? 1 : 0);
+  for (uint32_t i = 0; i < Lanes(vector->type()); ++i) {
+    Inst* is_this = builder.Compare(spv::OpIEqual, axis, module.Int(axis->type(), i));
+    if (is_this != module.Bool(false)) value = builder.Select(is_this, builder.Extract(vector, i), value);
+  }
+  return value;
+}
+
 Inst* Volume(Builder& builder, Inst* size) {
   Inst* volume = builder.Extract(size, 0);
   for (uint32_t axis = 1; axis < 3; ++axis) volume = builder.Binary(spv::OpIMul, volume, builder.Extract(size, axis));

@@ -12,6 +12,8 @@ namespace spvlegal {
 // The number of 32-bit lanes of a work-item built-in, or 0 if it is none.
 uint32_t WorkItemLanes(spv::BuiltIn built_in);
 
+// One axis of `vector`, the value of `built_in`. Past the last axis a size is 1 and an id is 0.
+Inst* AxisOf(Builder& builder, spv::BuiltIn built_in, Inst* vector, Inst* axis);
 // The product of the lanes of a size.
 Inst* Volume(Builder& builder, Inst* size);
 // x + size.x * (y + size.y * z) for an id of one to three lanes.
