@@ -3,6 +3,7 @@
 #define SPVLEGAL_PASSES_KERNEL_CONSTANT_STRINGS_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,12 +16,19 @@ namespace spvlegal {
 // The text up to the first zero, if `pointer` lies a constant way into a constant table of bytes.
 std::optional<std::string> ConstantString(PassContext& context, Inst* pointer);
 
-// Follows selects, phis, parameters and tables of pointers to the distinct constant strings that `pointer` may be.
-// Empty if it may be anything else, or if there are more than `limit`.
-std::vector<Inst*> PossibleStrings(PassContext& context, Inst* pointer, size_t limit);
+struct StringPlace {
+  Inst* variable = nullptr;
+  uint64_t offset = 0;
 
-// The address of a constant string once more, at the cursor, where the original may not be visible.
-Inst* RebuildString(PassContext& context, Builder& builder, Inst* string, Inst* pointer_type);
+  bool operator==(const StringPlace&) const = default;
+};
+
+// Follows selects, phis, parameters, results, tables of pointers and run-time indices to the distinct constant strings
+// that `pointer` may be. Empty if it may be anything else, or if there are more than `limit`.
+std::vector<StringPlace> PossibleStrings(PassContext& context, Inst* pointer, size_t limit);
+
+// The address of a constant string, computed at the cursor.
+Inst* PointerToString(Builder& builder, const StringPlace& place, Inst* pointer_type);
 
 }  // namespace spvlegal
 

@@ -149,16 +149,16 @@ class Printer {
 
   // Prints once for each string that the argument may be, under the condition that it is that one.
   void PrintEach(std::vector<Operand> arguments, size_t position) {
-    const std::vector<Inst*> candidates = PossibleStrings(context_, arguments[position].id(), kMostMessages);
+    const std::vector<StringPlace> candidates = PossibleStrings(context_, arguments[position].id(), kMostMessages);
     messages_ += candidates.size();
     if (candidates.empty() || messages_ > kMostMessages) {
       return Refuse("needs strings that are known when compiling, and this one is not");
     }
     Inst* pointer = arguments[position].id();
-    for (Inst* candidate : candidates) {
-      arguments[position] = candidate;
+    for (const StringPlace& candidate : candidates) {
+      Inst* here = PointerToString(builder_, candidate, pointer->type());
+      arguments[position] = here;
       if (candidates.size() == 1) return Print(arguments);
-      Inst* here = RebuildString(context_, builder_, candidate, pointer->type());
       builder_.If(builder_.Compare(spv::OpPtrEqual, pointer, here), [&] { Print(arguments); });
     }
   }
