@@ -80,6 +80,17 @@ bool MasksWiderValue(const Operation& mask) {
   return LacksTruncation(mask.TypeOf(0), mask.type) && mask.inst->block() && ConstantBits(mask.arg(1));
 }
 
+// clang leaves the floats of atomic_compare_exchange as they are, and compares the one it found with OpIEqual.
+// Null for any other operation.
+const char* FloatExchangeSignature(const Operation& operation) {
+  const auto exchanges_float = [](spv::Op op, const Inst* type) {
+    return (op == spv::OpAtomicCompareExchange || op == spv::OpAtomicCompareExchangeWeak) && IsFloat(type);
+  };
+  if (exchanges_float(operation.op, operation.type)) return "fpiii==";
+  if (operation.op != spv::OpIEqual) return nullptr;
+  return exchanges_float(operation.arg(0)->op(), operation.TypeOf(0)) ? "bf^" : nullptr;
+}
+
 bool SameAttributes(const Inst* a, const Inst* b) {
   return a->name() == b->name() &&
          std::ranges::equal(a->decorations(), b->decorations(), [](const Decoration& x, const Decoration& y) {
@@ -290,6 +301,9 @@ void TypeChecker::CheckMatrixOperation(const Operation& operation) {
 
 void TypeChecker::Check(const Operation& operation) {
   if (has_extension_types_ && InvolvesExtensionType(operation)) return;
+  if (const char* signature = from_kernel_ ? FloatExchangeSignature(operation) : nullptr) {
+    return CheckSignature(signature, operation);
+  }
   Inst* type = operation.type;
   switch (operation.op) {
     case spv::OpLoad: return CheckAccess(operation, type, 1);

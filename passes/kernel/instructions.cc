@@ -76,6 +76,20 @@ Inst* EmitOnBits(Builder& builder, const Inst* atomic) {
   return atomic->type() ? builder.Bitcast(type, result) : result;
 }
 
+Inst* BitsOf(Builder& builder, Inst* value) {
+  return builder.Bitcast(builder.module().IntType(BitWidth(value->type())), value);
+}
+
+// OpenCL C compares the bits of floats too.
+Inst* EmitFloatCompareExchange(Builder& builder, const Inst* atomic) {
+  Inst* wanted = BitsOf(builder, atomic->arg(4));
+  Inst* expected = BitsOf(builder, atomic->arg(5));
+  Inst* pointer = PointerTo(builder, wanted->type(), atomic->arg(0));
+  Inst* found = builder.Emit(spv::OpAtomicCompareExchange, wanted->type(),
+                             {pointer, atomic->arg(1), atomic->arg(2), atomic->arg(3), wanted, expected});
+  return builder.Bitcast(atomic->type(), found);
+}
+
 Inst* EmitFlag(Builder& builder, const Inst* atomic) {
   Module& module = builder.module();
   Inst* pointer = PointerTo(builder, module.U32Type(), atomic->arg(0));
@@ -97,8 +111,17 @@ Inst* Lower(PassContext& context, Builder& builder, Inst* inst) {
     case spv::OpAtomicLoad:
     case spv::OpAtomicStore:
     case spv::OpAtomicExchange: return EmitOnBits(builder.Before(inst), inst);
+    case spv::OpAtomicCompareExchange:
     case spv::OpAtomicCompareExchangeWeak:
+      if (IsFloat(inst->type())) return EmitFloatCompareExchange(builder.Before(inst), inst);
+      if (inst->op() == spv::OpAtomicCompareExchange) return nullptr;
       return builder.Before(inst).Emit(spv::OpAtomicCompareExchange, inst->type(), inst->operands());
+    case spv::OpIEqual: {
+      // The verifier lets floats through only after a compare-exchange.
+      if (!IsFloat(inst->arg(0)->type())) return nullptr;
+      Inst* found = BitsOf(builder.Before(inst), inst->arg(0));
+      return builder.Compare(spv::OpIEqual, found, BitsOf(builder, inst->arg(1)));
+    }
     case spv::OpAtomicFAddEXT:
     case spv::OpAtomicFMinEXT:
     case spv::OpAtomicFMaxEXT:
