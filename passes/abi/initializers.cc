@@ -14,6 +14,26 @@
 namespace spvlegal {
 namespace {
 
+// What OpSpecConstantOp can do to numbers only in a kernel.
+bool IsKernelOperation(const Inst* constant) {
+  if (constant->op() != spv::OpSpecConstantOp) return false;
+  switch (static_cast<spv::Op>(constant->literal(0))) {
+    case spv::OpConvertFToU:
+    case spv::OpConvertFToS:
+    case spv::OpConvertSToF:
+    case spv::OpConvertUToF:
+    case spv::OpBitcast:
+    case spv::OpFNegate:
+    case spv::OpFAdd:
+    case spv::OpFSub:
+    case spv::OpFMul:
+    case spv::OpFDiv:
+    case spv::OpFRem:
+    case spv::OpFMod: return true;
+    default: return false;
+  }
+}
+
 class Expander {
  public:
   explicit Expander(PassContext& context) : context_(context), module_(context.module()), builder_(module_) {}
@@ -27,6 +47,8 @@ class Expander {
         const bool computes = global->op() == spv::OpSpecConstantOp;
         return operand.is_id() && (HoldsAddress(operand.id()) || (computes && IsLogicalPointer(global->type())));
       });
+      // Like an address, it has to be computed at run time.
+      if (module_.from_kernel && IsKernelOperation(global)) holds_address_[global] = true;
       found |= holds_address_.Get(global);
     }
     found |= std::ranges::any_of(module_.variables, [&](const Inst* variable) { return NeedsStores(variable); });
