@@ -6,11 +6,17 @@
 namespace spvlegal::math {
 namespace {
 
+// A constant is given at most 64 bits.
+Val AllOnes(Val a) { return a.width() <= 64 ? a.Like(-1) : ~a.Like(0); }
+
 // All ones for a negative number, else 0.
 Val SignMask(Val a) { return ShiftSigned(a, a.width() - 1); }
 
 // The smallest or the largest signed number, whichever has the sign of `a`.
-Val SignedLimit(Val a) { return SignMask(a) ^ a.Bits(LowBits(a.width() - 1)); }
+Val SignedLimit(Val a) {
+  const Val largest = a.width() <= 64 ? a.Bits(LowBits(a.width() - 1)) : AllOnes(a) >> 1;
+  return SignMask(a) ^ largest;
+}
 
 Val AtLeastWord(Val a) { return ResizeInt(a, std::max(a.width(), 32U)); }
 
@@ -55,7 +61,8 @@ Val UnsignedSubSat(Val a, Val b) { return UnsignedMax(a, b) - b; }
 Val UnsignedMadSat(Val a, Val b, Val c) {
   const Product product = MultiplyWide(a, b, false);
   const Val fits = product.high == 0;
-  return Select(fits, UnsignedAddSat(product.low, c), -1);
+  const Val sum = UnsignedAddSat(product.low, c);
+  return Select(fits, sum, AllOnes(a));
 }
 
 Val UnsignedMin(Val a, Val b) { return Glsl(GLSLstd450UMin, a, {b}); }

@@ -22,7 +22,7 @@ class Matcher {
     Inst* scalar = ScalarOf(type);
     // A second operand of a float type names an encoding other than IEEE's.
     const bool is_float = IsFloat(scalar) && scalar->size() == 1 && BitWidth(scalar) >= 16;
-    if ((!is_float && !IsInt(scalar)) || BitWidth(scalar) > 64) return false;
+    if ((!is_float && !IsInt(scalar)) || (BitWidth(scalar) > 64 && (is_float || letter != 'i'))) return false;
     if (!kind_) kind_ = scalar;
     if (IsOneOf(letter, "av") ? is_float != IsFloat(kind_) : is_float != IsOneOf(letter, "fs")) return false;
     if (IsOneOf(letter, "so") && IsVector(type)) return false;
