@@ -122,6 +122,8 @@ class Images {
       context_.Error(Code::kUnsupported, inst, "a Vulkan shader cannot ask for an image's channel order or data type");
     } else if (samples && !access.shape().has_levels()) {
       context_.Error(Code::kUnsupported, inst, "Vulkan cannot sample this kind of image");
+    } else if (inst->op() == spv::OpImageWrite && (access.mask() & spv::ImageOperandsLodMask) != 0) {
+      context_.Error(Code::kUnsupported, inst, "a Vulkan shader cannot choose the mip level that it writes");
     } else if (const char* misfit = FindMisfit(access)) {
       context_.Error(Code::kMalformed, inst, misfit);
     } else {
