@@ -1,7 +1,9 @@
 #include "passes/import/link.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -83,6 +85,69 @@ class TypeMatcher {
 
   std::set<std::pair<uint32_t, uint32_t>> matched_;
 };
+
+// Resources, stage variables and Workgroup memory need no export, but imports of one name are still one variable.
+void JoinImports(PassContext& context, std::span<const Symbol* const> imports, TypeMatcher& matcher,
+                 std::vector<std::pair<Inst*, Inst*>>& resolved) {
+  // Two stages may each have a `color` of their own.
+  InstMap<bool> is_owned;
+  for (const EntryPoint& entry : context.module().entry_points) {
+    for (const Inst* variable : entry.interface) {
+      const spv::StorageClass storage = StorageOf(variable);
+      is_owned[variable] = storage == spv::StorageClassInput || storage == spv::StorageClassOutput;
+    }
+  }
+  std::map<std::pair<std::string_view, spv::StorageClass>, Inst*> firsts;
+  for (const Symbol* symbol : imports) {
+    Inst*& first = firsts[{symbol->name, StorageOf(symbol->inst)}];
+    if (!first || (is_owned.Get(symbol->inst) && !is_owned.Get(first))) first = symbol->inst;
+  }
+  for (const Symbol* symbol : imports) {
+    Inst* variable = symbol->inst;
+    Inst* first = firsts[{symbol->name, StorageOf(variable)}];
+    const auto differs = [&](spv::Decoration kind) {
+      return first->Has(kind) && variable->Has(kind) && first->DecorationValue(kind) != variable->DecorationValue(kind);
+    };
+    // Where both have a binding, that tells whether they are one.
+    if (first == variable || is_owned.Get(variable) || differs(spv::DecorationLocation) ||
+        differs(spv::DecorationComponent) || differs(spv::DecorationDescriptorSet) ||
+        (first->Has(spv::DecorationBinding) && variable->Has(spv::DecorationBinding))) {
+      continue;
+    }
+    if (!matcher.Match(Pointee(first->type()), Pointee(variable->type()))) {
+      // The host can bind one resource to both, but nothing can join Workgroup memory.
+      if (StorageOf(variable) == spv::StorageClassWorkgroup) {
+        context.Error(Code::kLinkConflict, variable, "`" + symbol->name + "` is imported with two types");
+      }
+      continue;
+    }
+    for (const spv::Decoration promise : {spv::DecorationNonWritable, spv::DecorationNonReadable}) {
+      if (!variable->Has(promise)) context.module().Undecorate(first, promise);
+    }
+    resolved.emplace_back(variable, first);
+  }
+}
+
+bool NeedsNoExport(const Module& module, const Inst* inst) {
+  if (inst->op() != spv::OpVariable || inst->size() > 1) return false;
+  const spv::StorageClass storage = StorageOf(inst);
+  if (module.from_kernel) return storage == spv::StorageClassWorkgroup;
+  // Push constants are merged by their layout.
+  return storage != spv::StorageClassPrivate && storage != spv::StorageClassCrossWorkgroup &&
+         storage != spv::StorageClassGeneric && storage != spv::StorageClassPushConstant;
+}
+
+// What only a declaration says about the variable's place in the interface, or about who else sees it.
+void CarryDecorations(Module& module, const Inst* from, Inst* to) {
+  for (const spv::Decoration kind :
+       {spv::DecorationBinding, spv::DecorationDescriptorSet, spv::DecorationInputAttachmentIndex,
+        spv::DecorationLocation, spv::DecorationComponent, spv::DecorationIndex, spv::DecorationFlat,
+        spv::DecorationNoPerspective, spv::DecorationCentroid, spv::DecorationSample, spv::DecorationInvariant,
+        spv::DecorationCoherent, spv::DecorationVolatile}) {
+    const Decoration* given = from->FindDecoration(kind);
+    if (given && !to->Has(kind)) module.Decorate(to, kind, given->operands);
+  }
+}
 
 bool HaveSameLayout(Layout& layout, const Shape& a, const Shape& b) {
   if (a == b) return true;
@@ -209,8 +274,10 @@ bool Link(PassContext& context) {
 
   TypeMatcher matcher;
   std::vector<std::pair<Inst*, Inst*>> resolved;
+  std::vector<const Symbol*> unexported;
   for (const Symbol& symbol : symbols) {
     const auto found = definitions.find(symbol.name);
+    if (found == definitions.end() && NeedsNoExport(module, symbol.inst)) unexported.push_back(&symbol);
     if (found == definitions.end() || found->second == &symbol || symbol.strength == Strength::kExport) continue;
     if (const std::string fault = matcher.Compare(symbol.inst, found->second->inst); !fault.empty()) {
       context.Error(Code::kLinkConflict, symbol.inst, "`" + symbol.name + "` does not match its definition: " + fault);
@@ -218,11 +285,14 @@ bool Link(PassContext& context) {
       resolved.emplace_back(symbol.inst, found->second->inst);
     }
   }
+  JoinImports(context, unexported, matcher, resolved);
   if (resolved.empty()) return false;
   AccessFitter fitter(context, matcher);
   for (const auto& [use, definition] : resolved) {
+    if (use->op() != spv::OpVariable) continue;
+    CarryDecorations(module, use, definition);
     // A kernel's memory is bytes, as in C.
-    if (use->op() == spv::OpVariable && !module.from_kernel) fitter.Note(use, definition);
+    if (!module.from_kernel) fitter.Note(use, definition);
   }
   module.ForEachInst([&](Inst* inst) { fitter.Fit(inst); });
   for (const auto& [use, definition] : resolved) use->ReplaceWith(definition);
