@@ -40,6 +40,13 @@ Extent ExtentOf(const Inst* constant) {
   return {DefaultBits(constant), constant->DecorationValue(spv::DecorationSpecId)};
 }
 
+// Adding 0 is how a signed specialization constant becomes an axis of the unsigned WorkgroupSize.
+Extent ExtentOfAxis(const Inst* axis) {
+  const bool adds_zero =
+      axis->op() == spv::OpSpecConstantOp && axis->literal(0) == spv::OpIAdd && ConstantBits(axis->arg(2)) == 0U;
+  return ExtentOf(adds_zero ? axis->arg(1) : axis);
+}
+
 std::optional<Extent> LengthOf(const Inst* array) {
   return IsRuntimeArray(array) ? std::nullopt : std::optional(ExtentOf(array->arg(1)));
 }
@@ -181,7 +188,7 @@ class Reflector {
     }
     std::array<Extent, 3> size;
     for (size_t i = 0; axes.size() == size.size() && i < size.size(); ++i) {
-      size[i] = axes[i].is_id() ? ExtentOf(axes[i].id()) : Extent{axes[i].literal()};
+      size[i] = axes[i].is_id() ? ExtentOfAxis(axes[i].id()) : Extent{axes[i].literal()};
     }
     return size;
   }

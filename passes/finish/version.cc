@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -135,6 +136,15 @@ void SpellOutConstantConversions(Module& module) {
   }
 }
 
+// The axes of LocalSizeId may each have an integer type of their own, but drivers want a WorkgroupSize of three u32.
+Inst* AsUnsigned(Module& module, Inst* axis) {
+  Inst* u32 = module.U32Type();
+  if (const std::optional<uint64_t> bits = ConstantBits(axis)) return module.Int(u32, *bits);
+  if (axis->type() == u32) return axis;
+  if (BitWidth(axis->type()) != 32) return module.Intern(spv::OpSpecConstantOp, u32, {Lit(spv::OpUConvert), axis});
+  return module.Intern(spv::OpSpecConstantOp, u32, {Lit(spv::OpIAdd), axis, module.U32(0)});
+}
+
 // Vulkan has LocalSizeId from 1.3 on. Before, only the module's one WorkgroupSize constant can be specialized.
 void ReplaceLocalSizeIds(PassContext& context) {
   Module& module = context.module();
@@ -142,14 +152,14 @@ void ReplaceLocalSizeIds(PassContext& context) {
   std::vector<Operand> size;
   const auto size_of = [&](const ExecutionMode& mode) {
     std::vector<Operand> axes = mode.operands;
-    for (Operand& axis : axes) axis = axis.is_id() ? axis : module.U32(axis.literal());
+    for (Operand& axis : axes) axis = axis.is_id() ? AsUnsigned(module, axis.id()) : module.U32(axis.literal());
     return axes;
   };
   for (const EntryPoint& entry : module.entry_points) {
     const ExecutionMode* mode = entry.FindMode(spv::ExecutionModeLocalSizeId);
     if (mode && std::ranges::any_of(mode->operands, [](Operand axis) { return !ConstantBits(axis.id()); })) {
       specialized = &entry;
-      size = mode->operands;
+      size = size_of(*mode);
     }
   }
   if (FindWorkgroupSize(module)) specialized = nullptr;
