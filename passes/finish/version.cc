@@ -53,7 +53,8 @@ uint32_t VersionOfForm(const Inst* inst) {
       return IsComposite(inst->type()) && !(IsVector(inst->type()) && is_per_lane) ? SpirvVersion(4) : 0;
     }
     case spv::OpCopyMemory: return inst->size() > 3 ? SpirvVersion(4) : 0;
-    case spv::OpGroupNonUniformBroadcast: return IsConstant(inst->arg(2)) ? 0 : SpirvVersion(5);
+    case spv::OpGroupNonUniformBroadcast:
+    case spv::OpGroupNonUniformQuadBroadcast: return IsConstant(inst->arg(2)) ? 0 : SpirvVersion(5);
     case spv::OpTerminateInvocation: return SpirvVersion(6);
     default: break;
   }
@@ -88,6 +89,21 @@ Inst* SelectByBranch(Builder& b, Inst* select) {
   return b.IfElse(select->arg(0), [&] { return select->arg(1); }, [&] { return select->arg(2); });
 }
 
+// Before 1.5 the index is a constant. A shuffle would need a feature that a device with quads may lack.
+Inst* BroadcastEachOfQuad(Builder& b, const Inst* broadcast) {
+  Module& module = b.module();
+  const auto from = [&](uint32_t lane) {
+    return b.Emit(broadcast->op(), broadcast->type(), {broadcast->arg(0), broadcast->arg(1), module.U32(lane)});
+  };
+  Inst* index = broadcast->arg(2);
+  Inst* result = from(0);
+  for (uint32_t lane = 1; lane < 4; ++lane) {
+    Inst* value = from(lane);
+    result = SelectByParts(b, b.Compare(spv::OpIEqual, index, module.Int(index->type(), lane)), value, result);
+  }
+  return result;
+}
+
 // Before 1.4 one mask of memory operands serves both pointers.
 void SplitCopy(Builder& b, Inst* copy) {
   const uint32_t mask = copy->literal(2);
@@ -111,6 +127,7 @@ void SpellOut(Module& module, Inst* inst) {
                                                     : SelectByParts(b, inst->arg(0), inst->arg(1), inst->arg(2)));
     case spv::OpCopyMemory: return SplitCopy(b, inst);
     case spv::OpGroupNonUniformBroadcast: return module.Rewrite(inst, spv::OpGroupNonUniformShuffle, inst->operands());
+    case spv::OpGroupNonUniformQuadBroadcast: return b.Replace(inst, BroadcastEachOfQuad(b, inst));
     case spv::OpTerminateInvocation:
       if (std::ranges::count(module.extensions, "SPV_KHR_terminate_invocation") == 0) {
         module.Rewrite(inst, spv::OpKill, {});
@@ -221,10 +238,10 @@ bool FitVersion(PassContext& context) {
   const uint32_t given = module.version;
   module.version = std::min(std::max(given, VersionForStages(module)), newest);
 
-  // What other passes emit is at most of version 1.4, but for the broadcast.
+  // What other passes emit is at most of version 1.4, but for the broadcasts.
   std::vector<Inst*> newer;
   if (module.version < std::max(given, SpirvVersion(4)) || module.Mentions(spv::OpTerminateInvocation) ||
-      module.Mentions(spv::OpGroupNonUniformBroadcast)) {
+      module.MentionsAny({spv::OpGroupNonUniformBroadcast, spv::OpGroupNonUniformQuadBroadcast})) {
     module.ForEachInst([&](Inst* inst) {
       if (VersionOfForm(inst) > module.version) newer.push_back(inst);
     });
