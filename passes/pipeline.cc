@@ -29,6 +29,7 @@
 #include "passes/integers/narrow_integers.h"
 #include "passes/integers/wide_vectors.h"
 #include "passes/interface/auto_bind.h"
+#include "passes/interface/built_in_blocks.h"
 #include "passes/interface/check_bindings.h"
 #include "passes/interface/execution_modes.h"
 #include "passes/interface/infer_access.h"
@@ -151,6 +152,13 @@ constexpr Pass kPipeline[] = {
     // Interface. Only what an entry point really uses is listed, and can clash.
     {"final-dead-code", "Remove what the passes above left unused", RemoveDeadCode},
     {"interface-lists", "List the variables that each entry point uses", ListInterfaces},
+    {"built-in-blocks", "Split a block that shares a built-in with another variable",
+     [](PassContext& context) {
+       if (!SplitBuiltInBlocks(context)) return false;
+       RemoveDeadCode(context);
+       return true;
+     },
+     kAfterErrors},
     // It may add a built-in that the entry point already has.
     {"initializers", "Remove the initializers that Vulkan forbids", LowerInitializers, kAfterErrors},
     {"stage-variables", "Merge duplicate built-ins, replace bools and add Flat", FitStageVariables, kAfterErrors},

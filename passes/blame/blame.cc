@@ -23,7 +23,7 @@ constexpr auto kDuties = std::to_array<std::string_view>({
     // The interface.
     "Location", "location", "Flat", "Binding", "DescriptorSet", "listed as an interface", "OpEntryPoint interfaces",
     "interface variable", "Origin execution", "OriginUpperLeft", "OriginLowerLeft", "PixelCenterInteger",
-    "require that either", "DepthReplacing", "nitializer", "OpTypeBool",
+    "require that either", "DepthReplacing", "nitializer", "OpTypeBool", "OpEntryPoint contains duplicate",
     // Pointers and handles.
     "Logical addressing", "same block", "dominate",
     // Widths.

@@ -1,0 +1,135 @@
+#include "passes/interface/built_in_blocks.h"
+
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/analysis/uses.h"
+#include "core/ir/builder.h"
+#include "core/ir/descriptor.h"
+#include "core/ir/query.h"
+#include "core/ir/stage.h"
+#include "passes/interface/retype.h"
+
+namespace spvlegal {
+namespace {
+
+Inst* BlockOf(const Inst* variable) { return InnermostElement(Pointee(variable->type())); }
+
+// The blocks that share a built-in with another variable of some entry point.
+std::vector<Inst*> FindClashingBlocks(const Module& module) {
+  std::vector<Inst*> blocks;
+  InstMap<bool> is_found;
+  const auto add = [&](Inst* variable) {
+    if (!variable->Has(spv::DecorationBuiltIn) && !std::exchange(is_found[variable], true)) blocks.push_back(variable);
+  };
+  for (const EntryPoint& entry : module.entry_points) {
+    std::map<std::pair<spv::StorageClass, uint32_t>, Inst*> firsts;
+    for (Inst* variable : entry.interface) {
+      const spv::StorageClass storage = StorageOf(variable);
+      if ((storage != spv::StorageClassInput && storage != spv::StorageClassOutput) || !IsBuiltIn(variable)) continue;
+      const Inst* holder = variable->Has(spv::DecorationBuiltIn) ? variable : BlockOf(variable);
+      for (const Decoration& each : holder->decorations()) {
+        if (each.kind != spv::DecorationBuiltIn) continue;
+        Inst* first = firsts.try_emplace({storage, each.operands[0].literal()}, variable).first->second;
+        if (first == variable) continue;
+        add(first);
+        add(variable);
+      }
+    }
+  }
+  return blocks;
+}
+
+class Splitter {
+ public:
+  Splitter(PassContext& context, Inst* whole)
+      : context_(context), module_(context.module()), whole_(whole), members_(BlockOf(whole)->size()) {}
+
+  // Returns the new variables.
+  std::vector<Inst*> Run() {
+    // The indices of vertices come before that of the member.
+    size_t depth = 0;
+    for (const Inst* type = Pointee(whole_->type()); IsArray(type); type = type->arg(0)) ++depth;
+    if (whole_->size() > 1) Refuse(whole_);
+    Builder b(module_);
+    std::vector<std::pair<const Inst*, std::vector<Operand>>> work;
+    work.emplace_back(whole_, std::vector<Operand>());
+    while (!work.empty()) {
+      const auto [pointer, path] = std::move(work.back());
+      work.pop_back();
+      for (Inst* user : context_.uses()[pointer]) {
+        if (!IsAccessChain(user->op())) {
+          Refuse(user);
+          continue;
+        }
+        std::vector<Operand> indices = path;
+        for (uint32_t i = 1; i < user->size(); ++i) indices.emplace_back(user->arg(i));
+        if (indices.size() <= depth) {
+          work.emplace_back(user, std::move(indices));
+          continue;
+        }
+        Inst* member = Member(static_cast<uint32_t>(ConstantBits(indices[depth].id()).value_or(0)));
+        indices.erase(indices.begin() + static_cast<ptrdiff_t>(depth));
+        b.Replace(user, b.Before(user).AccessChain(member, indices));
+      }
+    }
+    std::erase_if(members_, [](const Inst* member) { return member == nullptr; });
+    return members_;
+  }
+
+ private:
+  Inst* Member(uint32_t index) {
+    if (members_[index]) return members_[index];
+    const Inst* block = BlockOf(whole_);
+    Inst* type = WithElement(module_, Pointee(whole_->type()), block->arg(index));
+    Inst* variable = module_.NewVariable(StorageOf(whole_), type);
+    variable->set_attributes(whole_->attributes());
+    variable->set_location(whole_->location());
+    for (const Decoration& each : block->decorations()) {
+      if (each.member != index) continue;
+      if (each.kind == kMemberName) {
+        module_.SetName(variable, DecodeString(each.operands));
+      } else {
+        module_.Decorate(variable, each.kind, each.operands);
+      }
+    }
+    return members_[index] = variable;
+  }
+
+  void Refuse(const Inst* where) {
+    context_.Error(Code::kUnsupported, where,
+                   "`" + DisplayName(whole_) + "` shares a built-in with another variable, so it can only be used " +
+                       "member by member, and have no initializer");
+  }
+
+  PassContext& context_;
+  Module& module_;
+  Inst* whole_;
+  std::vector<Inst*> members_;
+};
+
+}  // namespace
+
+bool SplitBuiltInBlocks(PassContext& context) {
+  Module& module = context.module();
+  const std::vector<Inst*> blocks = FindClashingBlocks(module);
+  if (blocks.empty()) return false;
+  std::map<const Inst*, std::vector<Inst*>> members;
+  for (Inst* block : blocks) members[block] = Splitter(context, block).Run();
+  for (EntryPoint& entry : module.entry_points) {
+    std::vector<Inst*> listed;
+    for (Inst* variable : entry.interface) {
+      if (const auto found = members.find(variable); found != members.end()) {
+        listed.insert(listed.end(), found->second.begin(), found->second.end());
+      } else {
+        listed.push_back(variable);
+      }
+    }
+    entry.interface = std::move(listed);
+  }
+  return true;
+}
+
+}  // namespace spvlegal
