@@ -46,7 +46,7 @@ class Fitter {
       Inst* first = firsts.try_emplace({StorageOf(variable), *built_in}, variable).first->second;
       if (first == variable) continue;
       if (AreConvertible(Pointee(first->type()), Pointee(variable->type()))) {
-        variable->ReplaceWith(first);
+        Absorb(first, variable);
         changed_ = is_retyped_[first] = true;
       } else {
         context_.Error(Code::kUnsupported, FirstUse(context_, entry, variable),
@@ -54,6 +54,21 @@ class Fitter {
                            "` are the same built-in, but have different types");
       }
     }
+  }
+
+  // What either says of the built-in holds for both, but for a lower precision.
+  void Absorb(Inst* first, Inst* other) {
+    if (!other->Has(spv::DecorationRelaxedPrecision)) module_.Undecorate(first, spv::DecorationRelaxedPrecision);
+    for (const Decoration& each : other->decorations()) {
+      if (each.kind == spv::DecorationRelaxedPrecision || first->Has(each.kind)) continue;
+      module_.Decorate(first, each.kind, each.operands);
+    }
+    if (first->size() == 1 && other->size() > 1) {
+      module_.AppendOperands(first, {other->arg(1)});
+      // This converts the initializer.
+      SetPointee(module_, first, Pointee(first->type()));
+    }
+    other->ReplaceWith(first);
   }
 
   void ForgetMerged() {
