@@ -38,6 +38,7 @@
 #include "passes/interface/locations.h"
 #include "passes/interface/split_resources.h"
 #include "passes/interface/stage_variables.h"
+#include "passes/interface/vertex_inputs.h"
 #include "passes/kernel/arguments.h"
 #include "passes/kernel/async_copies.h"
 #include "passes/kernel/built_ins.h"
@@ -161,6 +162,8 @@ constexpr Pass kPipeline[] = {
      kAfterErrors},
     // It may add a built-in that the entry point already has.
     {"initializers", "Remove the initializers that Vulkan forbids", LowerInitializers, kAfterErrors},
+    {"vertex-inputs", "Give vertex shaders their own copy of an input that a fragment shader qualifies",
+     SeparateVertexInputs, kAfterErrors},
     {"stage-variables", "Merge duplicate built-ins, replace bools and add Flat", FitStageVariables, kAfterErrors},
     {"locations", "Give inputs and outputs the locations that they lack", AssignLocations, kAfterErrors},
     {"execution-modes", "Add the origin of fragments and a missing workgroup size", CompleteExecutionModes,
