@@ -11,6 +11,7 @@
 #include "passes/finish/hints.h"
 #include "passes/finish/requirements.h"
 #include "passes/finish/small_types.h"
+#include "passes/finish/stage_capabilities.h"
 #include "passes/finish/stage_limits.h"
 #include "passes/finish/unlisted_rules.h"
 #include "passes/finish/vulkan_features.h"
@@ -85,6 +86,7 @@ class Survey {
     if (!entry.function->parameters().empty() || !IsVoid(entry.function->type())) {
       context_.Error(Code::kUnsupported, entry.function, DescribeEntryPoint(entry) + " has parameters or a result");
     }
+    NeedStageCapabilities(context_, entry, requirements_);
     StripExecutionModes(module_, entry);
     for (const ExecutionMode& mode : entry.modes) {
       Use(Kind::kExecutionMode, mode.mode, entry.function);
