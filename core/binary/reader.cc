@@ -195,7 +195,13 @@ class Reader {
     module_.from_kernel = is_kernel;
     if (is_wide) module_.pointer_bytes = 8;
     if (is_first_input || is_wide) module_.addressing = addressing;
-    if (is_first_input || model == spv::MemoryModelVulkan) module_.memory_model = model;
+    if (is_first_input) {
+      module_.memory_model = model;
+    } else if ((model == spv::MemoryModelVulkan) != (module_.memory_model == spv::MemoryModelVulkan)) {
+      // The older model promises more. The capability tells that some code may need the newer one all the same.
+      module_.memory_model = spv::MemoryModelGLSL450;
+      module_.Declare(spv::CapabilityVulkanMemoryModel);
+    }
   }
 
   void ReadEntryPoint(const RawInst& inst) {

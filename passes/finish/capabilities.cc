@@ -9,6 +9,7 @@
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
 #include "passes/finish/hints.h"
+#include "passes/finish/memory_model.h"
 #include "passes/finish/requirements.h"
 #include "passes/finish/small_types.h"
 #include "passes/finish/stage_capabilities.h"
@@ -246,14 +247,16 @@ class Survey {
         requirements_.Needs(spv::CapabilityCooperativeMatrixKHR) ||
         (!module_.from_kernel && module_.Declares(spv::CapabilityCooperativeMatrixKHR));
     // The newer model would need every shared access to be marked.
-    if (has_cooperative_matrices && module_.memory_model != spv::MemoryModelVulkan) {
+    const bool was_vulkan = module_.memory_model == spv::MemoryModelVulkan;
+    if (has_cooperative_matrices && !was_vulkan && !module_.Declares(spv::CapabilityVulkanMemoryModel)) {
       return context_.Error(Code::kMalformed, nullptr,
                             "a module with cooperative matrices must use the Vulkan memory model");
     }
-    const bool is_vulkan = (module_.memory_model == spv::MemoryModelVulkan && can_keep) ||
-                           requirements_.Needs(spv::CapabilityVulkanMemoryModel) || has_cooperative_matrices;
+    const bool is_vulkan =
+        (was_vulkan && can_keep) || requirements_.Needs(spv::CapabilityVulkanMemoryModel) || has_cooperative_matrices;
     module_.memory_model = is_vulkan ? spv::MemoryModelVulkan : spv::MemoryModelGLSL450;
     if (!is_vulkan) return;
+    if (!was_vulkan) MakeWorkgroupMemoryCoherent(module_);
     requirements_.Need(spv::CapabilityVulkanMemoryModel, nullptr);
     if (device_scope_) requirements_.Need(spv::CapabilityVulkanMemoryModelDeviceScope, device_scope_);
     for (const Inst* where : older_model_uses_) {

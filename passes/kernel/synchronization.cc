@@ -96,7 +96,8 @@ class Synchronization {
 
   uint32_t MemoryScope(const Inst* operand) const {
     const auto scope = static_cast<uint32_t>(ConstantBits(operand).value_or(spv::ScopeCrossDevice));
-    const bool is_vulkan_model = module_.memory_model == spv::MemoryModelVulkan;
+    const bool is_vulkan_model =
+        module_.memory_model == spv::MemoryModelVulkan || module_.Declares(spv::CapabilityVulkanMemoryModel);
     if (scope == spv::ScopeCrossDevice || scope > spv::ScopeShaderCallKHR) return spv::ScopeDevice;
     if (scope == spv::ScopeSubgroup && LacksSubgroups()) return spv::ScopeWorkgroup;
     return scope == spv::ScopeQueueFamily && !is_vulkan_model ? uint32_t{spv::ScopeDevice} : scope;

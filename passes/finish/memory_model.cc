@@ -1,0 +1,43 @@
+#include "passes/finish/memory_model.h"
+
+#include <cstdint>
+
+#include "core/ir/builder.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+bool IsInWorkgroup(const Inst* pointer) {
+  return IsPointer(pointer->type()) && StorageOf(pointer->type()) == spv::StorageClassWorkgroup;
+}
+
+// A logical pointer has lost its Aligned by now, so the scope is the mask's only operand.
+void Mark(Module& module, Inst* access) {
+  const bool is_load = access->op() == spv::OpLoad;
+  const uint32_t position = is_load ? 1 : 2;
+  const uint32_t flag = is_load ? spv::MemoryAccessMakePointerVisibleMask : spv::MemoryAccessMakePointerAvailableMask;
+  const uint32_t mask = position < access->size() ? access->literal(position) : 0;
+  if (!IsInWorkgroup(access->arg(0)) || (mask & flag) != 0) return;
+  access->Truncate(position);
+  module.AppendOperands(access,
+                        {Lit(mask | flag | spv::MemoryAccessNonPrivatePointerMask), module.U32(spv::ScopeWorkgroup)});
+}
+
+}  // namespace
+
+void MakeWorkgroupMemoryCoherent(Module& module) {
+  Builder b(module);
+  module.ForEachInst([&](Inst* inst) {
+    // A copy with operands says what it needs itself.
+    if (inst->op() == spv::OpCopyMemory && inst->size() == 2 &&
+        (IsInWorkgroup(inst->arg(0)) || IsInWorkgroup(inst->arg(1)))) {
+      Inst* load = b.Before(inst).Load(inst->arg(1));
+      Mark(module, load);
+      module.Rewrite(inst, spv::OpStore, {inst->arg(0), load});
+    }
+    if (inst->op() == spv::OpLoad || inst->op() == spv::OpStore) Mark(module, inst);
+  });
+}
+
+}  // namespace spvlegal
