@@ -26,9 +26,12 @@ void FillWorkgroupMemory(Builder& b, EntryPoint& entry, const std::vector<Inst*>
     for (Inst* variable : variables) b.Store(variable, variable->arg(1));
   });
   Inst* scope = module.U32(spv::ScopeWorkgroup);
-  uint32_t semantics = spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsWorkgroupMemoryMask;
+  const uint32_t semantics = spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsWorkgroupMemoryMask;
+  // The barrier has to order plain accesses, as the older model does. If other code needs the newer one, the choice of
+  // capabilities goes back to it and marks them.
   if (module.memory_model == spv::MemoryModelVulkan) {
-    semantics |= spv::MemorySemanticsMakeAvailableMask | spv::MemorySemanticsMakeVisibleMask;
+    module.memory_model = spv::MemoryModelGLSL450;
+    module.Declare(spv::CapabilityVulkanMemoryModel);
   }
   b.Emit(spv::OpControlBarrier, nullptr, {scope, scope, module.U32(semantics)});
 }
