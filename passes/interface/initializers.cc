@@ -17,6 +17,18 @@ bool CanStay(const PassContext& context, const Inst* variable) {
   return variable->arg(1)->op() == spv::OpConstantNull && context.options().target.vulkan_minor >= 3;
 }
 
+// Memory that a workgroup of the stage starts with.
+bool IsSharedIn(spv::ExecutionModel model, spv::StorageClass storage) {
+  return storage == spv::StorageClassWorkgroup ||
+         (storage == spv::StorageClassTaskPayloadWorkgroupEXT && model == spv::ExecutionModelTaskEXT);
+}
+
+// Memory that an invocation of the stage fills, and hands to the shaders that it calls.
+bool IsOutgoingIn(spv::ExecutionModel model, spv::StorageClass storage) {
+  return storage == spv::StorageClassRayPayloadKHR || storage == spv::StorageClassCallableDataKHR ||
+         (storage == spv::StorageClassHitAttributeKHR && model == spv::ExecutionModelIntersectionKHR);
+}
+
 void FillWorkgroupMemory(Builder& b, EntryPoint& entry, const std::vector<Inst*>& variables) {
   Module& module = b.module();
   Inst* index = module.NewVariable(spv::StorageClassInput, module.U32Type());
@@ -47,7 +59,9 @@ bool LowerInitializers(PassContext& context) {
     std::vector<Inst*> shared;
     b.AtStart(entry.function->entry());
     for (Inst* variable : entry.interface) {
-      if (must_go(variable) && StorageOf(variable) == spv::StorageClassWorkgroup) shared.push_back(variable);
+      if (!must_go(variable)) continue;
+      if (IsSharedIn(entry.model, StorageOf(variable))) shared.push_back(variable);
+      if (IsOutgoingIn(entry.model, StorageOf(variable))) b.Store(variable, variable->arg(1));
     }
     if (!shared.empty()) FillWorkgroupMemory(b, entry, shared);
   }
