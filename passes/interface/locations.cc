@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
@@ -90,6 +91,9 @@ class Assigner {
   struct Space {
     std::multimap<uint64_t, Claim> claims;
     uint64_t next = 0;
+    // The lowest variable that the host can make longer, and where it starts.
+    const Inst* open = nullptr;
+    uint64_t open_first = 0;
   };
 
   // Its elements would all be the same built-ins, or at the same locations.
@@ -129,6 +133,7 @@ class Assigner {
     // The second source of dual-source blending has locations of its own.
     const uint32_t shift = variable->DecorationValue(spv::DecorationIndex).value_or(0) == 0 ? 0 : 4;
     const bool is_wide = Count(InnermostElement(type)) == 2 && IsVector(InnermostElement(type));
+    NoteIfOpen(variable, type, first);
     for (const EntryPoint* entry : entries_of_[variable]) {
       Space& space = SpaceOf(entry);
       for (uint32_t i = 0; i < Count(type); ++i) {
@@ -161,7 +166,25 @@ class Assigner {
     };
     while (std::ranges::any_of(entries_of_[variable], is_blocked)) ++first;
     module_.Decorate(variable, spv::DecorationLocation, {Lit(first)});
-    for (const EntryPoint* entry : entries_of_[variable]) SpaceOf(entry).next = first + count;
+    for (const EntryPoint* entry : entries_of_[variable]) {
+      Space& space = SpaceOf(entry);
+      space.next = first + count;
+      if (!space.open || first < space.open_first) continue;
+      context_.Error(Code::kUnsupported, FirstUse(context_, *entry, variable),
+                     "`" + DisplayName(variable) + "` needs a Location, since it follows `" + DisplayName(space.open) +
+                         "`, whose length can be specialized");
+    }
+    NoteIfOpen(variable, TypeOf(variable), first);
+  }
+
+  void NoteIfOpen(const Inst* variable, const Inst* type, uint64_t first) {
+    if (!is_specializable_(type)) return;
+    for (const EntryPoint* entry : entries_of_[variable]) {
+      Space& space = SpaceOf(entry);
+      if (space.open && space.open_first <= first) continue;
+      space.open = variable;
+      space.open_first = first;
+    }
   }
 
   void PlaceMembers(Inst* variable) {
@@ -192,6 +215,7 @@ class Assigner {
   std::vector<Inst*> variables_;
   std::unordered_map<const Inst*, std::vector<const EntryPoint*>> entries_of_;
   InstMap<uint32_t> counts_;
+  TypeContains is_specializable_{[](const Inst* type) { return Is(type, spv::OpTypeArray) && !PartCount(type); }};
   std::vector<Space> spaces_ = std::vector<Space>(module_.entry_points.size());
   bool changed_ = false;
 };
