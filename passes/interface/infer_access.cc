@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
@@ -47,6 +48,20 @@ uint8_t AccessOf(const Inst* inst, uint32_t position) {
   }
 }
 
+// What an instruction does through device addresses, which may lead into any Aliased buffer.
+uint8_t AccessByAddress(const Inst* inst) {
+  const spv::Op op = inst->op();
+  const bool is_access = op == spv::OpLoad || op == spv::OpStore || op == spv::OpCopyMemory ||
+                         op == spv::OpCooperativeMatrixLoadKHR || op == spv::OpCooperativeMatrixStoreKHR ||
+                         grammar::ClassOf(op) == grammar::OpClass::kAtomic;
+  if (!is_access) return 0;
+  uint8_t access = 0;
+  for (uint32_t i = 0; i < (op == spv::OpCopyMemory ? 2U : 1U); ++i) {
+    if (IsDeviceAddress(inst->arg(i)->type())) access |= AccessOf(inst, i);
+  }
+  return access;
+}
+
 class Inference {
  public:
   explicit Inference(PassContext& context) : context_(context), module_(context.module()) {}
@@ -68,6 +83,9 @@ class Inference {
     module_.ForEachInst([&](const Inst* inst) { Visit(inst); });
 
     uint8_t aliased = 0;
+    if (std::ranges::any_of(module_.interned(), IsDeviceAddress)) {
+      module_.ForEachInst([&](const Inst* inst) { aliased |= AccessByAddress(inst); });
+    }
     for (const Inst* variable : resources) aliased |= variable->Has(spv::DecorationAliased) ? AccessTo(variable) : 0;
     const std::vector<bool> sees_writes = (aliased & kWrite) != 0 ? FindReadsAfterWrites() : std::vector<bool>();
     for (Inst* variable : resources) {
@@ -93,7 +111,8 @@ class Inference {
     const auto writes = [&](const Inst* inst) {
       const bool synchronizes =
           inst->op() == spv::OpMemoryBarrier || grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic;
-      return synchronizes || (group_of(inst) != 0 && (AccessOf(inst, 0) & kWrite) != 0);
+      return synchronizes || (group_of(inst) != 0 && (AccessOf(inst, 0) & kWrite) != 0) ||
+             (AccessByAddress(inst) & kWrite) != 0;
     };
     ForEachAfterWrite(context_, writes, [&](const Inst* inst) { found[group_of(inst)] = true; });
     return found;
