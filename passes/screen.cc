@@ -1,8 +1,10 @@
 #include "passes/screen.h"
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
+#include "core/grammar/grammar.h"
 #include "core/limits.h"
 
 namespace spvlegal {
@@ -49,17 +51,18 @@ class Screen {
       case spv::CapabilityKernel:
       case spv::CapabilityLinkage:
       case spv::CapabilityAddresses: return true;
-      // These two declare another implicitly.
-      case spv::CapabilityInt64Atomics:
-        if (options_.Forbids(spv::CapabilityInt64)) return true;
-        break;
-      case spv::CapabilityVariablePointers:
-        if (options_.Forbids(spv::CapabilityVariablePointersStorageBuffer)) return true;
-        break;
       case spv::CapabilityBindlessTextureNV: bindless_ = true; break;
       default: break;
     }
-    return options_.Forbids(capability);
+    return !options_.forbidden.empty() && IsForbidden(capability);
+  }
+
+  // A capability declares those that it implies too.
+  bool IsForbidden(spv::Capability capability) const {
+    if (options_.Forbids(capability)) return true;
+    const grammar::Entry* entry = grammar::FindEnumerant(grammar::Kind::kCapability, capability);
+    return entry &&
+           std::ranges::any_of(entry->capabilities(), [this](spv::Capability implied) { return IsForbidden(implied); });
   }
 
   // Of a type, or of a variable or pointer type for its contents.
