@@ -20,13 +20,18 @@ bool IsStageVariable(const Inst* inst) {
 // Only a resource, or a Block behind a device address, can be without a size.
 const Inst* FindUnsizedMemory(const Side& in) {
   TypeContains is_unsized(IsRuntimeArray);
+  // A struct of resources may hold buffers and unbounded arrays, which the passes take out.
+  TypeContains is_resource([](const Inst* type) {
+    return IsReference(type) || type->Has(spv::DecorationBlock) || type->Has(spv::DecorationBufferBlock);
+  });
   return in.Find([&](const Inst* inst) {
     if (inst->op() == spv::OpUntypedAccessChainKHR)
       return IsStruct(inst->arg(0)) && is_unsized(inst->arg(0)) && !inst->arg(0)->Has(spv::DecorationBlock);
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
-    return inst->op() == spv::OpVariable && is_unsized(Pointee(inst->type())) &&
-           DescriptorKindOf(inst).value_or(DescriptorKind::kOther) == DescriptorKind::kOther;
+    if (inst->op() != spv::OpVariable || !is_unsized(Pointee(inst->type()))) return false;
+    if (StorageOf(inst) == spv::StorageClassUniformConstant && is_resource(Pointee(inst->type()))) return false;
+    return DescriptorKindOf(inst).value_or(DescriptorKind::kOther) == DescriptorKind::kOther;
   });
 }
 
