@@ -1,6 +1,7 @@
 #include "passes/abi/padding.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace {
 
 // A longer gap aligns something rather than hides a member.
 constexpr uint64_t kMaxGapBytes = 64;
+constexpr uint64_t kMaxPayloadBytes = 4096;
 
 enum Use : uint8_t { kCast = 1, kMoved = 2, kFixed = 4 };
 
@@ -55,8 +57,9 @@ class Filler {
     module_.ForEachInst([&](const Inst* inst) {
       if (inst->op() == spv::OpLoad) Note(inst->type(), kMoved);
       if (inst->op() == spv::OpCopyMemory) Note(Pointee(inst->arg(0)->type()), kMoved);
-      if (inst->op() == spv::OpBitcast && IsLogicalPointer(inst->arg(0)->type()))
-        Note(Pointee(inst->arg(0)->type()), kCast);
+      if (inst->op() != spv::OpBitcast || !IsLogicalPointer(inst->arg(0)->type())) return;
+      Note(Pointee(inst->arg(0)->type()), kCast);
+      if (IsLogicalPointer(inst->type())) NotePayload(Pointee(inst->arg(0)->type()), Pointee(inst->type()));
     });
     // These take a struct's members for granted.
     module_.ForEachInst([&](const Inst* inst) {
@@ -64,7 +67,20 @@ class Filler {
       if (inst->op() == spv::OpCopyLogical) Note(inst->arg(0)->type(), kFixed);
       if (MakesItsOwnStruct(inst)) Note(inst->type(), kFixed);
     });
-    for (Inst* type : module_.interned()) NoteRoom(type);
+    // Holders come before their parts.
+    for (Inst* type : module_.interned() | std::views::reverse) NoteRoom(type);
+  }
+
+  // An enum may be declared as its tag alone. A variant shows itself by members that all lie past the tag.
+  void NotePayload(Inst* tag, Inst* variant) {
+    if (!IsStruct(tag) || !IsStruct(variant) || !variant->Has(spv::DecorationOffset, 0)) return;
+    const uint64_t tag_size = layout_.Size(tag);
+    const uint64_t size = layout_.Size(variant);
+    if (tag_size == 0 || size <= std::max(tag_size, payload_ends_.Get(tag))) return;
+    for (uint32_t i = 0; i < variant->size(); ++i) {
+      if (layout_.PartOffset({variant}, i) < tag_size && layout_.Size(variant->arg(i)) != 0) return;
+    }
+    payload_ends_[tag] = size;
   }
 
   static bool MakesItsOwnStruct(const Inst* inst) {
@@ -79,13 +95,21 @@ class Filler {
     const auto limit = [&](const Inst* part, uint64_t room) {
       if (rooms_.Get(part) == 0 || room < rooms_.Get(part)) rooms_[part] = room;
     };
-    if (IsArray(holder)) limit(holder->arg(0), layout_.Stride({holder}));
-    if (!IsStruct(holder)) return;
+    if (IsArray(holder)) {
+      const Inst* element = holder->arg(0);
+      const uint64_t stride = layout_.Stride({holder});
+      limit(element, stride);
+      // The stride also covers the variants that the module never looks at.
+      if (const uint64_t end = payload_ends_.Get(element)) payload_ends_[element] = std::max(end, stride);
+    }
+    if (!IsStruct(holder) || holder->size() == 0) return;
     const std::vector<std::pair<uint64_t, uint32_t>> members = ByOffset(holder);
     for (size_t i = 1; i < members.size(); ++i) {
       if (members[i].first != members[i - 1].first)
         limit(holder->arg(members[i - 1].second), members[i].first - members[i - 1].first);
     }
+    const uint64_t room = rooms_.Get(holder);
+    if (room > members.back().first) limit(holder->arg(members.back().second), room - members.back().first);
   }
 
   std::vector<std::pair<uint64_t, uint32_t>> ByOffset(Inst* type) {
@@ -123,8 +147,8 @@ class Filler {
     std::vector<Decoration> decorations(type->decorations().begin(), type->decorations().end());
     const bool fills = uses_.Get(type) == (kCast | kMoved);
     uint64_t end = 0;
-    const auto fill_to = [&](uint64_t start) {
-      while (fills && end < start && start - end <= kMaxGapBytes) {
+    const auto fill_to = [&](uint64_t start, uint64_t longest = kMaxGapBytes) {
+      while (fills && end < start && start - end <= longest) {
         uint32_t size = 4;
         while (end % size != 0 || end + size > start) size /= 2;
         decorations.push_back(
@@ -146,6 +170,7 @@ class Filler {
           alignment, std::min(layout_.Alignment(ScalarOf(member.type)), IsScalar(member.type) ? 8U : 4U));
     }
     const uint64_t room = rooms_.Get(type) != 0 ? rooms_.Get(type) : Layout::kHuge;
+    fill_to(std::min(room, payload_ends_.Get(type)), kMaxPayloadBytes);
     if (!type->Has(spv::DecorationCPacked)) fill_to(std::min(room, RoundUp(end, alignment)));
     Attributes attributes = type->attributes() ? *type->attributes() : Attributes();
     attributes.decorations = decorations;
@@ -173,6 +198,7 @@ class Filler {
   Layout& layout_;
   InstMap<uint8_t> uses_;
   InstMap<uint64_t> rooms_;
+  InstMap<uint64_t> payload_ends_;
   InstMap<Inst*> twins_;
 };
 
