@@ -48,6 +48,10 @@ class Filler {
   }
 
   void FindUses() {
+    // A device address keeps the type that it points to, and a value loaded through it has to match.
+    for (const Inst* type : module_.interned()) {
+      if (IsPointer(type) && !IsLogicalPointer(type)) Note(Pointee(type), kFixed);
+    }
     for (const Inst* variable : module_.variables) {
       const spv::StorageClass storage = StorageOf(variable);
       if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput) {
@@ -205,11 +209,7 @@ class Filler {
 }  // namespace
 
 bool FillPadding(PassContext& context) {
-  const Module& module = context.module();
-  // A device address keeps the type that it points to, and a value loaded through it would not match.
-  const bool has_device_addresses = std::ranges::any_of(
-      module.interned(), [](const Inst* type) { return IsDeviceAddress(type) && IsAggregate(Pointee(type)); });
-  return module.Mentions(spv::OpBitcast) && !has_device_addresses && Filler(context).Run();
+  return context.module().Mentions(spv::OpBitcast) && Filler(context).Run();
 }
 
 }  // namespace spvlegal
