@@ -76,6 +76,7 @@ bool DeclaredForm::Matches(const Inst* found, const Inst* wanted) const {
 Inst* DeclaredForm::Locate(Inst* wanted, Offset offset) {
   indices_.clear();
   size_t depth = 0;
+  room_ = layout_.PaddedSize({root_type_});
   for (Shape shape = {root_type_};;) {
     if (IsZero(offset) && Matches(shape.type, wanted)) return shape.type;
     uint32_t member = 0;
@@ -83,7 +84,9 @@ Inst* DeclaredForm::Locate(Inst* wanted, Offset offset) {
       const std::optional<uint32_t> chosen = ChooseMember(shape, offset, depth++);
       if (!chosen) return nullptr;
       member = *chosen;
-      offset = offset.Plus(-static_cast<int64_t>(layout_.PartOffset(shape, member)));
+      const uint64_t start = layout_.PartOffset(shape, member);
+      offset = offset.Plus(-static_cast<int64_t>(start));
+      room_ = shape.type->size() == 1 && room_ > start ? room_ - start : 0;
       if (builder_) indices_.emplace_back(builder_->module().U32(member));
     } else if (IsMatrix(shape.type) && shape.row_major) {
       if (!TakeRowMajorIndices(shape, wanted, offset) || !IsZero(offset)) return nullptr;
@@ -125,6 +128,12 @@ std::optional<uint32_t> DeclaredForm::ChooseMember(const Shape& shape, const Off
 bool DeclaredForm::TakeIndex(Offset& offset, uint64_t stride, std::optional<uint64_t> count) {
   if (stride == 0 || stride >> 31 != 0) return false;
   const auto size = static_cast<int64_t>(stride);
+  // No index leads to the padding after the last part, as in a three-lane vector, though a union may keep data there.
+  const uint64_t room = std::exchange(room_, stride);
+  if (can_retype_ && count && *count < (room + stride - 1) / stride) {
+    const std::optional<int64_t> furthest = Reach(offset);
+    if (!furthest || offset.constant() + *furthest >= static_cast<int64_t>(*count * stride)) return false;
+  }
   Offset whole(offset.constant());
   Offset within(FloorMod(offset.constant(), size));
   for (const Term& term : offset.terms()) (term.stride % size == 0 ? whole : within).Append(term);
@@ -152,6 +161,7 @@ bool DeclaredForm::TakeIndex(Offset& offset, uint64_t stride, std::optional<uint
 // The bytes are rows of columns, but the chain goes to the column first.
 bool DeclaredForm::TakeRowMajorIndices(const Shape& matrix, Inst* wanted, Offset& offset) {
   const Inst* column = matrix.type->arg(0);
+  if (IsVector(wanted)) room_ = 0;
   if (!IsVector(wanted) && !TakeIndex(offset, layout_.MatrixStride(matrix), Lanes(column))) return false;
   if (!TakeIndex(offset, layout_.Stride(matrix), PartCount(matrix.type))) return false;
   if (!IsVector(wanted) && builder_) std::swap(indices_.back(), indices_[indices_.size() - 2]);

@@ -14,8 +14,9 @@ namespace spvlegal {
 class DeclaredForm {
  public:
   // `may_divide`: whether an index may be recovered from the offset by division, for want of a better form.
-  DeclaredForm(Layout& layout, const Paths& paths, Inst* root_type, bool may_divide)
-      : layout_(layout), paths_(paths), root_type_(root_type), may_divide_(may_divide) {}
+  // `can_retype`: whether the root has another form for an index that may reach its padding.
+  DeclaredForm(Layout& layout, const Paths& paths, Inst* root_type, bool may_divide, bool can_retype)
+      : layout_(layout), paths_(paths), root_type_(root_type), may_divide_(may_divide), can_retype_(can_retype) {}
 
   // Whether every part of the access lands on a part of the type that has its size.
   bool Fits(const Access& access);
@@ -35,6 +36,8 @@ class DeclaredForm {
   const Paths& paths_;
   Inst* root_type_;
   bool may_divide_;
+  bool can_retype_;
+  uint64_t room_ = 0;  // How far the offset may reach in the current part, padding included. 0: it stays in the part.
   Builder* builder_ = nullptr;  // Null while only checking.
   bool needs_exact_type_ = false;
   std::vector<uint32_t> members_;

@@ -62,7 +62,8 @@ class FormChooser {
     const auto picky = std::ranges::find(accesses, AccessKind::kOther, &Access::kind);
     // The type of a kernel's buffer says nothing.
     const bool has_type = !module_.from_kernel || !IsStorageBuffer(root.variable) || picky != accesses.end();
-    DeclaredForm declared(layout_, paths_, root.type, !is_ours || picky != accesses.end());
+    const bool can_retype = picky == accesses.end() && (is_ours || HasExplicitLayout(root.variable));
+    DeclaredForm declared(layout_, paths_, root.type, !is_ours || picky != accesses.end(), can_retype);
     const bool can_keep_type = has_type && !has_open_offsets && rules_.CanKeepType(root.variable);
     if (can_keep_type && IsRayData(storage)) DivertMisfits(root, declared, accesses);
     if (can_keep_type && std::ranges::all_of(accesses, [&](const Access& each) { return declared.Fits(each); })) {
