@@ -69,8 +69,11 @@ class Expander {
   bool NeedsStores(const Inst* variable) const {
     if (variable->size() < 2) return false;
     const Inst* initializer = variable->arg(1);
-    return HoldsAddress(initializer) ||
-           (IsSpecConstant(initializer) && StorageOf(variable) == spv::StorageClassPrivate);
+    const spv::StorageClass storage = StorageOf(variable);
+    // Tables end up in Private too. With a location, an initializer is only a default for the host's value.
+    const bool is_private = storage == spv::StorageClassPrivate || storage == spv::StorageClassCrossWorkgroup ||
+                            (storage == spv::StorageClassUniformConstant && !variable->Has(spv::DecorationLocation));
+    return HoldsAddress(initializer) || (IsSpecConstant(initializer) && is_private);
   }
 
   bool FillLocals(const Function* function) {
