@@ -11,6 +11,14 @@ namespace {
 
 bool IsZero(const Offset& offset) { return offset.is_constant() && offset.constant() == 0; }
 
+// What the type leaves open of where the lanes of a matrix or a column are.
+std::pair<bool, uint32_t> MatrixLayout(Layout& layout, Shape shape) {
+  while (IsArray(shape.type)) shape = Layout::Part(shape, 0);
+  if (IsMatrix(shape.type)) return {shape.row_major, layout.MatrixStride(shape)};
+  if (IsVector(shape.type) && shape.row_major) return {true, shape.matrix_stride};
+  return {false, 0};
+}
+
 }  // namespace
 
 bool DeclaredForm::Fits(const Access& access) {
@@ -19,13 +27,13 @@ bool DeclaredForm::Fits(const Access& access) {
   needs_exact_type_ = access.kind != AccessKind::kLoad && access.kind != AccessKind::kStore;
   if (access.kind == AccessKind::kLength) return access.shape.type == root_type_ && IsZero(access.offset);
   uint32_t budget = limits::kValueParts;
-  return needs_exact_type_ ? Locate(access.shape.type, access.offset) != nullptr
+  return needs_exact_type_ ? Locate(access.shape, access.offset) != nullptr
                            : PartsFit(access.shape, access.offset, budget);
 }
 
 bool DeclaredForm::PartsFit(const Shape& shape, const Offset& offset, uint32_t& budget) {
   if (budget-- == 0) return false;
-  if (Locate(shape.type, offset)) return true;
+  if (Locate(shape, offset)) return true;
   const std::optional<uint64_t> count = PartCount(shape.type);
   for (uint64_t i = 0; i < count.value_or(0); ++i) {
     const auto part_offset = static_cast<int64_t>(layout_.PartOffset(shape, i));
@@ -39,7 +47,7 @@ void DeclaredForm::Emit(Builder& builder, Storage& storage, const Access& access
   paths_.Members(access.path, root_type_, members_);
   needs_exact_type_ = access.kind != AccessKind::kLoad && access.kind != AccessKind::kStore;
   if (needs_exact_type_) {
-    Locate(access.shape.type, access.offset);
+    Locate(access.shape, access.offset);
     access.inst->set_operand(access.operand, storage.Chain(access, indices_));
   } else if (access.kind == AccessKind::kLoad) {
     builder.Replace(access.inst, Transfer(storage, access, access.shape, access.offset, nullptr));
@@ -52,7 +60,7 @@ void DeclaredForm::Emit(Builder& builder, Storage& storage, const Access& access
 // Stores `stored`, or loads if it is null.
 Inst* DeclaredForm::Transfer(Storage& storage, const Access& access, const Shape& shape, const Offset& offset,
                              Inst* stored) {
-  if (Inst* found = Locate(shape.type, offset)) {
+  if (Inst* found = Locate(shape, offset)) {
     Inst* pointer = storage.Chain(access, indices_);
     if (!stored) return builder_->Bitcast(shape.type, storage.Load(access, pointer));
     storage.Store(access, pointer, builder_->Bitcast(found, stored));
@@ -73,12 +81,16 @@ bool DeclaredForm::Matches(const Inst* found, const Inst* wanted) const {
          BitWidth(found) % 8 == 0 && BitWidth(wanted) % 8 == 0 && BitWidth(wanted) != 24 && BitWidth(wanted) != 48;
 }
 
-Inst* DeclaredForm::Locate(Inst* wanted, Offset offset) {
+Inst* DeclaredForm::Locate(const Shape& sought, Offset offset) {
+  Inst* wanted = sought.type;
+  const auto lies_alike = [&](const Shape& found) {
+    return MatrixLayout(layout_, found) == MatrixLayout(layout_, sought);
+  };
   indices_.clear();
   size_t depth = 0;
   room_ = layout_.PaddedSize({root_type_});
   for (Shape shape = {root_type_};;) {
-    if (IsZero(offset) && Matches(shape.type, wanted)) return shape.type;
+    if (IsZero(offset) && Matches(shape.type, wanted) && lies_alike(shape)) return shape.type;
     uint32_t member = 0;
     if (IsStruct(shape.type)) {
       const std::optional<uint32_t> chosen = ChooseMember(shape, offset, depth++);
@@ -89,6 +101,7 @@ Inst* DeclaredForm::Locate(Inst* wanted, Offset offset) {
       room_ = shape.type->size() == 1 && room_ > start ? room_ - start : 0;
       if (builder_) indices_.emplace_back(builder_->module().U32(member));
     } else if (IsMatrix(shape.type) && shape.row_major) {
+      if (IsVector(wanted) && !lies_alike(Layout::Part(shape, 0))) return nullptr;
       if (!TakeRowMajorIndices(shape, wanted, offset) || !IsZero(offset)) return nullptr;
       Inst* found = IsVector(wanted) ? shape.type->arg(0) : shape.type->arg(0)->arg(0);
       return Matches(found, wanted) && Lanes(found) == Lanes(wanted) ? found : nullptr;

@@ -26,7 +26,7 @@ class DeclaredForm {
   bool PartsFit(const Shape& shape, const Offset& offset, uint32_t& budget);
   Inst* Transfer(Storage& storage, const Access& access, const Shape& shape, const Offset& offset, Inst* stored);
   // The type found there, with indices_ leading to it; null if there is none.
-  Inst* Locate(Inst* wanted, Offset offset);
+  Inst* Locate(const Shape& sought, Offset offset);
   bool Matches(const Inst* found, const Inst* wanted) const;
   std::optional<uint32_t> ChooseMember(const Shape& shape, const Offset& offset, size_t depth);
   bool TakeIndex(Offset& offset, uint64_t stride, std::optional<uint64_t> count);
