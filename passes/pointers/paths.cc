@@ -28,7 +28,10 @@ PathId Paths::Step(PathId from, uint32_t member) {
 
 PathId Paths::Floating(Shape shape) {
   shape = Normalized(shape);
-  if (shape == Shape{shape.type}) return kLostPath;
+  return shape == Shape{shape.type} ? kLostPath : Detached(shape);
+}
+
+PathId Paths::Detached(const Shape& shape) {
   const auto [entry, is_new] = floating_ids_.try_emplace({shape.type->index(), shape.matrix_stride, shape.row_major},
                                                          static_cast<PathId>(nodes_.size()));
   if (is_new) nodes_.push_back({kNoPath, kNoMember, shape});
@@ -37,6 +40,10 @@ PathId Paths::Floating(Shape shape) {
 
 PathId Paths::Join(PathId a, PathId b) {
   if (a == b || a == kNoPath || b == kNoPath) return std::max(a, b);
+  // The pointer's own type may be a twin that does not tell this layout.
+  if (const Shape held = nodes_[a].shape; IsAggregate(held.type) && held == nodes_[b].shape) {
+    if (held.type->Has(spv::DecorationOffset, 0) || held.type->Has(spv::DecorationArrayStride)) return Detached(held);
+  }
   const auto reduced = [&](PathId path) { return path <= kClashingPath ? path : Floating(nodes_[path].shape); };
   const PathId common = reduced(a);
   return common == reduced(b) ? common : kClashingPath;

@@ -53,6 +53,7 @@ class Paths {
   bool MayLeaveItsMember(PathId element) const;
   bool IsTwin(const Inst* held, const Inst* pointee);
   Shape Normalized(Shape shape);
+  PathId Detached(const Shape& shape);
 
   Layout& layout_;
   std::vector<Node> nodes_ = {{}, {}, {}};
