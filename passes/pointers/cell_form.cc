@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -178,6 +179,17 @@ class CellForm {
     return stored ? nullptr : b_.Construct(type, parts);
   }
 
+  // The access's element in a second view of a storage buffer. Null for other memory, or if it cannot be aligned.
+  Inst* InView(Inst* type) {
+    // Not `start_`, which counts in cells and so has forgotten any larger stride.
+    const Offset& offset = access_->offset;
+    const Congruence known = offset.congruence();
+    const auto size = static_cast<int64_t>(layout_.Size(type));
+    if (!IsStorageBuffer(root_.variable) || known.first % std::gcd(known.period, size) != 0) return nullptr;
+    Inst* index = known.IsMultipleOf(size) ? offset.InUnits(b_, size) : DivideExactly(b_, offset.InBytes(b_), size);
+    return storage_.ViewElement(*access_, type, index);
+  }
+
   void EmitOther() {
     Inst* pointer = CellPointer(access_->shape, start_);
     if (pointer && Pointee(pointer->type()) == access_->shape.type)
@@ -194,9 +206,7 @@ class CellForm {
     Inst* held = pointer ? Pointee(pointer->type()) : nullptr;
     if (held == type) return atomic->set_operand(0, pointer);
     if (IsInt(held) && (IsInt(type) || OnlyMovesBits(atomic->op()))) return EmitAtomicAs(pointer);
-    if (IsStorageBuffer(root_.variable) && size >= 4 && start_.congruence().IsMultipleOf(size)) {
-      return atomic->set_operand(0, storage_.ViewElement(*access_, type, start_.InUnits(b_, size)));
-    }
+    if (Inst* element = size >= 4 ? InView(type) : nullptr) return atomic->set_operand(0, element);
     if (size == 4 && start_.congruence().IsMultipleOf(4)) {
       if (const auto half = HalfOfLong(start_)) return ExpandAtomicOnHalf(b_, atomic, type, half->pointer, half->shift);
     }
