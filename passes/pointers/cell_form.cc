@@ -207,6 +207,7 @@ class CellForm {
     if (held == type) return atomic->set_operand(0, pointer);
     if (IsInt(held) && (IsInt(type) || OnlyMovesBits(atomic->op()))) return EmitAtomicAs(pointer);
     if (Inst* element = size >= 4 ? InView(type) : nullptr) return atomic->set_operand(0, element);
+    if (IsInt(held) && size >= 4) return ExpandAtomicOnHalf(b_, atomic, type, pointer, module_.U32(0));
     if (size == 4 && start_.congruence().IsMultipleOf(4)) {
       if (const auto half = HalfOfLong(start_)) return ExpandAtomicOnHalf(b_, atomic, type, half->pointer, half->shift);
     }

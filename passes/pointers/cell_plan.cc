@@ -142,7 +142,7 @@ class Planner {
       return lanes_match;
     }
     // Integers are safe from whatever a device does to floats.
-    if (!outer.is_picky && (inner.is_picky || (IsFloat(kept) && IsInt(other)))) {
+    if (outer.is_picky == inner.is_picky ? IsFloat(kept) && IsInt(other) : inner.is_picky) {
       outer.type = inner.type;
       outer.is_picky = inner.is_picky;
     }

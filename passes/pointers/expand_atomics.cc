@@ -60,9 +60,9 @@ void ExpandPrivateAtomics(Builder& builder, Layout& layout, std::vector<Access>&
 void ExpandAtomicOnHalf(Builder& builder, Inst* atomic, Inst* type, Inst* cell, Inst* shift) {
   Module& module = builder.module();
   Inst* long_type = Pointee(cell->type());
+  Inst* bits_type = module.IntType(BitWidth(type));
   const auto half_of = [&](Inst* whole) {
-    return builder.Bitcast(type,
-                           builder.ResizeInt(module.U32Type(), builder.Binary(spv::OpShiftRightLogical, whole, shift)));
+    return builder.Bitcast(type, builder.ResizeInt(bits_type, builder.Binary(spv::OpShiftRightLogical, whole, shift)));
   };
   Inst* relaxed = module.U32(spv::MemorySemanticsMaskNone);
   const bool only_reads = atomic->op() == spv::OpAtomicLoad;
@@ -70,7 +70,7 @@ void ExpandAtomicOnHalf(Builder& builder, Inst* atomic, Inst* type, Inst* cell, 
       builder.Emit(spv::OpAtomicLoad, long_type, {cell, atomic->arg(1), only_reads ? atomic->arg(2) : relaxed});
   const auto try_once = [&](std::span<Inst*> carried) {
     Inst* old = half_of(carried[0]);
-    Inst* bits = builder.Bitcast(module.U32Type(), NewValue(builder, atomic, old));
+    Inst* bits = builder.Bitcast(bits_type, NewValue(builder, atomic, old));
     Inst* change =
         builder.ResizeInt(long_type, builder.Binary(spv::OpBitwiseXor, bits, builder.Bitcast(bits->type(), old)));
     Inst* wanted =

@@ -11,6 +11,7 @@ namespace spvlegal {
 void ExpandPrivateAtomics(Builder& builder, Layout& layout, std::vector<Access>& accesses);
 
 // Turns an atomic on a 32-bit `type` into a loop that compares and swaps the 64-bit cell that it is `shift` bits into.
+// With a shift of 0 it also serves a float atomic on an integer cell of its own size.
 void ExpandAtomicOnHalf(Builder& builder, Inst* atomic, Inst* type, Inst* cell, Inst* shift);
 
 }  // namespace spvlegal
