@@ -40,6 +40,13 @@ inline bool IsNumeric(const Inst* type) {
   return IsInt(scalar) || IsFloat(scalar);
 }
 
+// A cooperative matrix needs only an array of the pointer's type, which a second view of a buffer can be.
+inline bool TakesAnyArray(const Access& access) {
+  const spv::Op op = access.inst->op();
+  return (op == spv::OpCooperativeMatrixLoadKHR || op == spv::OpCooperativeMatrixStoreKHR) &&
+         IsNumeric(access.shape.type) && Lanes(access.shape.type) != 3;
+}
+
 // By root.
 using Accesses = std::vector<std::vector<Access>>;
 

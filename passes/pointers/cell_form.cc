@@ -191,7 +191,8 @@ class CellForm {
   }
 
   void EmitOther() {
-    Inst* pointer = CellPointer(access_->shape, start_);
+    const bool takes_view = IsStorageBuffer(root_.variable) && TakesAnyArray(*access_);
+    Inst* pointer = takes_view ? InView(access_->shape.type) : CellPointer(access_->shape, start_);
     if (pointer && Pointee(pointer->type()) == access_->shape.type)
       return access_->inst->set_operand(access_->operand, pointer);
     context_.Error(Code::kUnsupported, access_->inst,

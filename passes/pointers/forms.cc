@@ -34,6 +34,11 @@ bool IsRayData(spv::StorageClass storage) {
 
 bool MovesData(const Access& access) { return access.kind == AccessKind::kLoad || access.kind == AccessKind::kStore; }
 
+bool HasViewsFor(const Root& root, const std::vector<Access>& accesses) {
+  const auto is_served = [](const Access& each) { return each.kind != AccessKind::kOther || TakesAnyArray(each); };
+  return IsStorageBuffer(root.variable) && std::ranges::all_of(accesses, is_served);
+}
+
 class FormChooser {
  public:
   FormChooser(PassContext& context, TypeRules& rules, PointsTo& points_to)
@@ -69,7 +74,7 @@ class FormChooser {
     if (can_keep_type && std::ranges::all_of(accesses, [&](const Access& each) { return declared.Fits(each); })) {
       Storage kept(b_, root, storage, root.type, root.variable->size() > 1 ? root.variable->arg(1) : nullptr);
       for (const Access& access : accesses) declared.Emit(b_, kept, access);
-    } else if (picky != accesses.end() && !IsPrivate(storage)) {
+    } else if (picky != accesses.end() && !IsPrivate(storage) && !HasViewsFor(root, accesses)) {
       RefuseReinterpretation(root, picky->inst);
     } else if (is_ours || HasExplicitLayout(root.variable)) {
       EmitCells(root, storage, accesses);

@@ -67,7 +67,8 @@ Inst* Storage::ChainInto(Inst* variable, const Access& access, Operands indices)
 Inst* Storage::ViewElement(const Access& access, Inst* scalar, Inst* index) {
   Inst*& view = views_[scalar];
   if (!view) {
-    Inst* block = BlockAround(module_, module_.ArrayType(scalar, nullptr, BitWidth(scalar) / 8), content_);
+    const uint32_t stride = BitWidth(scalar) / 8 * Lanes(scalar);
+    Inst* block = BlockAround(module_, module_.ArrayType(scalar, nullptr, stride), content_);
     view = module_.NewVariable(storage_, WholeType(block));
     module_.Undecorate(global_, spv::DecorationRestrict);
     module_.Decorate(global_, spv::DecorationAliased);

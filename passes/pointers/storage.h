@@ -26,7 +26,7 @@ class Storage {
 
   // `indices` lead from the content type.
   Inst* Chain(const Access& access, Operands indices) { return ChainInto(Variable(access), access, indices); }
-  // Element `index` of a second view of a storage buffer, as an array of that scalar.
+  // Element `index` of a second view of a storage buffer, as an array of that scalar or vector.
   Inst* ViewElement(const Access& access, Inst* scalar, Inst* index);
 
   // With the memory operands of the access that still apply.
