@@ -1,6 +1,7 @@
 #include "passes/abi/copies.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 #include <vector>
@@ -25,6 +26,14 @@ struct Side {
   Inst* pointer;
   uint32_t alignment;
 };
+
+bool IsOnDevice(const Side& side) { return IsDeviceAddress(side.pointer->type()); }
+
+// The widest integer to copy by, in bytes. Behind a device address no later pass mends a misaligned one.
+uint32_t UnitOf(const Side& target, const Side& source) {
+  const auto widest = [](const Side& side) { return IsOnDevice(side) ? std::clamp(side.alignment, 1U, 4U) : 4U; };
+  return std::bit_floor(std::min(widest(target), widest(source)));
+}
 
 bool IsByValue(const Inst* parameter) {
   return IsPointer(parameter->type()) && std::ranges::any_of(parameter->decorations(), [](const Decoration& each) {
@@ -82,7 +91,8 @@ class CopyLowering {
       const bool is_sized = copy->op() == spv::OpCopyMemorySized;
       const uint32_t mask = is_sized ? 3 : 2;
       const Side target = {copy->arg(0), AlignedOperand(copy, mask)};
-      const Side source = {copy->arg(1), AlignedOperand(copy, SecondMask(copy, mask))};
+      Side source = {copy->arg(1), AlignedOperand(copy, SecondMask(copy, mask))};
+      if (IsOnDevice(source) && SecondMask(copy, mask) >= copy->size()) source.alignment = target.alignment;
       volatile_ = mask < copy->size() ? copy->literal(mask) & spv::MemoryAccessVolatileMask : 0;
       Inst* type = Pointee(target.pointer->type());
       if (is_sized) {
@@ -102,27 +112,42 @@ class CopyLowering {
   // The two may overlap: clang writes memmove as a plain copy.
   void CopyBytes(const Side& target, const Side& source, Inst* size) {
     const std::optional<uint64_t> bytes = ConstantBits(size);
+    const uint32_t unit = UnitOf(target, source);
     if (bytes && *bytes <= kMaxUnrolledBytes) {
       std::vector<Piece> pieces;
       uint64_t end = 0;
       Inst* type = TypeOfSize(target.pointer, *bytes);
       if (!type) type = TypeOfSize(source.pointer, *bytes);
-      if (type) AddTypedPieces({type}, 0, end, pieces);
-      AddWords(end, *bytes, pieces);
+      if (type && !IsOnDevice(target) && !IsOnDevice(source)) AddTypedPieces({type}, 0, end, pieces);
+      AddWords(end, *bytes, pieces, unit);
       std::vector<Inst*> values;
       for (const Piece& piece : pieces) values.push_back(Load(AtPiece(source, piece)));
       for (size_t i = 0; i < pieces.size(); ++i) Store(AtPiece(target, pieces[i]), values[i]);
       return;
     }
-    CopyInLoops(target, source, b_.ResizeInt(module_.U32Type(), size), !bytes || *bytes % 4 != 0);
+    CopyInLoops(target, source, b_.ResizeInt(module_.U32Type(), size), bytes ? *bytes % unit != 0 : unit > 1);
+  }
+
+  // In bytes. Memory of two kinds does not overlap.
+  Inst* Distance(const Side& target, const Side& source) {
+    if (IsOnDevice(target) != IsOnDevice(source)) return module_.U32(0);
+    if (IsOnDevice(target)) {
+      Inst* words = module_.VectorType(module_.U32Type(), 2);
+      Inst* low = b_.Extract(b_.Bitcast(words, target.pointer), 0);
+      return b_.Binary(spv::OpISub, low, b_.Extract(b_.Bitcast(words, source.pointer), 0));
+    }
+    Inst* to = AtElement(target, 8, module_.U32(0)).pointer;
+    return b_.Emit(spv::OpPtrDiff, module_.U32Type(), {to, b_.Bitcast(to->type(), source.pointer)});
   }
 
   // Words go in the direction that overwrites nothing unread. The bytes after them are read first and written last.
   void CopyInLoops(const Side& target, const Side& source, Inst* length, bool has_tail) {
     Inst* zero = module_.U32(0);
     Inst* one = module_.U32(1);
-    Inst* word_count = b_.Binary(spv::OpShiftRightLogical, length, 2);
-    Inst* tail_start = b_.Binary(spv::OpShiftLeftLogical, word_count, 2);
+    const uint32_t unit = UnitOf(target, source);
+    const auto unit_shift = static_cast<uint64_t>(std::countr_zero(unit));
+    Inst* word_count = b_.Binary(spv::OpShiftRightLogical, length, unit_shift);
+    Inst* tail_start = b_.Binary(spv::OpShiftLeftLogical, word_count, unit_shift);
     const auto shift_of = [&](Inst* i) {
       return b_.Binary(spv::OpShiftLeftLogical, b_.Binary(spv::OpBitwiseAnd, i, 3), 3);
     };
@@ -137,14 +162,12 @@ class CopyLowering {
     };
     Inst* tail = has_tail ? b_.While({tail_start, zero}, has_more, read_byte)[1] : nullptr;
 
-    Inst* to = AtElement(target, 8, zero).pointer;
-    Inst* distance = b_.Emit(spv::OpPtrDiff, module_.U32Type(), {to, b_.Bitcast(to->type(), source.pointer)});
-    Inst* goes_down = b_.Compare(spv::OpSGreaterThan, distance, zero);
+    Inst* goes_down = b_.Compare(spv::OpSGreaterThan, Distance(target, source), zero);
     Inst* last = b_.Binary(spv::OpISub, word_count, 1);
     b_.For(zero, word_count, one, [&](Inst* i) {
       Inst* word = b_.Select(goes_down, b_.Binary(spv::OpISub, last, i), i);
-      Inst* value = Load(AtElement(source, 32, word));
-      Store(AtElement(target, 32, word), value);
+      Inst* value = Load(AtElement(source, 8 * unit, word));
+      Store(AtElement(target, 8 * unit, word), value);
     });
 
     if (!has_tail) return;
@@ -186,9 +209,9 @@ class CopyLowering {
     end = offset + size;
   }
 
-  void AddWords(uint64_t from, uint64_t to, std::vector<Piece>& pieces) {
+  void AddWords(uint64_t from, uint64_t to, std::vector<Piece>& pieces, uint32_t unit = 4) {
     while (from < to) {
-      uint32_t size = 4;
+      uint32_t size = unit;
       while (from % size != 0 || from + size > to) size /= 2;
       pieces.push_back({from, module_.IntType(size * 8)});
       from += size;
@@ -197,6 +220,13 @@ class CopyLowering {
 
   Inst* ElementPointer(const Side& side, Inst* element, Inst* index) {
     Inst* type = module_.PointerType(StorageOf(side.pointer->type()), element);
+    if (IsOnDevice(side) && ConstantBits(index) != 0U) {
+      // A device address steps only by a given stride. It points to words meanwhile, as a byte needs a capability.
+      const std::array decorations = {module_.NewDecoration(spv::DecorationArrayStride, {Lit(layout_.Size(element))})};
+      Inst* strided = module_.Intern(spv::OpTypePointer, nullptr, {Lit(StorageOf(type)), module_.U32Type()},
+                                     module_.NewAttributes({.decorations = decorations}));
+      return b_.Bitcast(type, b_.Emit(spv::OpPtrAccessChain, strided, {b_.Bitcast(strided, side.pointer), index}));
+    }
     Inst* base = b_.Bitcast(type, side.pointer);
     return ConstantBits(index) == 0U ? base : b_.Emit(spv::OpPtrAccessChain, type, {base, index});
   }
