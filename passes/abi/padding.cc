@@ -50,7 +50,7 @@ class Filler {
   void FindUses() {
     // A device address keeps the type that it points to, and a value loaded through it has to match.
     for (const Inst* type : module_.interned()) {
-      if (IsPointer(type) && !IsLogicalPointer(type)) Note(Pointee(type), kFixed);
+      if (IsDeviceAddress(type)) Note(Pointee(type), kFixed);
     }
     for (const Inst* variable : module_.variables) {
       const spv::StorageClass storage = StorageOf(variable);
@@ -73,6 +73,22 @@ class Filler {
     });
     // Holders come before their parts.
     for (Inst* type : module_.interned() | std::views::reverse) NoteRoom(type);
+    if (!module_.from_kernel) module_.ForEachInst([&](const Inst* inst) { NoteStepPastTag(inst); });
+  }
+
+  static bool MayBeTag(const Inst* type) { return IsStruct(type) && type->size() == 1 && !IsComposite(type->arg(0)); }
+
+  // A payload may also be reached by a cast and a constant step. That counts only if the tag's holders leave room.
+  void NoteStepPastTag(const Inst* pointer) {
+    const Inst* step = pointer->op() == spv::OpBitcast ? pointer->arg(0) : pointer;
+    if (!IsPtrAccessChain(step->op()) || step->size() != 2 || !Is(step->arg(0), spv::OpBitcast)) return;
+    const Inst* origin = step->arg(0)->arg(0)->type();
+    if (!IsLogicalPointer(pointer->type()) || !IsLogicalPointer(origin) || !MayBeTag(Pointee(origin))) return;
+    const uint64_t count = std::min(ConstantBits(step->arg(1)).value_or(0), kMaxPayloadBytes);
+    const uint64_t start = count * layout_.PointerStride(step->type());
+    const Inst* tag = Pointee(origin);
+    if (start == 0 || start >= rooms_.Get(tag)) return;
+    payload_ends_[tag] = std::max(payload_ends_.Get(tag), start + layout_.Size(Pointee(pointer->type())));
   }
 
   // An enum may be declared as its tag alone. A variant shows itself by members that all lie past the tag.
@@ -104,7 +120,8 @@ class Filler {
       const uint64_t stride = layout_.Stride({holder});
       limit(element, stride);
       // The stride also covers the variants that the module never looks at.
-      if (const uint64_t end = payload_ends_.Get(element)) payload_ends_[element] = std::max(end, stride);
+      const uint64_t end = payload_ends_.Get(element);
+      if (end != 0 || MayBeTag(element)) payload_ends_[element] = std::max(end, stride);
     }
     if (!IsStruct(holder) || holder->size() == 0) return;
     const std::vector<std::pair<uint64_t, uint32_t>> members = ByOffset(holder);
@@ -208,8 +225,6 @@ class Filler {
 
 }  // namespace
 
-bool FillPadding(PassContext& context) {
-  return context.module().Mentions(spv::OpBitcast) && Filler(context).Run();
-}
+bool FillPadding(PassContext& context) { return context.module().Mentions(spv::OpBitcast) && Filler(context).Run(); }
 
 }  // namespace spvlegal

@@ -53,9 +53,9 @@ spv::Capability CapabilityToRoute(const PassContext& context, uint32_t built_in)
   const Module& module = context.module();
   const spv::Capability core =
       built_in == spv::BuiltInLayer ? spv::CapabilityShaderLayer : spv::CapabilityShaderViewportIndex;
-  const bool prefers_extension =
-      module.Declares(spv::CapabilityShaderViewportIndexLayerEXT) && !module.Declares(core) &&
-      !context.options().Forbids(spv::CapabilityShaderViewportIndexLayerEXT);
+  const bool prefers_extension = module.Declares(spv::CapabilityShaderViewportIndexLayerEXT) &&
+                                 !module.Declares(core) &&
+                                 !context.options().Forbids(spv::CapabilityShaderViewportIndexLayerEXT);
   const bool has_core = module.version >= SpirvVersion(5) && !context.options().Forbids(core);
   return has_core && !prefers_extension ? core : spv::CapabilityShaderViewportIndexLayerEXT;
 }

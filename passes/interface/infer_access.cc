@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"

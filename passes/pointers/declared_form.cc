@@ -144,7 +144,7 @@ bool DeclaredForm::TakeIndex(Offset& offset, uint64_t stride, std::optional<uint
   // No index leads to the padding after the last part, as in a three-lane vector, though a union may keep data there.
   const uint64_t room = std::exchange(room_, stride);
   if (can_retype_ && count && *count < (room + stride - 1) / stride) {
-    const std::optional<int64_t> furthest = Reach(offset);
+    const std::optional<int64_t> furthest = offset.Reach();
     if (!furthest || offset.constant() + *furthest >= static_cast<int64_t>(*count * stride)) return false;
   }
   Offset whole(offset.constant());
@@ -174,8 +174,9 @@ bool DeclaredForm::TakeIndex(Offset& offset, uint64_t stride, std::optional<uint
 // The bytes are rows of columns, but the chain goes to the column first.
 bool DeclaredForm::TakeRowMajorIndices(const Shape& matrix, Inst* wanted, Offset& offset) {
   const Inst* column = matrix.type->arg(0);
-  if (IsVector(wanted)) room_ = 0;
+  room_ = 0;
   if (!IsVector(wanted) && !TakeIndex(offset, layout_.MatrixStride(matrix), Lanes(column))) return false;
+  room_ = 0;
   if (!TakeIndex(offset, layout_.Stride(matrix), PartCount(matrix.type))) return false;
   if (!IsVector(wanted) && builder_) std::swap(indices_.back(), indices_[indices_.size() - 2]);
   return true;

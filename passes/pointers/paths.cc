@@ -38,12 +38,26 @@ PathId Paths::Detached(const Shape& shape) {
   return entry->second;
 }
 
+Paths::Likeness Paths::Compare(Inst* a, Inst* b) {
+  if (a == b) return Likeness::kSamePlaces;
+  if (!IsAggregate(a) || !Is(b, a->op()) || PartCount(a) != PartCount(b)) return Likeness::kOtherParts;
+  if (const auto known = likenesses_.find(PairKey(a, b)); known != likenesses_.end()) return known->second;
+  Likeness likeness = Likeness::kSamePlaces;
+  for (uint32_t i = 0; i < (IsStruct(a) ? a->size() : 1); ++i) {
+    const uint32_t part = IsStruct(a) ? i : 1;
+    const bool is_moved = layout_.PartOffset({a}, part) != layout_.PartOffset({b}, part);
+    likeness = std::max({likeness, Compare(a->arg(i), b->arg(i)), is_moved ? Likeness::kOtherPlaces : likeness});
+  }
+  return likenesses_[PairKey(a, b)] = likeness;
+}
+
 PathId Paths::Join(PathId a, PathId b) {
   if (a == b || a == kNoPath || b == kNoPath) return std::max(a, b);
   // The pointer's own type may be a twin that does not tell this layout.
   if (const Shape held = nodes_[a].shape; IsAggregate(held.type) && held == nodes_[b].shape) {
     if (held.type->Has(spv::DecorationOffset, 0) || held.type->Has(spv::DecorationArrayStride)) return Detached(held);
   }
+  if (Compare(nodes_[a].shape.type, nodes_[b].shape.type) == Likeness::kOtherPlaces) return kClashingPath;
   const auto reduced = [&](PathId path) { return path <= kClashingPath ? path : Floating(nodes_[path].shape); };
   const PathId common = reduced(a);
   return common == reduced(b) ? common : kClashingPath;

@@ -49,6 +49,10 @@ class Paths {
     Shape shape;
   };
 
+  // Of two types: whether they have the same parts, and if so, in the same places.
+  enum class Likeness : uint8_t { kSamePlaces, kOtherPlaces, kOtherParts };
+
+  Likeness Compare(Inst* a, Inst* b);
   bool IsElement(PathId path) const { return nodes_[path].parent != kNoPath && nodes_[path].member == kNoMember; }
   bool MayLeaveItsMember(PathId element) const;
   bool IsTwin(const Inst* held, const Inst* pointee);
@@ -60,6 +64,7 @@ class Paths {
   std::unordered_map<uint64_t, PathId> ids_;
   std::map<std::tuple<uint32_t, uint32_t, bool>, PathId> floating_ids_;
   std::unordered_map<uint64_t, bool> twins_;
+  std::unordered_map<uint64_t, Likeness> likenesses_;
 };
 
 }  // namespace spvlegal
