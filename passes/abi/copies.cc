@@ -10,6 +10,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "passes/abi/memory_operands.h"
 
 namespace spvlegal {
 namespace {
@@ -93,7 +94,10 @@ class CopyLowering {
       const Side target = {copy->arg(0), AlignedOperand(copy, mask)};
       Side source = {copy->arg(1), AlignedOperand(copy, SecondMask(copy, mask))};
       if (IsOnDevice(source) && SecondMask(copy, mask) >= copy->size()) source.alignment = target.alignment;
-      volatile_ = mask < copy->size() ? copy->literal(mask) & spv::MemoryAccessVolatileMask : 0;
+      writes_ = ReadMemoryOperands(copy, mask);
+      reads_ = SecondMask(copy, mask) < copy->size() ? ReadMemoryOperands(copy, SecondMask(copy, mask)) : writes_;
+      // LLVM has one flag for a whole copy, which may show in the first mask alone.
+      reads_.flags |= writes_.flags & spv::MemoryAccessVolatileMask;
       Inst* type = Pointee(target.pointer->type());
       if (is_sized) {
         // rust-gpu marks the destination, since the copy has no result to mark.
@@ -102,7 +106,7 @@ class CopyLowering {
       } else if (module_.from_kernel && !has_open_length_(type)) {
         CopyBytes(target, source, module_.Int(module_.U32Type(), layout_.PaddedSize({type})));
       } else {
-        b_.Store(target.pointer, b_.Reshape(type, b_.Load(source.pointer)));
+        Store({target.pointer, 0}, b_.Reshape(type, Load({source.pointer, 0})));
       }
       copy->Erase();
     }
@@ -241,22 +245,24 @@ class CopyLowering {
     return {ElementPointer(side, module_.IntType(width), index), std::clamp(side.alignment, 1U, width / 8)};
   }
 
-  Lit Mask() const { return Lit(volatile_ | spv::MemoryAccessAlignedMask); }
-
-  Inst* Load(const Side& from) {
-    return b_.Emit(spv::OpLoad, Pointee(from.pointer->type()), {from.pointer, Mask(), Lit(from.alignment)});
+  Inst* WithOperands(Inst* access, MemoryOperands operands, uint32_t alignment) {
+    operands.alignment = alignment;
+    AppendMemoryOperands(module_, access, operands);
+    return access;
   }
 
-  void Store(const Side& to, Inst* value) {
-    b_.Emit(spv::OpStore, nullptr, {to.pointer, value, Mask(), Lit(to.alignment)});
-  }
+  Inst* Load(const Side& from) { return WithOperands(b_.Load(from.pointer), reads_, from.alignment); }
+
+  void Store(const Side& to, Inst* value) { WithOperands(b_.Store(to.pointer, value), writes_, to.alignment); }
 
   Module& module_;
   Layout& layout_;
   Builder b_;
   TypeContains has_open_length_{IsOpenArray};
   std::vector<Inst*> copies_;
-  uint32_t volatile_ = 0;
+  // Of the copy at hand.
+  MemoryOperands reads_;
+  MemoryOperands writes_;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
+#include "passes/abi/memory_operands.h"
 
 namespace spvlegal {
 namespace {
@@ -196,7 +197,8 @@ class Flattener {
     const spv::StorageClass storage = StorageOf(inst->arg(0)->type());
     Inst* whole = Pointee(inst->arg(0)->type()) == type ? inst->arg(0)
                                                         : b_.Bitcast(module_.PointerType(storage, type), inst->arg(0));
-    const uint32_t alignment = AlignedOperand(inst, is_store ? 2 : 1);
+    MemoryOperands operands = ReadMemoryOperands(inst, is_store ? 2 : 1);
+    const uint32_t alignment = operands.alignment;
     if (is_store) Collect(inst->arg(1), scratch_);
     size_t position = 0;
     for (const Leaf& leaf : LeavesOf(type)) {
@@ -209,9 +211,8 @@ class Flattener {
       Inst* access = is_store ? b_.Store(pointer, scratch_[position++].id()) : b_.Load(pointer);
       if (!is_store) scratch_.emplace_back(access);
       if (is_store) access->set_attributes(inst->attributes());
-      if (alignment == 0) continue;
-      module_.AppendOperands(access,
-                             {Lit(spv::MemoryAccessAlignedMask), Lit(1U << std::countr_zero(leaf.offset | alignment))});
+      if (alignment != 0) operands.alignment = 1U << std::countr_zero(leaf.offset | alignment);
+      AppendMemoryOperands(module_, access, operands);
     }
     is_store ? inst->Erase() : Define(inst, scratch_);
   }
