@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -14,8 +16,21 @@ namespace {
 // A longer gap aligns something rather than hides a member.
 constexpr uint64_t kMaxGapBytes = 64;
 constexpr uint64_t kMaxPayloadBytes = 4096;
+// Enums within enums are followed this far, counting each struct and variant on the way.
+constexpr int kMaxPayloadDepth = 64;
 
-enum Use : uint8_t { kCast = 1, kMoved = 2, kFixed = 4 };
+enum Use : uint8_t {
+  kCast = 1,
+  kMoved = 2,
+  kFixed = 4,
+  kExposed = 8,   // Part of a variable that the host or another stage sees.
+  kOverlay = 16,  // Laid over plain memory by a cast.
+};
+
+struct Variant {
+  Inst* type;
+  bool overlaps;  // With the tag.
+};
 
 class Filler {
  public:
@@ -57,13 +72,16 @@ class Filler {
       if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput) {
         Note(Pointee(variable->type()), kFixed);
       }
+      if (storage != spv::StorageClassPrivate && storage != spv::StorageClassWorkgroup) {
+        Note(Pointee(variable->type()), kExposed);
+      }
     }
     module_.ForEachInst([&](const Inst* inst) {
       if (inst->op() == spv::OpLoad) Note(inst->type(), kMoved);
       if (inst->op() == spv::OpCopyMemory) Note(Pointee(inst->arg(0)->type()), kMoved);
       if (inst->op() != spv::OpBitcast || !IsLogicalPointer(inst->arg(0)->type())) return;
       Note(Pointee(inst->arg(0)->type()), kCast);
-      if (IsLogicalPointer(inst->type())) NotePayload(Pointee(inst->arg(0)->type()), Pointee(inst->type()));
+      if (IsLogicalPointer(inst->type())) NoteView(Pointee(inst->arg(0)->type()), Pointee(inst->type()));
     });
     // These take a struct's members for granted.
     module_.ForEachInst([&](const Inst* inst) {
@@ -74,7 +92,13 @@ class Filler {
     // Holders come before their parts.
     for (Inst* type : module_.interned() | std::views::reverse) NoteRoom(type);
     if (!module_.from_kernel) module_.ForEachInst([&](const Inst* inst) { NoteStepPastTag(inst); });
+    if (variants_.empty()) return;
+    for (Inst* type : module_.interned()) {
+      if (variants_.contains(type)) EndOf(type, 0);
+    }
   }
+
+  bool Fills(const Inst* type) const { return (uses_.Get(type) & (kCast | kMoved | kFixed)) == (kCast | kMoved); }
 
   static bool MayBeTag(const Inst* type) { return IsStruct(type) && type->size() == 1 && !IsComposite(type->arg(0)); }
 
@@ -91,16 +115,43 @@ class Filler {
     payload_ends_[tag] = std::max(payload_ends_.Get(tag), start + layout_.Size(Pointee(pointer->type())));
   }
 
-  // An enum may be declared as its tag alone. A variant shows itself by members that all lie past the tag.
-  void NotePayload(Inst* tag, Inst* variant) {
-    if (!IsStruct(tag) || !IsStruct(variant) || !variant->Has(spv::DecorationOffset, 0)) return;
+  // An enum may be declared as its tag alone. A variant shows itself by members that all lie past the tag, unless the
+  // tag is kept in the unused values of one of them.
+  void NoteView(Inst* tag, Inst* variant) {
+    if (!IsStruct(tag)) return Note(variant, kOverlay);
+    if (!IsStruct(variant) || !variant->Has(spv::DecorationOffset, 0)) return;
     const uint64_t tag_size = layout_.Size(tag);
-    const uint64_t size = layout_.Size(variant);
-    if (tag_size == 0 || size <= std::max(tag_size, payload_ends_.Get(tag))) return;
+    if (tag_size == 0 || !views_.insert(PairKey(tag, variant)).second) return;
+    bool overlaps = false;
     for (uint32_t i = 0; i < variant->size(); ++i) {
-      if (layout_.PartOffset({variant}, i) < tag_size && layout_.Size(variant->arg(i)) != 0) return;
+      overlaps |= layout_.PartOffset({variant}, i) < tag_size && layout_.Size(variant->arg(i)) != 0;
     }
-    payload_ends_[tag] = size;
+    if (overlaps && (module_.from_kernel || !MayBeTag(tag) || !tag->Has(spv::DecorationOffset, 0))) return;
+    variants_[tag].push_back({variant, overlaps});
+    const uint64_t size = layout_.Size(variant);
+    if (!overlaps && size > tag_size) payload_ends_[tag] = std::max(payload_ends_.Get(tag), size);
+  }
+
+  // The size of a type with the payloads of the enums that it is or holds. Settles its own payload on the way.
+  uint64_t EndOf(Inst* type, int depth) {
+    const uint64_t size = layout_.Size(type);
+    if (!IsStruct(type) || depth > kMaxPayloadDepth) return size;
+    // Two types may be cast to each other.
+    if (const auto [known, is_new] = ends_.try_emplace(type, size); !is_new) return known->second;
+    const uint64_t room = rooms_.Get(type);
+    if (const auto found = variants_.find(type); found != variants_.end()) {
+      for (const Variant& variant : found->second) {
+        const uint64_t end = EndOf(variant.type, depth + 1);
+        // A header that is cast to the record it starts looks like a niche, and must not grow over what follows it.
+        const bool has_room = room != 0 ? end <= room : (uses_.Get(type) & (kExposed | kOverlay)) == 0;
+        if (end > size && (has_room || !variant.overlaps)) payload_ends_[type] = std::max(payload_ends_.Get(type), end);
+      }
+    }
+    uint64_t end = payload_ends_.Get(type);
+    for (uint32_t i = 0; i < type->size(); ++i) {
+      end = std::max(end, layout_.PartOffset({type}, i) + EndOf(type->arg(i), depth + 1));
+    }
+    return ends_[type] = std::max(size, room != 0 ? std::min(room, end) : end);
   }
 
   static bool MakesItsOwnStruct(const Inst* inst) {
@@ -153,7 +204,7 @@ class Filler {
       changed = true;
     }
     const Attributes* attributes = global->attributes();
-    if (IsStruct(global) && (changed || uses_.Get(global) == (kCast | kMoved))) {
+    if (IsStruct(global) && (changed || Fills(global))) {
       attributes = AddFillers(global, operands);
       changed |= operands.size() != global->size();
     }
@@ -166,7 +217,7 @@ class Filler {
   // Also spells out the offsets, since the members' sizes may have changed.
   const Attributes* AddFillers(Inst* type, std::vector<Operand>& members) {
     std::vector<Decoration> decorations(type->decorations().begin(), type->decorations().end());
-    const bool fills = uses_.Get(type) == (kCast | kMoved);
+    const bool fills = Fills(type);
     uint64_t end = 0;
     const auto fill_to = [&](uint64_t start, uint64_t longest = kMaxGapBytes) {
       while (fills && end < start && start - end <= longest) {
@@ -220,6 +271,9 @@ class Filler {
   InstMap<uint8_t> uses_;
   InstMap<uint64_t> rooms_;
   InstMap<uint64_t> payload_ends_;
+  std::unordered_set<uint64_t> views_;  // By tag and variant.
+  std::unordered_map<const Inst*, std::vector<Variant>> variants_;
+  std::unordered_map<const Inst*, uint64_t> ends_;
   InstMap<Inst*> twins_;
 };
 
