@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/analysis/layout.h"
+#include "core/analysis/type_predicate.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -25,7 +26,10 @@ enum Use : uint8_t {
   kFixed = 4,
   kExposed = 8,   // Part of a variable that the host or another stage sees.
   kOverlay = 16,  // Laid over plain memory by a cast.
+  kSpaced = 32,   // Part of a union that keeps data after the last lane of a three-lane vector.
 };
+
+bool HasThreeLanes(const Inst* type) { return Lanes(type) == 3; }
 
 struct Variant {
   Inst* type;
@@ -81,7 +85,9 @@ class Filler {
       if (inst->op() == spv::OpCopyMemory) Note(Pointee(inst->arg(0)->type()), kMoved);
       if (inst->op() != spv::OpBitcast || !IsLogicalPointer(inst->arg(0)->type())) return;
       Note(Pointee(inst->arg(0)->type()), kCast);
-      if (IsLogicalPointer(inst->type())) NoteView(Pointee(inst->arg(0)->type()), Pointee(inst->type()));
+      if (!IsLogicalPointer(inst->type())) return;
+      NoteView(Pointee(inst->arg(0)->type()), Pointee(inst->type()));
+      NoteFourthLanes(inst->arg(0), Pointee(inst->type()));
     });
     // These take a struct's members for granted.
     module_.ForEachInst([&](const Inst* inst) {
@@ -98,7 +104,25 @@ class Filler {
     }
   }
 
-  bool Fills(const Inst* type) const { return (uses_.Get(type) & (kCast | kMoved | kFixed)) == (kCast | kMoved); }
+  bool IsSpaced(const Inst* type) const { return (uses_.Get(type) & (kSpaced | kExposed | kFixed)) == kSpaced; }
+
+  bool Fills(const Inst* type) const {
+    return IsSpaced(type) || (uses_.Get(type) & (kCast | kMoved | kFixed)) == (kCast | kMoved);
+  }
+
+  // A union may be declared without offsets, as one member and then its tag and its padding in bytes. If a view of that
+  // member covers a fourth lane, the producer takes three lanes to be as large as four.
+  void NoteFourthLanes(const Inst* member, Inst* view) {
+    Inst* type = Pointee(member->type());
+    if (!IsAccessChain(member->op()) || member->size() != 2 || !holds_three_lanes_(type)) return;
+    // clang accesses every such vector as one of four lanes.
+    if (module_.from_kernel && IsVector(view)) return;
+    if (layout_.Size(view) <= layout_.Size(IsArray(type) ? type->arg(0) : type)) return;
+    const Inst* holder = Pointee(member->arg(0)->type());
+    if (!IsStruct(holder) || holder->Has(spv::DecorationOffset, 0)) return;
+    const Inst* last = holder->arg(holder->size() - 1);
+    if (holder->size() == 1 || (IsArray(last) && layout_.Size(last->arg(0)) == 1)) Note(holder, kSpaced);
+  }
 
   static bool MayBeTag(const Inst* type) { return IsStruct(type) && type->size() == 1 && !IsComposite(type->arg(0)); }
 
@@ -161,9 +185,13 @@ class Filler {
            op != spv::OpCompositeInsert && op != spv::OpCopyObject;
   }
 
+  bool MayShift(const Inst* type) const { return !module_.from_kernel && !type->Has(spv::DecorationOffset, 0); }
+
   // A packed struct has no tail, which shows only in where its neighbours are.
   void NoteRoom(Inst* holder) {
     const auto limit = [&](const Inst* part, uint64_t room) {
+      // Its neighbours make way.
+      if (IsStruct(holder) && MayShift(holder) && IsSpaced(part)) return;
       if (rooms_.Get(part) == 0 || room < rooms_.Get(part)) rooms_[part] = room;
     };
     if (IsArray(holder)) {
@@ -230,12 +258,25 @@ class Filler {
       }
     };
     uint64_t alignment = 1;
-    for (const auto& [offset, index] : ByOffset(type)) {
-      decorations.push_back(module_.NewDecoration(spv::DecorationOffset, {Lit(offset)}, index));
-      fill_to(offset);
+    for (const auto& [old_offset, index] : ByOffset(type)) {
       Shape member = Layout::Part({type}, index);
       member.type = members[index].id();
+      const bool shifts = old_offset < end && end < Layout::kHuge && MayShift(type);
+      const uint64_t offset = shifts ? RoundUp(end, layout_.Alignment(member)) : old_offset;
+      decorations.push_back(module_.NewDecoration(spv::DecorationOffset, {Lit(offset)}, index));
+      fill_to(offset);
       const bool is_open = IsOpenArray(member.type);
+      const bool is_array = IsArray(member.type) && layout_.Size(member) <= kMaxPayloadBytes;
+      // Fourth lanes that no offset of a neighbour reveals. Those of an array lie between its elements.
+      if (IsSpaced(type) && !is_open && end <= offset && (is_array || MayShift(type))) {
+        Inst* vector = is_array ? member.type->arg(0) : member.type;
+        const uint64_t stride = is_array ? layout_.Stride(member) : layout_.PaddedSize(member);
+        const uint64_t count = is_array ? PartCount(member.type).value_or(0) : 1;
+        for (uint64_t i = 0; HasThreeLanes(vector) && i < count; ++i) {
+          end = offset + i * stride + layout_.Size(vector);
+          fill_to(offset + (i + 1) * stride);
+        }
+      }
       end = std::max(end, is_open ? Layout::kHuge : offset + layout_.Size(member));
       // Not a vector's own, which languages disagree on.
       alignment = std::max<uint64_t>(
@@ -243,6 +284,7 @@ class Filler {
     }
     const uint64_t room = rooms_.Get(type) != 0 ? rooms_.Get(type) : Layout::kHuge;
     fill_to(std::min(room, payload_ends_.Get(type)), kMaxPayloadBytes);
+    if (IsSpaced(type)) alignment = layout_.Alignment(type);
     if (!type->Has(spv::DecorationCPacked)) fill_to(std::min(room, RoundUp(end, alignment)));
     Attributes attributes = type->attributes() ? *type->attributes() : Attributes();
     attributes.decorations = decorations;
@@ -268,6 +310,7 @@ class Filler {
 
   Module& module_;
   Layout& layout_;
+  TypeContains holds_three_lanes_{HasThreeLanes};
   InstMap<uint8_t> uses_;
   InstMap<uint64_t> rooms_;
   InstMap<uint64_t> payload_ends_;
