@@ -36,6 +36,11 @@ class TypeContains {
   InstMap<Answer> answers_;
 };
 
+// Whether `lanes` is a vector of bools and `bits` an integer with a bit for each.
+inline bool IsBitPerLane(const Inst* lanes, const Inst* bits) {
+  return IsVector(lanes) && IsBool(lanes->arg(0)) && IsInt(bits) && BitWidth(bits) == Lanes(lanes);
+}
+
 // A value that stands for a place rather than for data: a logical pointer or a handle.
 inline bool IsReference(const Inst* type) { return IsLogicalPointer(type) || IsHandle(type); }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <string>
 
+#include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
 #include "core/verify/signatures.h"
@@ -89,6 +90,11 @@ const char* FloatExchangeSignature(const Operation& operation) {
   if (exchanges_float(operation.op, operation.type)) return "fpiii==";
   if (operation.op != spv::OpIEqual) return nullptr;
   return exchanges_float(operation.arg(0)->op(), operation.TypeOf(0)) ? "bf^" : nullptr;
+}
+
+// LLVM gathers the results of a comparison of vectors in the bits of an integer, and spreads them again.
+bool CastsLanesToBits(const Operation& cast) {
+  return cast.inst->block() && (IsBitPerLane(cast.TypeOf(0), cast.type) || IsBitPerLane(cast.type, cast.TypeOf(0)));
 }
 
 bool SameAttributes(const Inst* a, const Inst* b) {
@@ -313,7 +319,9 @@ void TypeChecker::Check(const Operation& operation) {
     case spv::OpPtrAccessChain:
     case spv::OpInBoundsPtrAccessChain: return CheckAccessChain(operation);
     case spv::OpArrayLength: return CheckArrayLength(operation);
-    case spv::OpBitcast: return CheckBitcast(operation, is_input_ ? pointer_bytes_ : 0);
+    case spv::OpBitcast:
+      if (from_kernel_ && CastsLanesToBits(operation)) return;
+      return CheckBitcast(operation, is_input_ ? pointer_bytes_ : 0);
     case spv::OpFunctionCall: return CheckCall(operation);
     case spv::OpExtInst: return CheckExtended(operation);
     case spv::OpCompositeConstruct: return CheckParts(operation);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/analysis/layout.h"
+#include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
@@ -101,11 +102,41 @@ Inst* EmitFlag(Builder& builder, const Inst* atomic) {
   return builder.Compare(spv::OpINotEqual, old, module.U32(0));
 }
 
+// The first lane is the lowest bit.
+Inst* PackLanes(Builder& builder, Inst* type, Inst* lanes) {
+  Module& module = builder.module();
+  Inst* bits = module.U32(0);
+  for (uint32_t i = 0; i < Lanes(lanes->type()); ++i) {
+    bits = builder.Binary(spv::OpBitwiseOr, bits,
+                          builder.Select(builder.Extract(lanes, i), module.U32(1U << i), module.U32(0)));
+  }
+  return builder.ResizeInt(type, bits);
+}
+
+Inst* UnpackLanes(Builder& builder, Inst* type, Inst* packed) {
+  Module& module = builder.module();
+  Inst* bits = builder.ResizeInt(module.U32Type(), packed);
+  std::vector<Operand> lanes;
+  for (uint32_t i = 0; i < Lanes(type); ++i) {
+    lanes.emplace_back(
+        builder.Compare(spv::OpINotEqual, builder.Binary(spv::OpBitwiseAnd, bits, 1U << i), module.U32(0)));
+  }
+  return builder.Construct(type, lanes);
+}
+
+// Null for any other cast.
+Inst* CastBools(Builder& builder, Inst* cast) {
+  Inst* from = cast->arg(0);
+  if (IsBitPerLane(from->type(), cast->type())) return PackLanes(builder.Before(cast), cast->type(), from);
+  return IsBitPerLane(cast->type(), from->type()) ? UnpackLanes(builder.Before(cast), cast->type(), from) : nullptr;
+}
+
 // Null if the instruction stays.
 Inst* Lower(PassContext& context, Builder& builder, Inst* inst) {
   Module& module = context.module();
   switch (inst->op()) {
     case spv::OpSizeOf: return module.Int(inst->type(), context.layout().PaddedSize({Pointee(inst->arg(0)->type())}));
+    case spv::OpBitcast: return CastBools(builder, inst);
     case spv::OpAtomicFlagTestAndSet:
     case spv::OpAtomicFlagClear: return EmitFlag(builder.Before(inst), inst);
     case spv::OpAtomicLoad:

@@ -6,7 +6,7 @@
 namespace spvlegal {
 
 // Needs: nothing.
-// Establishes: a kernel has no OpSizeOf, atomic flags or weak compare-exchange. Its float atomics are
+// Establishes: a kernel has no OpSizeOf, bitcast of bools, atomic flags or weak compare-exchange. Its float atomics are
 // integer ones, unless --allow names their capability. Pipes and device-side enqueue are reported.
 bool LowerKernelInstructions(PassContext& context);
 
