@@ -18,13 +18,13 @@ namespace {
 Inst* BlockOf(const Inst* variable) { return InnermostElement(Pointee(variable->type())); }
 
 // The blocks that share a built-in with another variable of some entry point.
-std::vector<Inst*> FindClashingBlocks(const Module& module) {
+std::vector<Inst*> FindClashingBlocks(PassContext& context) {
   std::vector<Inst*> blocks;
   InstMap<bool> is_found;
   const auto add = [&](Inst* variable) {
     if (!variable->Has(spv::DecorationBuiltIn) && !std::exchange(is_found[variable], true)) blocks.push_back(variable);
   };
-  for (const EntryPoint& entry : module.entry_points) {
+  for (const EntryPoint& entry : context.module().entry_points) {
     std::map<std::pair<spv::StorageClass, uint32_t>, Inst*> firsts;
     for (Inst* variable : entry.interface) {
       const spv::StorageClass storage = StorageOf(variable);
@@ -32,9 +32,13 @@ std::vector<Inst*> FindClashingBlocks(const Module& module) {
       const Inst* holder = variable->Has(spv::DecorationBuiltIn) ? variable : BlockOf(variable);
       for (const Decoration& each : holder->decorations()) {
         if (each.kind != spv::DecorationBuiltIn) continue;
-        Inst* first = firsts.try_emplace({storage, each.operands[0].literal()}, variable).first->second;
-        if (first == variable) continue;
-        add(first);
+        const auto [first, is_new] = firsts.try_emplace({storage, each.operands[0].literal()}, variable);
+        if (is_new) continue;
+        if (first->second == variable) {
+          context.Error(Code::kMalformed, variable, "`" + DisplayName(variable) + "` holds one built-in twice");
+          return {};
+        }
+        add(first->second);
         add(variable);
       }
     }
@@ -114,7 +118,7 @@ class Splitter {
 
 bool SplitBuiltInBlocks(PassContext& context) {
   Module& module = context.module();
-  const std::vector<Inst*> blocks = FindClashingBlocks(module);
+  const std::vector<Inst*> blocks = FindClashingBlocks(context);
   if (blocks.empty()) return false;
   std::map<const Inst*, std::vector<Inst*>> members;
   for (Inst* block : blocks) members[block] = Splitter(context, block).Run();
