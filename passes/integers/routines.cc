@@ -71,13 +71,15 @@ Inst* DivideByShifting(Limbs& limbs, bool remainder, const Number& a, const Numb
 }
 
 // Keeps the top bits, with a sticky one for all below them, so that the conversion of those is the only rounding.
-Inst* RoundToFloat(Limbs& limbs, Inst* type, const Number& a) {
+// With `to_odd`, they all fit a float, and the rounding is left to a later conversion to fewer bits.
+Inst* RoundToFloat(Limbs& limbs, Inst* type, const Number& a, bool to_odd) {
   Words& w = limbs.words();
   Builder& b = w.builder();
   Module& module = b.module();
   b.set_no_contraction(true);
   const bool is_double = BitWidth(type) == 64;
-  const uint32_t kept = is_double ? 64 : 32;
+  const uint32_t whole = is_double ? 64 : 32;
+  const uint32_t kept = to_odd ? 24 : whole;
   Number top = a;
   Inst* dropped = w.Constant(0);
   if (a.width > kept) {
@@ -104,7 +106,6 @@ Inst* RoundToFloat(Limbs& limbs, Inst* type, const Number& a) {
 Number TruncateFloat(Limbs& limbs, uint32_t width, Inst* value) {
   Words& w = limbs.words();
   Builder& b = w.builder();
-  if (BitWidth(value->type()) == 16) value = b.Emit(spv::OpFConvert, b.module().FloatType(32), {value});
   const uint32_t float_width = BitWidth(value->type());
   const bool is_double = float_width == 64;
   const uint32_t top_fraction_bits = is_double ? 20 : 23;
@@ -248,30 +249,38 @@ Number Routines::Divide(spv::Op op, const Number& a, const Number& b) {
   return {result.limbs, a.width};
 }
 
-Inst* Routines::UnsignedToFloat(Inst* type, const Number& a) {
-  if (FitsOneLimb(a)) return limbs_.words().builder().Emit(spv::OpConvertUToF, type, {a.limbs[0]});
-  return Call("u" + std::to_string(a.width) + "_to_f" + std::to_string(BitWidth(type)), type, {limbs_.Pack(a)},
-              [&](Limbs& limbs, std::span<Inst* const> parameters) {
-                return RoundToFloat(limbs, type, limbs.Unpack(parameters[0], a.width));
-              });
+Inst* Routines::UnsignedToFloat(Inst* type, const Number& a, bool to_odd) {
+  if (FitsOneLimb(a) && !to_odd) return limbs_.words().builder().Emit(spv::OpConvertUToF, type, {a.limbs[0]});
+  std::string name = "u" + std::to_string(a.width) + "_to_f" + std::to_string(BitWidth(type));
+  if (to_odd) name += "_odd";
+  return Call(name, type, {limbs_.Pack(a)}, [&](Limbs& limbs, std::span<Inst* const> parameters) {
+    return RoundToFloat(limbs, type, limbs.Unpack(parameters[0], a.width), to_odd);
+  });
 }
 
 Inst* Routines::ToFloat(Inst* type, const Number& a, bool is_signed) {
   Builder& builder = limbs_.words().builder();
   const Number x = limbs_.Extend(a, is_signed);
-  if (!is_signed) return UnsignedToFloat(type, x);
-  if (x.size() == 1 || (x.size() == 2 && Words::IsSignFill(x.limbs[1], x.limbs[0]))) {
+  if (!is_signed && FitsOneLimb(x)) return builder.Emit(spv::OpConvertUToF, type, {x.limbs[0]});
+  if (is_signed && (x.size() == 1 || (x.size() == 2 && Words::IsSignFill(x.limbs[1], x.limbs[0])))) {
     return builder.Emit(spv::OpConvertSToF, type, {x.limbs[0]});
   }
-  Inst* negative = limbs_.IsNegative(x);
-  Inst* magnitude = UnsignedToFloat(type, limbs_.NegateIf(negative, x));
-  return builder.Select(negative, builder.Unary(spv::OpFNegate, magnitude), magnitude);
+  // A float of another encoding, such as bfloat16, has its own range and no arithmetic.
+  const bool is_encoded = type->size() > 1;
+  Inst* negative = is_signed ? limbs_.IsNegative(x) : nullptr;
+  const Number magnitude = negative ? limbs_.NegateIf(negative, x) : x;
+  Inst* value = UnsignedToFloat(is_encoded ? module_.FloatType(32) : type, magnitude, is_encoded);
+  if (negative) value = builder.Select(negative, builder.Unary(spv::OpFNegate, value), value);
+  return is_encoded ? builder.Emit(spv::OpFConvert, type, {value}) : value;
 }
 
 Number Routines::FromFloat(uint32_t width, Inst* value, bool is_signed) {
   if (width <= 32) {
     const spv::Op op = is_signed ? spv::OpConvertFToS : spv::OpConvertFToU;
     return {{limbs_.words().builder().Emit(op, module_.U32Type(), {value})}, width};
+  }
+  if (BitWidth(value->type()) < 32) {
+    value = limbs_.words().builder().Emit(spv::OpFConvert, module_.FloatType(32), {value});
   }
   const uint32_t whole = LimbCount(width) * 32;
   const std::string name = "f" + std::to_string(BitWidth(value->type())) + "_to_i" + std::to_string(whole);

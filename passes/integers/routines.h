@@ -30,7 +30,7 @@ class Routines {
 
   Inst* Call(const std::string& name, Inst* result_type, const std::vector<Inst*>& arguments, const Body& body);
   Number DivideUnsigned(bool remainder, const Number& a, const Number& b);
-  Inst* UnsignedToFloat(Inst* type, const Number& a);
+  Inst* UnsignedToFloat(Inst* type, const Number& a, bool to_odd);
 
   Limbs& limbs_;
   Module& module_;
