@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t kMaxInstructionWords = 0xFFFF;
 constexpr size_t kMaxTextBytes = (kMaxInstructionWords - 8) * 4;
+constexpr uint32_t kMaxOpenPointers = 8;
 
 class Section {
  public:
@@ -58,7 +59,8 @@ spv::Op OpcodeFor(const Decoration& decoration) {
   return on_member ? spv::OpMemberDecorate : spv::OpDecorate;
 }
 
-bool IsForwardPointer(const Inst* type) { return IsPointer(type) && type->index() < Pointee(type)->index(); }
+// Each cycle of types has such a pointer.
+bool PrecedesPointee(const Inst* type) { return IsPointer(type) && type->index() < Pointee(type)->index(); }
 
 class Writer {
  public:
@@ -150,14 +152,20 @@ class Writer {
 
   void WriteType(Inst* type) {
     if (ids_.Get(type) != 0) return;
-    if (IsForwardPointer(type)) {
+    // Vulkan has forward pointers to structs only, so others follow their pointees unless that seems to have no end.
+    const bool is_early = PrecedesPointee(type);
+    if (is_early && (IsStruct(Pointee(type)) || open_pointers_ == kMaxOpenPointers)) {
       globals_.Begin(spv::OpTypeForwardPointer).Word(ids_[type] = next_id_++).Word(StorageOf(type)).End();
       forward_pointers_.push_back(type);
       return;
     }
+    if (is_early) ++open_pointers_;
     for (const Operand& operand : type->operands()) {
       if (operand.is_id() && IsType(operand.id())) WriteType(operand.id());
     }
+    if (is_early) --open_pointers_;
+    // A cycle may have led back here.
+    if (ids_.Get(type) != 0) return;
     // The length of an array may be the first to need a type.
     std::vector<Inst*> postponed;
     postponed.swap(forward_pointers_);
@@ -306,6 +314,7 @@ class Writer {
   InstMap<uint32_t> ids_;
   uint32_t next_id_ = 1;
   uint32_t defined_count_ = 0;
+  uint32_t open_pointers_ = 0;  // Those that precede their pointees, and wait for them to be written.
   std::vector<Inst*> annotated_;
   std::vector<Inst*> forward_pointers_;
   std::vector<Operand> signature_;

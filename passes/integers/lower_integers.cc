@@ -5,6 +5,7 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "passes/integers/device_memory.h"
 #include "passes/integers/native_widths.h"
 #include "passes/integers/operations.h"
 #include "passes/integers/printf_arguments.h"
@@ -35,6 +36,8 @@ class IntegerLowering : public Retyper {
     if (!found) module().ForEachInst([&](const Inst* inst) { found |= IsWordOnlyOnOtherWidth(inst); });
     return found;
   }
+
+  const NativeWidths& native() const { return native_; }
 
  private:
   Inst* NewScalarType(Inst* type) override {
@@ -334,7 +337,9 @@ bool HasOtherWidths(const Module& module) {
 bool LowerIntegers(PassContext& context) {
   if (!HasOtherWidths(context.module())) return false;
   IntegerLowering lowering(context);
-  return lowering.HasWork() && lowering.Run();
+  if (!lowering.HasWork()) return false;
+  const bool changed = HoldDeviceIntegersInWords(context.module(), lowering.native());
+  return lowering.Run() || changed;
 }
 
 }  // namespace spvlegal
