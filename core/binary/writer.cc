@@ -62,6 +62,16 @@ spv::Op OpcodeFor(const Decoration& decoration) {
 // Each cycle of types has such a pointer.
 bool PrecedesPointee(const Inst* type) { return IsPointer(type) && type->index() < Pointee(type)->index(); }
 
+// The counter buffer that has to stand before a variable. None if it could lead back to that variable.
+Inst* CounterOf(const Inst* variable) {
+  const Decoration* decoration = variable->FindDecoration(spv::DecorationCounterBuffer);
+  if (!decoration || !HasIds(decoration->operands)) return nullptr;
+  Inst* counter = decoration->operands[0].id();
+  const bool is_plain = counter->op() == spv::OpVariable && StorageOf(counter) != spv::StorageClassFunction &&
+                        counter->size() == 1 && !counter->Has(spv::DecorationCounterBuffer);
+  return is_plain && !counter->parent() ? counter : nullptr;
+}
+
 class Writer {
  public:
   Writer(Module& module, bool strip_debug) : module_(module), strip_debug_(strip_debug), ids_(module.inst_count()) {}
@@ -136,6 +146,7 @@ class Writer {
         const bool is_pending = operand.is_id() && ids_.Get(operand.id()) == 0 && IsGlobal(operand.id());
         if (is_pending && !IsType(operand.id())) stack.push_back(operand.id());
       }
+      if (Inst* counter = CounterOf(inst); counter && ids_.Get(counter) == 0) stack.push_back(counter);
       if (stack.size() > module_.instruction_limit) InternalError("a global is defined in terms of itself");
       if (stack.size() != height) continue;
       stack.pop_back();
