@@ -77,7 +77,7 @@ class Needs {
     return IsAccessChain(op) || IsPtrAccessChain(op) || op == spv::OpCopyLogical || op == spv::OpPhi ||
            op == spv::OpUndef || op == spv::OpVariable || op == spv::OpFunctionCall || op == spv::OpReturnValue ||
            op == spv::OpSwitch || op == spv::OpBitcast || op == spv::OpConvertPtrToU || op == spv::OpConvertUToPtr ||
-           op == spv::OpExpectKHR;
+           op == spv::OpExpectKHR || op == spv::OpCompositeConstructReplicateEXT;
   }
 
   uint32_t Of(const Inst* inst) const {

@@ -145,6 +145,9 @@ Inst* Retyper::Rewrite(Inst* inst) {
     case spv::OpCompositeExtract:
     case spv::OpCompositeInsert:
     case spv::OpCompositeConstruct: return RewriteComposite(inst);
+    case spv::OpCompositeConstructReplicateEXT:
+      if (!IsVector(inst->type())) return IsComposite(inst->type()) ? Clone(inst) : Lower(inst);
+      return FromLanes(inst->type(), Values(Lanes(inst->type()), Get(inst->arg(0))));
     case spv::OpVectorShuffle:
     case spv::OpVectorExtractDynamic:
     case spv::OpVectorInsertDynamic: return RewriteLaneMove(inst);
