@@ -121,6 +121,12 @@ class IntegerLowering : public Retyper {
     if (Is(scalar, spv::OpUConvert) && BitWidth(scalar->arg(0)->type()) == 32) {
       return limbs_.Resize(NumberOf(b.Bitcast(module().U32Type(), scalar->arg(0))), width, false);
     }
+    // OpSpecConstantOp has no bitcast.
+    if (in_constant() && IsInt(type) && width == 64) {
+      Inst* low = b.Emit(spv::OpSConvert, module().U32Type(), {scalar});
+      Inst* high = b.Binary(spv::OpShiftRightLogical, scalar, module().U32(32));
+      return {{low, b.Emit(spv::OpSConvert, module().U32Type(), {high})}, width};
+    }
     if (width < 32) {
       std::vector<Operand> lanes(32 / width, scalar);
       scalar = b.Construct(module().VectorType(type, 32 / width), lanes);
