@@ -180,17 +180,21 @@ class CaseBuilder {
       dispatch.spec_constants[id] = static_cast<uint32_t>(ParseValues(rest).at(0).bits);
     } else if (verb == "push") {
       std::ranges::copy(ValueBytes(ParseValues(rest)), std::back_inserter(dispatch.push_constants));
-    } else if (verb == "data" || verb == "expect" || verb == "tolerance") {
+    } else if (verb == "data" || verb == "expect" || verb == "tolerance" || verb == "push-address") {
       if (case_.contents.empty()) throw std::runtime_error("'" + verb + "' must follow a buffer or an image");
-      AddToLastResource(verb, rest, dispatch.resources.back());
+      AddToLastResource(verb, rest, dispatch);
     } else {
       dispatch.resources.push_back(ParseResource(verb, rest));
       case_.contents.emplace_back();
     }
   }
 
-  void AddToLastResource(const std::string& verb, const std::string& rest, Resource& resource) {
-    if (verb == "tolerance") {
+  void AddToLastResource(const std::string& verb, const std::string& rest, Dispatch& dispatch) {
+    Resource& resource = dispatch.resources.back();
+    if (verb == "push-address") {
+      resource.address_at = dispatch.push_constants.size();
+      dispatch.push_constants.resize(dispatch.push_constants.size() + sizeof(uint64_t));
+    } else if (verb == "tolerance") {
       case_.contents.back().tolerance = std::stod(rest);
     } else if (verb == "expect") {
       std::ranges::copy(ParseValues(rest), std::back_inserter(case_.contents.back().values));

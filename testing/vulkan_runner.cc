@@ -86,29 +86,41 @@ class Run {
     return handle;
   }
 
-  VkDeviceMemory Allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties) {
+  VkDeviceMemory Allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties,
+                          bool has_address = false) {
+    const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                          .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     return Make(vkAllocateMemory, vkFreeMemory,
                 VkMemoryAllocateInfo{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                     .pNext = has_address ? &flags : nullptr,
                                      .allocationSize = needs.size,
                                      .memoryTypeIndex = shared_.FindMemoryType(needs.memoryTypeBits, properties)});
   }
 
   DeviceResource Upload(Resource& host) {
     DeviceResource resource{.host = &host};
-    const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                  .size = std::max<size_t>(4, RoundUpToWord(host.bytes.size())),
-                                  .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-                                           VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                            .size = std::max<size_t>(4, RoundUpToWord(host.bytes.size())),
+                            .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                                     VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    if (host.address_at) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     resource.buffer_info = {Make(vkCreateBuffer, vkDestroyBuffer, info), 0, info.size};
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device_, resource.buffer_info.buffer, &needs);
-    VkDeviceMemory memory = Allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+    VkDeviceMemory memory = Allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                                     host.address_at.has_value());
     CheckVulkan(vkBindBufferMemory(device_, resource.buffer_info.buffer, memory, 0), "bind a buffer");
     CheckVulkan(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, reinterpret_cast<void**>(&resource.mapped)), "map");
     std::ranges::copy(host.bytes, resource.mapped);
+    if (host.address_at) PushAddress(resource.buffer_info.buffer, *host.address_at);
     if (IsImage(host.kind)) MakeImage(resource);
     if (HasSampler(host.kind)) resource.image_info.sampler = MakeSampler(host.sampler);
     return resource;
+  }
+
+  void PushAddress(VkBuffer buffer, uint32_t offset) {
+    const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
+    std::ranges::copy(ToBytes(std::vector{vkGetBufferDeviceAddress(device_, &info)}), &push_.at(offset));
   }
 
   void MakeImage(DeviceResource& resource) {

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -58,6 +59,7 @@ struct Resource {
   uint32_t width = 1;  // Images are two-dimensional; the height follows from the size of `bytes`.
   TexelFormat format = TexelFormat::kFloat;
   SamplerState sampler;
+  std::optional<uint32_t> address_at;  // Where in the push constants a buffer's device address goes.
 
   template <typename T>
   std::vector<T> As() const {
