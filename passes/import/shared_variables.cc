@@ -1,0 +1,105 @@
+#include "passes/import/shared_variables.h"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+
+#include "core/analysis/layout.h"
+#include "core/ir/query.h"
+
+namespace spvlegal {
+namespace {
+
+bool HaveSameLayout(Layout& layout, const Shape& a, const Shape& b) {
+  if (a == b) return true;
+  if (a.type->op() != b.type->op() || PartCount(a.type) != PartCount(b.type)) return false;
+  if (!IsAggregate(a.type)) return IsPointer(a.type) && IsLogicalPointer(a.type) == IsLogicalPointer(b.type);
+  if (IsArray(a.type) && (!PartCount(a.type) || layout.Stride(a) != layout.Stride(b))) return false;
+  for (uint32_t i = 0; i < (IsStruct(a.type) ? a.type->size() : 1); ++i) {
+    if (layout.PartOffset(a, i) != layout.PartOffset(b, i)) return false;
+    if (!HaveSameLayout(layout, Layout::Part(a, i), Layout::Part(b, i))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool NeedsNoExport(const Module& module, const Inst* inst) {
+  if (inst->op() != spv::OpVariable || inst->size() > 1) return false;
+  const spv::StorageClass storage = StorageOf(inst);
+  if (module.from_kernel) return storage == spv::StorageClassWorkgroup;
+  // Push constants are merged by their layout.
+  return storage != spv::StorageClassPrivate && storage != spv::StorageClassCrossWorkgroup &&
+         storage != spv::StorageClassGeneric && storage != spv::StorageClassPushConstant;
+}
+
+void JoinImports(PassContext& context, std::span<const Symbol* const> imports, TypeMatcher& matcher,
+                 std::vector<std::pair<Inst*, Inst*>>& resolved) {
+  // Two stages may each have a `color` of their own.
+  InstMap<bool> is_owned;
+  for (const EntryPoint& entry : context.module().entry_points) {
+    for (const Inst* variable : entry.interface) {
+      const spv::StorageClass storage = StorageOf(variable);
+      is_owned[variable] = storage == spv::StorageClassInput || storage == spv::StorageClassOutput;
+    }
+  }
+  std::map<std::pair<std::string_view, spv::StorageClass>, Inst*> firsts;
+  for (const Symbol* symbol : imports) {
+    Inst*& first = firsts[{symbol->name, StorageOf(symbol->inst)}];
+    if (!first || (is_owned.Get(symbol->inst) && !is_owned.Get(first))) first = symbol->inst;
+  }
+  for (const Symbol* symbol : imports) {
+    Inst* variable = symbol->inst;
+    Inst* first = firsts[{symbol->name, StorageOf(variable)}];
+    const auto differs = [&](spv::Decoration kind) {
+      return first->Has(kind) && variable->Has(kind) && first->DecorationValue(kind) != variable->DecorationValue(kind);
+    };
+    // Where both have a binding, that tells whether they are one.
+    if (first == variable || is_owned.Get(variable) || differs(spv::DecorationLocation) ||
+        differs(spv::DecorationComponent) || differs(spv::DecorationDescriptorSet) ||
+        (first->Has(spv::DecorationBinding) && variable->Has(spv::DecorationBinding))) {
+      continue;
+    }
+    if (!matcher.Match(Pointee(first->type()), Pointee(variable->type()))) {
+      // The host can bind one resource to both, but nothing can join Workgroup memory.
+      if (StorageOf(variable) == spv::StorageClassWorkgroup) {
+        context.Error(Code::kLinkConflict, variable, "`" + symbol->name + "` is imported with two types");
+      }
+      continue;
+    }
+    for (const spv::Decoration promise : {spv::DecorationNonWritable, spv::DecorationNonReadable}) {
+      if (!variable->Has(promise)) context.module().Undecorate(first, promise);
+    }
+    resolved.emplace_back(variable, first);
+  }
+}
+
+void CarryDecorations(Module& module, const Inst* from, Inst* to) {
+  for (const spv::Decoration kind :
+       {spv::DecorationBinding, spv::DecorationDescriptorSet, spv::DecorationInputAttachmentIndex,
+        spv::DecorationLocation, spv::DecorationComponent, spv::DecorationIndex, spv::DecorationFlat,
+        spv::DecorationNoPerspective, spv::DecorationCentroid, spv::DecorationSample, spv::DecorationInvariant,
+        spv::DecorationCoherent, spv::DecorationVolatile}) {
+    const Decoration* given = from->FindDecoration(kind);
+    if (given && !to->Has(kind)) module.Decorate(to, kind, given->operands);
+  }
+}
+
+void MergePushConstants(PassContext& context) {
+  const auto agree = [](const Inst* a, const Inst* b) { return a->name() == b->name(); };
+  std::vector<Inst*> blocks;
+  for (Inst* variable : context.module().variables) {
+    if (StorageOf(variable) != spv::StorageClassPushConstant || variable->Current() != variable) continue;
+    Inst* type = Pointee(variable->type());
+    const auto same = std::ranges::find_if(blocks, [&](const Inst* block) {
+      Inst* block_type = Pointee(block->type());
+      const bool has_same_name = agree(block, variable) || block->name().empty() || variable->name().empty() ||
+                                 (agree(block_type, type) && !type->name().empty());
+      return has_same_name && !block->Has(spv::DecorationBankNV) && !variable->Has(spv::DecorationBankNV) &&
+             HaveSameLayout(context.layout(), {block_type}, {type});
+    });
+    same != blocks.end() ? variable->ReplaceWith(*same) : blocks.push_back(variable);
+  }
+}
+
+}  // namespace spvlegal

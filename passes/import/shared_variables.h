@@ -1,0 +1,29 @@
+#ifndef SPVLEGAL_PASSES_IMPORT_SHARED_VARIABLES_H_
+#define SPVLEGAL_PASSES_IMPORT_SHARED_VARIABLES_H_
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "core/pass_context.h"
+#include "passes/import/symbols.h"
+#include "passes/import/type_matcher.h"
+
+namespace spvlegal {
+
+// Resources, stage variables and Workgroup memory do without one.
+bool NeedsNoExport(const Module& module, const Inst* inst);
+
+// Imports of one name that nothing exports are still one variable. Adds each to `resolved`, with the one that stays.
+void JoinImports(PassContext& context, std::span<const Symbol* const> imports, TypeMatcher& matcher,
+                 std::vector<std::pair<Inst*, Inst*>>& resolved);
+
+// What only a declaration says about the variable's place in the interface, or about who else sees it.
+void CarryDecorations(Module& module, const Inst* from, Inst* to);
+
+// Each input that reads the push constants declares the block anew, as from a shared header.
+void MergePushConstants(PassContext& context);
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_IMPORT_SHARED_VARIABLES_H_
