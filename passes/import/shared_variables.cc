@@ -4,25 +4,10 @@
 #include <map>
 #include <string_view>
 
-#include "core/analysis/layout.h"
 #include "core/ir/query.h"
+#include "passes/import/layout_comparer.h"
 
 namespace spvlegal {
-namespace {
-
-bool HaveSameLayout(Layout& layout, const Shape& a, const Shape& b) {
-  if (a == b) return true;
-  if (a.type->op() != b.type->op() || PartCount(a.type) != PartCount(b.type)) return false;
-  if (!IsAggregate(a.type)) return IsPointer(a.type) && IsLogicalPointer(a.type) == IsLogicalPointer(b.type);
-  if (IsArray(a.type) && (!PartCount(a.type) || layout.Stride(a) != layout.Stride(b))) return false;
-  for (uint32_t i = 0; i < (IsStruct(a.type) ? a.type->size() : 1); ++i) {
-    if (layout.PartOffset(a, i) != layout.PartOffset(b, i)) return false;
-    if (!HaveSameLayout(layout, Layout::Part(a, i), Layout::Part(b, i))) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 bool NeedsNoExport(const Module& module, const Inst* inst) {
   if (inst->op() != spv::OpVariable || inst->size() > 1) return false;
@@ -87,6 +72,7 @@ void CarryDecorations(Module& module, const Inst* from, Inst* to) {
 
 void MergePushConstants(PassContext& context) {
   const auto agree = [](const Inst* a, const Inst* b) { return a->name() == b->name(); };
+  LayoutComparer comparer(context.layout());
   std::vector<Inst*> blocks;
   for (Inst* variable : context.module().variables) {
     if (StorageOf(variable) != spv::StorageClassPushConstant || variable->Current() != variable) continue;
@@ -96,7 +82,7 @@ void MergePushConstants(PassContext& context) {
       const bool has_same_name = agree(block, variable) || block->name().empty() || variable->name().empty() ||
                                  (agree(block_type, type) && !type->name().empty());
       return has_same_name && !block->Has(spv::DecorationBankNV) && !variable->Has(spv::DecorationBankNV) &&
-             HaveSameLayout(context.layout(), {block_type}, {type});
+             comparer.Differences({block_type}, {type}) == 0;
     });
     same != blocks.end() ? variable->ReplaceWith(*same) : blocks.push_back(variable);
   }
