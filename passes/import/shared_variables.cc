@@ -55,6 +55,8 @@ void JoinImports(PassContext& context, std::span<const Symbol* const> imports, T
     for (const spv::Decoration promise : {spv::DecorationNonWritable, spv::DecorationNonReadable}) {
       if (!variable->Has(promise)) context.module().Undecorate(first, promise);
     }
+    // At once, so that the next import is compared with the place that this one gives.
+    CarryDecorations(context.module(), variable, first);
     resolved.emplace_back(variable, first);
   }
 }
