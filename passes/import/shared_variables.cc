@@ -8,6 +8,17 @@
 #include "passes/import/layout_comparer.h"
 
 namespace spvlegal {
+namespace {
+
+// Whether both are arrays of Workgroup memory, and the first has room for more elements.
+bool IsLonger(const Inst* variable, const Inst* other) {
+  const Inst* a = Pointee(variable->type());
+  const Inst* b = Pointee(other->type());
+  if (StorageOf(variable) != spv::StorageClassWorkgroup || !Is(a, spv::OpTypeArray) || !IsArray(b)) return false;
+  return IsRuntimeArray(b) || (PartCount(b) && PartCount(a) > PartCount(b));
+}
+
+}  // namespace
 
 bool NeedsNoExport(const Module& module, const Inst* inst) {
   if (inst->op() != spv::OpVariable || inst->size() > 1) return false;
@@ -31,7 +42,9 @@ void JoinImports(PassContext& context, std::span<const Symbol* const> imports, T
   std::map<std::pair<std::string_view, spv::StorageClass>, Inst*> firsts;
   for (const Symbol* symbol : imports) {
     Inst*& first = firsts[{symbol->name, StorageOf(symbol->inst)}];
-    if (!first || (is_owned.Get(symbol->inst) && !is_owned.Get(first))) first = symbol->inst;
+    if (!first || (is_owned.Get(symbol->inst) && !is_owned.Get(first)) || IsLonger(symbol->inst, first)) {
+      first = symbol->inst;
+    }
   }
   for (const Symbol* symbol : imports) {
     Inst* variable = symbol->inst;
@@ -45,7 +58,9 @@ void JoinImports(PassContext& context, std::span<const Symbol* const> imports, T
         (first->Has(spv::DecorationBinding) && variable->Has(spv::DecorationBinding))) {
       continue;
     }
-    if (!matcher.Match(Pointee(first->type()), Pointee(variable->type()))) {
+    const Inst* kept = Pointee(first->type());
+    const Inst* own = Pointee(variable->type());
+    if (IsLonger(first, variable) ? !matcher.Match(kept->arg(0), own->arg(0)) : !matcher.Match(kept, own)) {
       // The host can bind one resource to both, but nothing can join Workgroup memory.
       if (StorageOf(variable) == spv::StorageClassWorkgroup) {
         context.Error(Code::kLinkConflict, variable, "`" + symbol->name + "` is imported with two types");
