@@ -5,6 +5,7 @@
 #include "core/analysis/uses.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "passes/import/converter.h"
 
 namespace spvlegal {
 namespace {
@@ -39,7 +40,8 @@ class AccessFitter {
       Inst* target = Pointee(inst->arg(0)->type());
       Inst* source = Pointee(inst->arg(1)->type());
       if (!matcher_.Match(target, source)) return;
-      b_.module().Rewrite(inst, spv::OpStore, {inst->arg(0), b_.Reshape(target, b_.Before(inst).Load(inst->arg(1)))});
+      Inst* value = converter_.Convert(b_, target, b_.Before(inst).Load(inst->arg(1)));
+      b_.module().Rewrite(inst, spv::OpStore, {inst->arg(0), value});
       return;
     }
     if (inst->op() != spv::OpLoad && inst->op() != spv::OpStore) return;
@@ -48,9 +50,10 @@ class AccessFitter {
     if (!view.actual || !matcher_.Match(view.declared, view.actual)) return;
     if (inst->op() == spv::OpStore) {
       if (!matcher_.Match(inst->arg(1)->type(), view.actual)) return;
-      inst->set_operand(1, b_.Before(inst).Reshape(view.actual, inst->arg(1)));
+      inst->set_operand(1, converter_.Convert(b_.Before(inst), view.actual, inst->arg(1)));
     } else if (matcher_.Match(inst->type(), view.actual)) {
-      b_.Replace(inst, b_.Reshape(inst->type(), b_.Before(inst).Emit(spv::OpLoad, view.actual, inst->operands())));
+      Inst* load = b_.Before(inst).Emit(spv::OpLoad, view.actual, inst->operands());
+      b_.Replace(inst, converter_.Convert(b_, inst->type(), load));
     }
   }
 
@@ -74,16 +77,18 @@ class AccessFitter {
   PassContext& context_;
   TypeMatcher& matcher_;
   Builder b_;
+  Converter converter_;
   InstMap<View> views_;
 };
 
-void FitCall(Builder& b, Inst* call) {
+void FitCall(Builder& b, Converter& converter, Inst* call) {
   const Function* callee = Callee(call);
   for (uint32_t i = 1; i < call->size(); ++i) {
-    call->set_operand(i, b.Before(call).Reshape(callee->parameters()[i - 1]->type(), call->arg(i)));
+    call->set_operand(i, converter.Convert(b.Before(call), callee->parameters()[i - 1]->type(), call->arg(i)));
   }
   if (call->type() == callee->type()) return;
-  b.Replace(call, b.Reshape(call->type(), b.Before(call).Emit(spv::OpFunctionCall, callee->type(), call->operands())));
+  Inst* result = b.Before(call).Emit(spv::OpFunctionCall, callee->type(), call->operands());
+  b.Replace(call, converter.Convert(b, call->type(), result));
 }
 
 }  // namespace
@@ -98,8 +103,9 @@ void FitAccesses(PassContext& context, TypeMatcher& matcher, std::span<const std
 
 void FitCalls(Module& module) {
   Builder b(module);
+  Converter converter;
   module.ForEachInst([&](Inst* inst) {
-    if (inst->op() == spv::OpFunctionCall) FitCall(b, inst);
+    if (inst->op() == spv::OpFunctionCall) FitCall(b, converter, inst);
   });
 }
 

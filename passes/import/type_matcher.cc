@@ -4,17 +4,32 @@
 #include <span>
 
 #include "core/ir/query.h"
+#include "core/limits.h"
 
 namespace spvlegal {
 
 bool TypeMatcher::Match(const Inst* a, const Inst* b) {
   if (a == b || matched_.contains(PairKey(a, b))) return true;
+  if (!IsType(a)) return HaveSameValue(a, b, 0);
   if (a->op() != b->op() || a->size() != b->size()) return false;
   if (IsPointer(a)) return IsLogicalPointer(a) == IsLogicalPointer(b);
   if (IsInt(a)) return BitWidth(a) == BitWidth(b);
-  if (!IsType(a)) return ConstantBits(a) && ConstantBits(a) == ConstantBits(b);
   const auto same = [&](Operand x, Operand y) {
     return x.key() == y.key() || (IsComposite(a) && x.is_id() && y.is_id() && Match(x.id(), y.id()));
+  };
+  return std::ranges::equal(a->operands(), b->operands(), same) && matched_.insert(PairKey(a, b)).second;
+}
+
+// Names are part of a constant's identity, so two inputs may each have their own for one specialization constant.
+bool TypeMatcher::HaveSameValue(const Inst* a, const Inst* b, uint32_t depth) {
+  if (a == b || matched_.contains(PairKey(a, b))) return true;
+  if (ConstantBits(a)) return ConstantBits(a) == ConstantBits(b);
+  if (!IsSpecConstant(a) || a->op() != b->op() || depth > limits::kNesting || !Match(a->type(), b->type()) ||
+      a->DecorationValue(spv::DecorationSpecId) != b->DecorationValue(spv::DecorationSpecId)) {
+    return false;
+  }
+  const auto same = [&](Operand x, Operand y) {
+    return x.key() == y.key() || (x.is_id() && y.is_id() && HaveSameValue(x.id(), y.id(), depth + 1));
   };
   return std::ranges::equal(a->operands(), b->operands(), same) && matched_.insert(PairKey(a, b)).second;
 }

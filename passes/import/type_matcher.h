@@ -18,6 +18,7 @@ class TypeMatcher {
   std::string Compare(Inst* use, Inst* definition);
 
  private:
+  bool HaveSameValue(const Inst* a, const Inst* b, uint32_t depth);
   std::string CompareVariables(const Inst* use, const Inst* definition);
 
   std::unordered_set<uint64_t> matched_;

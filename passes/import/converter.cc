@@ -1,0 +1,37 @@
+#include "passes/import/converter.h"
+
+#include <span>
+#include <vector>
+
+#include "core/ir/query.h"
+
+namespace spvlegal {
+
+Inst* Converter::Convert(Builder& b, Inst* type, Inst* value) {
+  if (value->type() == type || IsRuntimeArray(type) || !is_specializable_(type)) return b.Reshape(type, value);
+  if (IsArray(type)) return b.Call(RoutineFor(b.module(), type, value->type()), {value});
+  std::vector<Operand> members;
+  members.reserve(type->size());
+  for (uint32_t i = 0; i < type->size(); ++i) members.emplace_back(Convert(b, type->arg(i), b.Extract(value, i)));
+  return b.Construct(type, members);
+}
+
+// A value cannot be indexed at run time, so the elements go from one local variable to another.
+Function* Converter::RoutineFor(Module& module, Inst* to, Inst* from) {
+  if (const auto known = routines_.find(PairKey(to, from)); known != routines_.end()) return known->second;
+  Function* routine = module.NewFunction(to, std::span<Inst* const>(&from, 1));
+  Builder b(module);
+  b.StartFunction(routine);
+  Inst* source = b.Local(from);
+  Inst* target = b.Local(to);
+  b.Store(source, routine->parameters()[0]);
+  Inst* length = to->arg(1);
+  b.For(module.Int(length->type(), 0), length, module.Int(length->type(), 1), [&](Inst* index) {
+    Inst* element = Convert(b, to->arg(0), b.Load(b.AccessChain(source, {index})));
+    b.Store(b.AccessChain(target, {index}), element);
+  });
+  b.Emit(spv::OpReturnValue, nullptr, {b.Load(target)});
+  return routines_[PairKey(to, from)] = routine;
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,27 @@
+#ifndef SPVLEGAL_PASSES_IMPORT_CONVERTER_H_
+#define SPVLEGAL_PASSES_IMPORT_CONVERTER_H_
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "core/analysis/type_predicate.h"
+#include "core/ir/builder.h"
+
+namespace spvlegal {
+
+// Builder::Reshape for types that may hold arrays of specializable length. It splits no block, so it works on code that
+// is not mended yet.
+class Converter {
+ public:
+  Inst* Convert(Builder& b, Inst* type, Inst* value);
+
+ private:
+  Function* RoutineFor(Module& module, Inst* to, Inst* from);
+
+  TypeContains is_specializable_{[](const Inst* type) { return Is(type, spv::OpTypeArray) && !PartCount(type); }};
+  std::unordered_map<uint64_t, Function*> routines_;
+};
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_IMPORT_CONVERTER_H_
