@@ -1,11 +1,15 @@
 #include "passes/import/fit_uses.h"
 
+#include <cstdint>
+#include <string>
 #include <vector>
 
+#include "core/analysis/type_predicate.h"
 #include "core/analysis/uses.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 #include "passes/import/converter.h"
+#include "passes/import/layout_comparer.h"
 
 namespace spvlegal {
 namespace {
@@ -15,22 +19,35 @@ namespace {
 class AccessFitter {
  public:
   AccessFitter(PassContext& context, TypeMatcher& matcher)
-      : context_(context), matcher_(matcher), b_(context.module()) {}
+      : context_(context), matcher_(matcher), comparer_(context.layout()), b_(context.module()) {}
 
   // Before `variable` is replaced.
   void Note(Inst* variable, const Inst* definition) {
-    std::vector<std::pair<Inst*, Inst*>> work = {{variable, Pointee(definition->type())}};
-    while (!work.empty()) {
-      const auto [pointer, actual] = work.back();
-      work.pop_back();
+    work_.emplace_back(variable, Pointee(definition->type()));
+    while (!work_.empty()) {
+      const auto [pointer, actual] = work_.back();
+      work_.pop_back();
       Inst* declared = Pointee(pointer->type());
       if (declared == actual || !IsAggregate(actual) || views_.Get(pointer).actual) continue;
-      views_[pointer] = {declared, actual};
-      for (Inst* chain : context_.uses()[pointer]) {
-        if (!IsAccessChain(chain->op()) || chain->arg(0) != pointer) continue;
-        if (PartAt(declared, chain) == Pointee(chain->type())) work.emplace_back(chain, PartAt(actual, chain));
+      views_[pointer] = {declared, actual, variable};
+      const bool misleads = Misleads(declared, actual);
+      for (Inst* user : context_.uses()[pointer]) {
+        if (!IsAccessChain(user->op()) && !(misleads && IsPtrAccessChain(user->op()))) {
+          if (misleads) Follow(pointer, user);
+        } else if (PartAt(declared, user) == Pointee(user->type())) {
+          work_.emplace_back(user, PartAt(actual, user));
+        }
       }
       pointer->set_type(b_.module().PointerType(StorageOf(pointer->type()), actual));
+    }
+  }
+
+  // After all variables are noted. A parameter, phi or select has one type for all the pointers that meet in it.
+  void CheckMerge(const Inst* inst) {
+    if (inst->op() == spv::OpFunctionCall) {
+      for (uint32_t i = 1; i < inst->size(); ++i) CheckFlow(inst->arg(i), Callee(inst)->parameters()[i - 1], inst);
+    } else if (inst->op() == spv::OpPhi || inst->op() == spv::OpSelect) {
+      for (const Operand& operand : inst->operands()) CheckFlow(operand.id(), inst, inst);
     }
   }
 
@@ -62,11 +79,64 @@ class AccessFitter {
   struct View {
     Inst* declared = nullptr;
     Inst* actual = nullptr;
+    const Inst* variable = nullptr;
   };
+
+  // Whether a pointer to `declared` would find other bytes. One to the same parts, with no layout, takes the memory's.
+  bool Misleads(Inst* declared, Inst* actual) {
+    const uint8_t found = comparer_.Differences({declared}, {actual});
+    return (found & LayoutComparer::kPlaces) != 0 && ((found & LayoutComparer::kParts) != 0 || has_layout_(declared));
+  }
+
+  // Goes on to the values that `user` makes of a pointer whose type misleads.
+  void Follow(const Inst* pointer, Inst* user) {
+    const View view = views_.Get(pointer);
+    const auto reach = [&](Inst* copy) {
+      if (!IsLogicalPointer(copy->type())) return;
+      Inst* pointee = Pointee(copy->type());
+      if (matcher_.Match(pointee, view.declared) && Misleads(pointee, view.actual)) {
+        work_.emplace_back(copy, view.actual);
+      }
+    };
+    switch (user->op()) {
+      case spv::OpFunctionCall:
+        for (uint32_t i = 1; i < user->size(); ++i) {
+          if (user->arg(i) == pointer) reach(Callee(user)->parameters()[i - 1]);
+        }
+        return;
+      case spv::OpBitcast:
+      case spv::OpCopyObject:
+      case spv::OpGenericCastToPtr:
+      case spv::OpPhi:
+      case spv::OpPtrCastToGeneric:
+      case spv::OpSelect: return reach(user);
+      case spv::OpStore:
+        if (user->arg(1) == pointer) Refuse(user, view, "be stored");
+        return;
+      case spv::OpCompositeConstruct:
+      case spv::OpCompositeInsert: return Refuse(user, view, "be stored");
+      case spv::OpReturnValue: return Refuse(user, view, "be returned");
+      default: return;
+    }
+  }
+
+  void CheckFlow(const Inst* from, const Inst* to, const Inst* where) {
+    const View view = views_.Get(to);
+    if (!view.actual || !IsPointer(from->type()) || IsConstant(from)) return;
+    if ((comparer_.Differences({Pointee(from->type())}, {view.actual}) & LayoutComparer::kPlaces) != 0) {
+      Refuse(where, view, "meet one into memory of another layout");
+    }
+  }
+
+  void Refuse(const Inst* where, const View& view, const std::string& what) {
+    context_.Error(Code::kLinkConflict, where,
+                   "`" + DisplayName(view.variable) +
+                       "` has another layout than its definition, so a pointer into it cannot " + what);
+  }
 
   // Null if the chain does not follow the type.
   static Inst* PartAt(Inst* type, const Inst* chain) {
-    for (uint32_t i = 1; i < chain->size(); ++i) {
+    for (uint32_t i = IsPtrAccessChain(chain->op()) ? 2 : 1; i < chain->size(); ++i) {
       const uint64_t index = ConstantBits(chain->arg(i)).value_or(0);
       if (!IsComposite(type) || (IsStruct(type) && index >= type->size())) return nullptr;
       type = PartType(type, index);
@@ -76,9 +146,13 @@ class AccessFitter {
 
   PassContext& context_;
   TypeMatcher& matcher_;
+  LayoutComparer comparer_;
   Builder b_;
   Converter converter_;
+  TypeContains has_layout_{
+      [](const Inst* type) { return type->Has(spv::DecorationOffset, 0) || type->Has(spv::DecorationArrayStride); }};
   InstMap<View> views_;
+  std::vector<std::pair<Inst*, Inst*>> work_;  // Pointers, each with the type that it really leads to.
 };
 
 void FitCall(Builder& b, Converter& converter, Inst* call) {
@@ -98,7 +172,10 @@ void FitAccesses(PassContext& context, TypeMatcher& matcher, std::span<const std
   if (context.module().from_kernel || resolved.empty()) return;
   AccessFitter fitter(context, matcher);
   for (const auto& [use, definition] : resolved) fitter.Note(use, definition);
-  context.module().ForEachInst([&](Inst* inst) { fitter.Fit(inst); });
+  context.module().ForEachInst([&](Inst* inst) {
+    fitter.CheckMerge(inst);
+    fitter.Fit(inst);
+  });
 }
 
 void FitCalls(Module& module) {
