@@ -256,7 +256,10 @@ class Survey {
         (was_vulkan && can_keep) || requirements_.Needs(spv::CapabilityVulkanMemoryModel) || has_cooperative_matrices;
     module_.memory_model = is_vulkan ? spv::MemoryModelVulkan : spv::MemoryModelGLSL450;
     if (!is_vulkan) return;
-    if (!was_vulkan) MakeWorkgroupMemoryCoherent(module_);
+    if (!was_vulkan) {
+      MakeWorkgroupMemoryCoherent(module_);
+      OrderTessellationOutputs(context_);
+    }
     requirements_.Need(spv::CapabilityVulkanMemoryModel, nullptr);
     if (device_scope_) requirements_.Need(spv::CapabilityVulkanMemoryModelDeviceScope, device_scope_);
     for (const Inst* where : older_model_uses_) {

@@ -1,7 +1,9 @@
 #include "passes/finish/memory_model.h"
 
 #include <cstdint>
+#include <utility>
 
+#include "core/analysis/call_graph.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 
@@ -24,6 +26,18 @@ void Mark(Module& module, Inst* access) {
                         {Lit(mask | flag | spv::MemoryAccessNonPrivatePointerMask), module.U32(spv::ScopeWorkgroup)});
 }
 
+void OrderOutputs(Module& module, Inst* barrier) {
+  constexpr uint32_t kOtherOrders = uint32_t{spv::MemorySemanticsAcquireMask} | spv::MemorySemanticsReleaseMask;
+  constexpr uint32_t kOutputs = uint32_t{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsOutputMemoryMask;
+  if (ConstantBits(barrier->arg(0)) != uint64_t{spv::ScopeWorkgroup}) return;
+  const uint64_t scope = ConstantBits(barrier->arg(1)).value_or(spv::ScopeInvocation);
+  if (scope == spv::ScopeInvocation || scope == spv::ScopeSubgroup) {
+    barrier->set_operand(1, module.U32(spv::ScopeWorkgroup));
+  }
+  const auto semantics = static_cast<uint32_t>(ConstantBits(barrier->arg(2)).value_or(0));
+  barrier->set_operand(2, module.U32((semantics & ~kOtherOrders) | kOutputs));
+}
+
 }  // namespace
 
 void MakeWorkgroupMemoryCoherent(Module& module) {
@@ -38,6 +52,19 @@ void MakeWorkgroupMemoryCoherent(Module& module) {
     }
     if (inst->op() == spv::OpLoad || inst->op() == spv::OpStore) Mark(module, inst);
   });
+}
+
+void OrderTessellationOutputs(PassContext& context) {
+  InstMap<bool> is_done;
+  for (const EntryPoint& entry : context.module().entry_points) {
+    if (entry.model != spv::ExecutionModelTessellationControl) continue;
+    for (const Function* function : context.call_graph().CallTree(entry.function)) {
+      if (std::exchange(is_done[function], true)) continue;
+      function->ForEachInst([&](Inst* inst) {
+        if (inst->op() == spv::OpControlBarrier) OrderOutputs(context.module(), inst);
+      });
+    }
+  }
 }
 
 }  // namespace spvlegal
