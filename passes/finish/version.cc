@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 #include "core/ir/workgroup_size.h"
+#include "core/limits.h"
 #include "passes/finish/buffer_block.h"
 #include "passes/finish/vulkan_features.h"
 
@@ -84,6 +86,27 @@ Inst* SelectByParts(Builder& b, Inst* condition, Inst* if_true, Inst* if_false) 
   return b.Construct(type, parts);
 }
 
+// A value cannot be indexed at run time, so an array that cannot be spelled out goes from one local to another.
+Inst* CopyByParts(Builder& b, Inst* type, Inst* value) {
+  if (value->type() == type || !IsAggregate(type) || IsRuntimeArray(type)) return b.Reshape(type, value);
+  if (CountParts(type) <= kPartsToSpellOut) return b.Reshape(type, value);
+  if (const uint64_t count = PartCount(type).value_or(UINT64_MAX); count <= limits::kValueParts) {
+    std::vector<Operand> parts;
+    parts.reserve(count);
+    for (uint32_t i = 0; i < count; ++i) parts.emplace_back(CopyByParts(b, PartType(type, i), b.Extract(value, i)));
+    return b.Construct(type, parts);
+  }
+  Inst* source = b.Local(value->type());
+  Inst* target = b.Local(type);
+  b.Store(source, value);
+  Inst* length = type->arg(1);
+  b.For(b.module().Int(length->type(), 0), length, b.module().Int(length->type(), 1), [&](Inst* index) {
+    Inst* element = CopyByParts(b, type->arg(0), b.Load(b.AccessChain(source, {index})));
+    b.Store(b.AccessChain(target, {index}), element);
+  });
+  return b.Load(target);
+}
+
 // A branch costs the same for any size, and needs no fixed length.
 Inst* SelectByBranch(Builder& b, Inst* select) {
   return b.IfElse(select->arg(0), [&] { return select->arg(1); }, [&] { return select->arg(2); });
@@ -121,7 +144,7 @@ void SpellOut(Module& module, Inst* inst) {
   Builder b(module);
   b.Before(inst);
   switch (inst->op()) {
-    case spv::OpCopyLogical: return b.Replace(inst, b.Reshape(inst->type(), inst->arg(0)));
+    case spv::OpCopyLogical: return b.Replace(inst, CopyByParts(b, inst->type(), inst->arg(0)));
     case spv::OpSelect:
       return b.Replace(inst, IsHardToSpellOut(inst) ? SelectByBranch(b, inst)
                                                     : SelectByParts(b, inst->arg(0), inst->arg(1), inst->arg(2)));
