@@ -25,8 +25,18 @@ Inst* Convert(Builder& b, Inst* type, Inst* value) {
 Inst* ConvertConstant(Module& module, Inst* type, Inst* constant) {
   if (constant->type() == type) return constant;
   if (constant->op() == spv::OpConstantNull || constant->op() == spv::OpUndef) return module.Null(type);
-  if (const std::optional<uint64_t> bits = ConstantBits(constant)) return module.Int(type, *bits);
+  Inst* from = constant->type();
+  const bool is_signed = IsSigned(ScalarOf(from));
+  if (const std::optional<uint64_t> bits = ConstantBits(constant)) {
+    return module.Int(type, is_signed ? static_cast<uint64_t>(SignExtend(*bits, BitWidth(from))) : *bits);
+  }
   if (constant->op() != spv::OpConstantComposite && constant->op() != spv::OpSpecConstantComposite) {
+    if (IsInt(ScalarOf(from)) && IsInt(ScalarOf(type))) {
+      if (BitWidth(from) == BitWidth(type)) {
+        return module.Intern(spv::OpSpecConstantOp, type, {Lit(spv::OpIAdd), constant, module.Null(type)});
+      }
+      return module.Intern(spv::OpSpecConstantOp, type, {Lit(is_signed ? spv::OpSConvert : spv::OpUConvert), constant});
+    }
     return module.Intern(spv::OpSpecConstantOp, type,
                          {Lit(spv::OpSelect), constant, module.Int(type, 1), module.Int(type, 0)});
   }

@@ -12,7 +12,7 @@ bool AreConvertible(const Inst* a, const Inst* b);
 // them, and converts the values that are loaded and stored. Needs legal pointers.
 void RetypeAccesses(Module& module, const InstMap<bool>& is_retyped);
 
-// Makes the variable point to a type that differs in decorations, or has integers for bools.
+// Makes the variable point to a type that differs in decorations, or has 32-bit integers for bools or bytes.
 void SetPointee(Module& module, Inst* variable, Inst* pointee);
 
 // The array type, of any depth, with another innermost element. For a type that is no array: `element`.

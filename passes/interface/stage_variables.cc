@@ -25,7 +25,7 @@ class Fitter {
       for (Inst* variable : entry.interface) {
         const bool is_input = StorageOf(variable) == spv::StorageClassInput;
         if (!is_input && StorageOf(variable) != spv::StorageClassOutput) continue;
-        if (!IsBuiltIn(variable)) Retype(variable, WithoutBools(Pointee(variable->type())));
+        if (!IsBuiltIn(variable)) Retype(variable, Widened(Pointee(variable->type())));
         if (entry.model == spv::ExecutionModelFragment && is_input) MakeFlat(variable);
         if (entry.model == (is_input ? spv::ExecutionModelVertex : spv::ExecutionModelFragment)) {
           DropInterpolation(variable);
@@ -86,14 +86,18 @@ class Fitter {
     changed_ = is_retyped_[variable] = true;
   }
 
-  Inst* WithoutBools(Inst* type) {
+  // Vulkan passes neither bools nor bytes between stages.
+  Inst* Widened(Inst* type) {
     if (IsBool(ScalarOf(type))) return module_.VectorType(module_.U32Type(), Lanes(type));
+    if (IsInt(ScalarOf(type)) && BitWidth(type) == 8) {
+      return module_.VectorType(module_.IntType(32, IsSigned(ScalarOf(type))), Lanes(type));
+    }
     if (!IsAggregate(type)) return type;
-    if (Inst* known = without_bools_.Get(type)) return known;
+    if (Inst* known = widened_.Get(type)) return known;
     std::vector<Operand> operands(type->operands().begin(), type->operands().end());
-    for (Operand& operand : operands) operand = WithoutBools(operand.id());
+    for (Operand& operand : operands) operand = Widened(operand.id());
     Inst* result = module_.Intern(type->op(), nullptr, operands, type->attributes());
-    return without_bools_[type] = result;
+    return widened_[type] = result;
   }
 
   bool CannotBeInterpolated(Inst* type) {
@@ -134,7 +138,7 @@ class Fitter {
   PassContext& context_;
   Module& module_;
   InstMap<bool> is_retyped_;
-  InstMap<Inst*> without_bools_;
+  InstMap<Inst*> widened_;
   InstMap<std::optional<bool>> is_discrete_;
   bool changed_ = false;
 };
