@@ -1,6 +1,7 @@
 #include "passes/import/select_entries.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <set>
 #include <string>
 #include <utility>
@@ -16,6 +17,44 @@ std::string ListNames(const Module& module) {
   return names;
 }
 
+constexpr uint8_t kFragment = 1;
+constexpr uint8_t kWorkgroups = 2;
+
+uint8_t KindOf(spv::ExecutionModel model) {
+  if (model == spv::ExecutionModelFragment) return kFragment;
+  return HasWorkgroups(model) || model == spv::ExecutionModelKernel ? kWorkgroups : 0;
+}
+
+// The kind of stage that the mode is for, or 0.
+uint8_t KindOf(spv::ExecutionMode mode) {
+  switch (mode) {
+    case spv::ExecutionModeDepthGreater:
+    case spv::ExecutionModeDepthLess:
+    case spv::ExecutionModeDepthReplacing:
+    case spv::ExecutionModeDepthUnchanged:
+    case spv::ExecutionModeEarlyFragmentTests:
+    case spv::ExecutionModeOriginLowerLeft:
+    case spv::ExecutionModeOriginUpperLeft:
+    case spv::ExecutionModePixelCenterInteger: return kFragment;
+    case spv::ExecutionModeLocalSize:
+    case spv::ExecutionModeLocalSizeId: return kWorkgroups;
+    default: return 0;
+  }
+}
+
+// A mode names a function, so each entry point of a shared one starts with the modes of all.
+void DropModesOfOtherStages(Module& module) {
+  if (module.entry_points.size() < 2) return;
+  InstMap<uint8_t> kinds;
+  for (const EntryPoint& entry : module.entry_points) kinds[entry.function] |= KindOf(entry.model);
+  for (EntryPoint& entry : module.entry_points) {
+    std::erase_if(entry.modes, [&](const ExecutionMode& each) {
+      const uint8_t kind = KindOf(each.mode);
+      return kind != KindOf(entry.model) && (kinds.Get(entry.function) & kind) != 0;
+    });
+  }
+}
+
 }  // namespace
 
 bool SelectEntries(PassContext& context) {
@@ -24,6 +63,7 @@ bool SelectEntries(PassContext& context) {
     context.Error(Code::kNoEntryPoint, nullptr, "the input has no entry point");
     return false;
   }
+  DropModesOfOtherStages(module);
   const std::vector<std::string>& wanted = context.options().entry_points;
   for (const std::string& name : wanted) {
     if (std::ranges::count(module.entry_points, name, &EntryPoint::name) != 0) continue;

@@ -8,6 +8,7 @@ namespace spvlegal {
 // Needs: nothing.
 // Establishes: the module has the entry points that --entry names, or all without that flag. There is at least one,
 // each has a body, and no two of one stage share a name.
+// Entry points that share a function have only the fragment modes and workgroup sizes that suit their own stage.
 bool SelectEntries(PassContext& context);
 
 }  // namespace spvlegal

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/ir/function_copier.h"
 #include "core/ir/stage.h"
 #include "core/ir/workgroup_size.h"
 #include "passes/interface/first_use.h"
@@ -64,17 +65,19 @@ void LetHostChooseSize(PassContext& context, const std::vector<EntryPoint*>& wit
   }
 }
 
-// Execution modes belong to the function.
-void CheckSharedFunctions(PassContext& context) {
+// Execution modes belong to the function, so entry points that need different ones cannot share it.
+bool SeparateSharedFunctions(Module& module) {
   InstMap<const EntryPoint*> firsts;
-  for (const EntryPoint& entry : context.module().entry_points) {
+  FunctionCopier copier(module, [](const Inst*, const Inst*) {});
+  bool changed = false;
+  for (EntryPoint& entry : module.entry_points) {
     const EntryPoint*& first = firsts[entry.function];
     if (!first) first = &entry;
     if (std::ranges::equal(first->modes, entry.modes, {}, &ExecutionMode::mode, &ExecutionMode::mode)) continue;
-    context.Error(Code::kUnsupported, entry.function,
-                  DescribeEntryPoint(*first) + " and " + DescribeEntryPoint(entry) +
-                      " are one function, but need different execution modes");
+    entry.function = copier.Copy(entry.function);
+    changed = true;
   }
+  return changed;
 }
 
 }  // namespace
@@ -93,9 +96,8 @@ bool CompleteExecutionModes(PassContext& context) {
     }
   }
   if (!without_size.empty()) LetHostChooseSize(context, without_size);
-  CheckSharedFunctions(context);
   // No analysis depends on modes.
-  return false;
+  return SeparateSharedFunctions(module);
 }
 
 }  // namespace spvlegal
