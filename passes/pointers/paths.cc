@@ -5,6 +5,17 @@
 #include "core/ir/query.h"
 
 namespace spvlegal {
+namespace {
+
+bool HasOwnLayout(const Inst* type) {
+  return IsAggregate(type) && (type->Has(spv::DecorationOffset, 0) || type->Has(spv::DecorationArrayStride));
+}
+
+bool HaveSameMatrixLayout(const Shape& a, const Shape& b) {
+  return a.matrix_stride == b.matrix_stride && a.row_major == b.row_major;
+}
+
+}  // namespace
 
 PathId Paths::Start(Inst* root_type) {
   const auto [entry, is_new] = ids_.try_emplace(root_type->index(), static_cast<PathId>(nodes_.size()));
@@ -45,7 +56,8 @@ Paths::Likeness Paths::Compare(Inst* a, Inst* b) {
   Likeness likeness = Likeness::kSamePlaces;
   for (uint32_t i = 0; i < (IsStruct(a) ? a->size() : 1); ++i) {
     const uint32_t part = IsStruct(a) ? i : 1;
-    const bool is_moved = layout_.PartOffset({a}, part) != layout_.PartOffset({b}, part);
+    const bool is_moved = layout_.PartOffset({a}, part) != layout_.PartOffset({b}, part) ||
+                          !HaveSameMatrixLayout(Normalized(Layout::Part({a}, i)), Normalized(Layout::Part({b}, i)));
     likeness = std::max({likeness, Compare(a->arg(i), b->arg(i)), is_moved ? Likeness::kOtherPlaces : likeness});
   }
   return likenesses_[PairKey(a, b)] = likeness;
@@ -53,11 +65,15 @@ Paths::Likeness Paths::Compare(Inst* a, Inst* b) {
 
 PathId Paths::Join(PathId a, PathId b) {
   if (a == b || a == kNoPath || b == kNoPath) return std::max(a, b);
-  // The pointer's own type may be a twin that does not tell this layout.
-  if (const Shape held = nodes_[a].shape; IsAggregate(held.type) && held == nodes_[b].shape) {
-    if (held.type->Has(spv::DecorationOffset, 0) || held.type->Has(spv::DecorationArrayStride)) return Detached(held);
+  const Shape first = nodes_[a].shape;
+  const Shape second = nodes_[b].shape;
+  const Likeness likeness = Compare(first.type, second.type);
+  if (likeness == Likeness::kOtherPlaces) return kClashingPath;
+  // The pointer's own type may be a twin that does not tell this layout. Always the older type, so that joins settle.
+  if (likeness == Likeness::kSamePlaces && HasOwnLayout(first.type) && HasOwnLayout(second.type) &&
+      HaveSameMatrixLayout(first, second)) {
+    return Detached(first.type->index() < second.type->index() ? first : second);
   }
-  if (Compare(nodes_[a].shape.type, nodes_[b].shape.type) == Likeness::kOtherPlaces) return kClashingPath;
   const auto reduced = [&](PathId path) { return path <= kClashingPath ? path : Floating(nodes_[path].shape); };
   const PathId common = reduced(a);
   return common == reduced(b) ? common : kClashingPath;
@@ -83,7 +99,7 @@ PathId Paths::Move(PathId from) const {
 bool Paths::IsTwin(const Inst* held, const Inst* pointee) {
   if (held == pointee) return true;
   if (!IsAggregate(held) || held->op() != pointee->op() || PartCount(held) != PartCount(pointee) ||
-      pointee->Has(spv::DecorationOffset, 0) || pointee->Has(spv::DecorationArrayStride)) {
+      HasOwnLayout(pointee)) {
     return false;
   }
   const uint64_t key = PairKey(held, pointee);
