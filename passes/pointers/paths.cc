@@ -134,6 +134,11 @@ Shape Paths::ShapeOf(PathId path, Inst* pointee) {
   return held.type && IsTwin(held.type, pointee) ? held : Shape{pointee, held.matrix_stride, held.row_major};
 }
 
+PathId Paths::LayoutOf(PathId path, Inst* pointee) {
+  const Shape shape = ShapeOf(path, pointee);
+  return shape == Shape{pointee} ? kLostPath : Detached(shape);
+}
+
 void Paths::Members(PathId path, const Inst* root_type, std::vector<uint32_t>& members) const {
   members.clear();
   for (; nodes_[path].parent != kNoPath; path = nodes_[path].parent) {

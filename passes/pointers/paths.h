@@ -39,6 +39,8 @@ class Paths {
   // What the memory holds where a pointer to `pointee` has this path: that type with the matrix layout that holds
   // there, or a twin of it with offsets of its own, as when DXC passes part of a buffer to a function.
   Shape ShapeOf(PathId path, Inst* pointee);
+  // A path that knows only that shape; kLostPath if `pointee` alone tells it.
+  PathId LayoutOf(PathId path, Inst* pointee);
   // The struct members on the way, outermost first. Empty unless the path starts at `root_type`.
   void Members(PathId path, const Inst* root_type, std::vector<uint32_t>& members) const;
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
+#include "passes/pointers/address_flow.h"
 #include "passes/pointers/contents.h"
 #include "passes/pointers/followed_code.h"
 #include "passes/pointers/resources.h"
@@ -20,41 +22,6 @@ constexpr uint64_t kCopyBudgetFactor = 4;
 
 bool IsAtomic(spv::Op op) { return grammar::ClassOf(op) == grammar::OpClass::kAtomic; }
 
-// Instructions that hand an address on with its bits unchanged.
-bool OnlyMoves(spv::Op op) {
-  switch (op) {
-    case spv::OpPhi:
-    case spv::OpSelect:
-    case spv::OpCopyObject:
-    case spv::OpCopyLogical:
-    case spv::OpBitcast:
-    case spv::OpConvertPtrToU:
-    case spv::OpConvertUToPtr:
-    case spv::OpCompositeConstruct:
-    case spv::OpCompositeExtract:
-    case spv::OpCompositeInsert:
-    case spv::OpVectorShuffle:
-    case spv::OpGenericCastToPtrExplicit: return true;
-    default: return false;
-  }
-}
-
-// Null, or what languages give an empty slice: an address in the first page, or one that is all filler bytes.
-bool IsPlaceholder(const Inst* conversion) {
-  const std::optional<uint64_t> address = ConstantBits(conversion->arg(0));
-  if (!address || *address == 0) return address.has_value();
-  return conversion->zombie().empty() && (*address <= 4096 || static_cast<uint32_t>(*address) == 0xAAAAAAAA);
-}
-
-// After arithmetic only the roots are left.
-Fact Blurred(Fact fact) {
-  if (fact.roots != 0) {
-    fact.offset = {0, 1};
-    fact.path = kLostPath;
-  }
-  return fact;
-}
-
 class Solver {
  public:
   Solver(PassContext& context, const DirectPointers& direct, PointsTo& result)
@@ -64,9 +31,9 @@ class Solver {
     const Module& module = context_.module();
     result_.has_paths = !module.from_kernel;
     for (const Inst* variable : module.variables) result_.indirect_variables[variable] = !direct_.IsDirect(variable);
-    copy_budget_ = kBaseCopyBudget + kCopyBudgetFactor * code_.size();
+    copy_budget_ = layout_budget_ = kBaseCopyBudget + kCopyBudgetFactor * code_.size();
     for (const EntryPoint& entry : module.entry_points) {
-      const uint32_t instance = InstanceFor(entry.function, {});
+      const uint32_t instance = SharedInstance(entry.function);
       result_.entry_instances.push_back(&result_.instances[instance]);
     }
     Solve();
@@ -93,13 +60,14 @@ class Solver {
     std::vector<uint32_t> readers;
   };
 
-  uint32_t InstanceFor(Function* function, std::vector<uint32_t> key) {
+  // None if it would be a copy that the budget does not cover.
+  std::optional<uint32_t> InstanceFor(Function* function, std::vector<uint32_t> key, uint64_t& budget) {
     key.push_back(function->index());
     if (const auto found = instance_ids_.find(key); found != instance_ids_.end()) return found->second;
     Body& body = code_.BodyOf(function);
     if (body.instance_count != 0 && key.size() > 1) {
-      if (body.size > copy_budget_) return InstanceFor(function, {});
-      copy_budget_ -= body.size;
+      if (body.size > budget) return std::nullopt;
+      budget -= body.size;
     }
     ++body.instance_count;
     const auto id = static_cast<uint32_t>(states_.size());
@@ -110,6 +78,30 @@ class Solver {
     states_.emplace_back();
     Invalidate(id);
     return id;
+  }
+
+  uint32_t SharedInstance(Function* function) { return InstanceFor(function, {}, copy_budget_).value_or(0); }
+
+  // Tags tell roots apart but not layouts, so calls share an instance only with those that pass the same layouts.
+  uint32_t CalleeOf(const Inst* call) {
+    Function* function = Callee(call);
+    std::vector<uint32_t> key;
+    for (uint32_t i = 0; i < function->parameters().size(); ++i) {
+      if (!result_.IsIndirect(function->parameters()[i])) continue;
+      const Fact argument = FactOf(call->arg(i + 1));
+      key.insert(key.end(), {argument.roots, argument.path});
+    }
+    if (const std::optional<uint32_t> own = InstanceFor(function, std::move(key), copy_budget_)) return *own;
+    std::vector<uint32_t> layouts;
+    for (uint32_t i = 0; i < function->parameters().size(); ++i) {
+      const Inst* type = function->parameters()[i]->type();
+      if (!IsLogicalPointer(type)) continue;
+      const PathId layout = result_.paths.LayoutOf(FactOf(call->arg(i + 1)).path, Pointee(type));
+      // No set of roots is that large, so this is not a key of the first kind.
+      if (layout != kLostPath) layouts.insert(layouts.end(), {UINT32_MAX - i, layout});
+    }
+    const std::optional<uint32_t> alike = InstanceFor(function, std::move(layouts), layout_budget_);
+    return alike ? *alike : SharedInstance(function);
   }
 
   void Invalidate(uint32_t instance) {
@@ -308,14 +300,8 @@ class Solver {
   }
 
   void EvaluateCall(const Inst* call) {
-    Function* function = Callee(call);
-    std::vector<uint32_t> key;
-    for (uint32_t i = 0; i < function->parameters().size(); ++i) {
-      if (!result_.IsIndirect(function->parameters()[i])) continue;
-      const Fact argument = FactOf(call->arg(i + 1));
-      key.insert(key.end(), {argument.roots, argument.path});
-    }
-    const uint32_t id = InstanceFor(function, std::move(key));
+    const Function* function = Callee(call);
+    const uint32_t id = CalleeOf(call);
     Instance& callee = result_.instances[id];
     if (std::exchange(current_->callees[result_.numbers.Get(call)], &callee) != &callee) {
       states_[id].callers.push_back(current_id_);
@@ -365,6 +351,7 @@ class Solver {
   Instance* current_ = nullptr;
   uint32_t current_id_ = 0;
   uint64_t copy_budget_ = 0;
+  uint64_t layout_budget_ = 0;
   bool meets_data_ = false;
   bool finds_foreign_ = false;
 };

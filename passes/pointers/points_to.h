@@ -2,7 +2,7 @@
 //
 // A function is analyzed once per tuple of roots that it is called with; each such instance later becomes a copy.
 // Offsets do not tell instances apart, so a call tree that hands one buffer down needs no copies. Once the copies
-// would outgrow the module by a fixed factor, further calls share one instance that tells its roots apart by tags.
+// would outgrow the module by a fixed factor, further calls share an instance that tells its roots apart by tags.
 #ifndef SPVLEGAL_PASSES_POINTERS_POINTS_TO_H_
 #define SPVLEGAL_PASSES_POINTERS_POINTS_TO_H_
 

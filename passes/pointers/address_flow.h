@@ -1,0 +1,19 @@
+// What single instructions do to an address.
+#ifndef SPVLEGAL_PASSES_POINTERS_ADDRESS_FLOW_H_
+#define SPVLEGAL_PASSES_POINTERS_ADDRESS_FLOW_H_
+
+#include "core/ir/inst.h"
+#include "passes/pointers/fact.h"
+
+namespace spvlegal {
+
+// Instructions that hand an address on with its bits unchanged.
+bool OnlyMoves(spv::Op op);
+// Null, or what languages give an empty slice: an address in the first page, or one that is all filler bytes.
+bool IsPlaceholder(const Inst* conversion);
+// After arithmetic only the roots are left.
+Fact Blurred(Fact fact);
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_POINTERS_ADDRESS_FLOW_H_
