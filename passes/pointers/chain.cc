@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/ir/query.h"
+#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 namespace {
@@ -62,17 +63,18 @@ bool IsDisjointOr(const Inst* inst) {
 const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const Inst* buffer_element) {
   result_.constant = 0;
   result_.terms.clear();
-  result_.slot_indices.clear();
+  result_.slot_terms.clear();
   const Inst* base_type = chain->arg(0)->type();
   // A call or a phi may have changed the pointer's type without a cast.
-  const bool is_at_buffers = IsArray(Pointee(base_type)) && Pointee(base_type)->arg(0) == buffer_element;
+  const bool is_at_buffers =
+      IsArray(Pointee(base_type)) && BufferCount(Pointee(base_type)->arg(0), buffer_element) != 0;
   PathId path = is_at_buffers ? base_path : paths_.Cast(base_path, Pointee(base_type));
   Shape shape = paths_.ShapeOf(path, Pointee(base_type));
   uint32_t operand = 1;
   if (IsPtrAccessChain(chain->op())) {
     Inst* element = chain->arg(operand++);
-    if (shape.type == buffer_element) {
-      result_.slot_indices.push_back(element);
+    if (const uint32_t count = BufferCount(shape.type, buffer_element)) {
+      result_.slot_terms.push_back({element, count});
     } else if (ConstantBits(element) != 0U) {
       specialized_.IsOpen(shape.type) ? AddOpenElements(element, shape.type)
                                       : AddIndex(element, Wrap(layout_.PointerStride(base_type)), 0);
@@ -82,8 +84,8 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
   for (; operand < chain->size(); ++operand) {
     Inst* index = chain->arg(operand);
     const auto member = static_cast<uint32_t>(IsStruct(shape.type) ? ConstantBits(index).value_or(0) : 0);
-    if (IsArray(shape.type) && shape.type->arg(0) == buffer_element) {
-      result_.slot_indices.push_back(index);
+    if (const uint32_t count = IsArray(shape.type) ? BufferCount(shape.type->arg(0), buffer_element) : 0) {
+      result_.slot_terms.push_back({index, count});
       shape = {shape.type->arg(0)};
       continue;
     }

@@ -21,11 +21,17 @@ struct ChainTerm {
   Inst* scale = nullptr;  // A specialization constant that multiplies the index.
 };
 
+// An index that chooses among buffers, and how many of them one step passes.
+struct SlotTerm {
+  Inst* index;
+  uint32_t count;
+};
+
 // What an access chain adds to its base. Offsets are 32 bits wide, so all numbers here fit in as many.
 struct ChainOffset {
   int64_t constant = 0;
   std::vector<ChainTerm> terms;
-  std::vector<Inst*> slot_indices;  // These choose a buffer in an array of them.
+  std::vector<SlotTerm> slot_terms;
   PathId path = kNoPath;
 };
 

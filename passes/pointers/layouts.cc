@@ -54,7 +54,7 @@ class Retyper {
       const bool is_array = IsBufferArray(variable);
       if (!IsStruct(ContentType(variable)))
         wrappings_[variable] = is_array ? Wrapping::kAtArrayOfBlocks : Wrapping::kAtBlock;
-      if (is_array) type = module_.ArrayType(type, IsRuntimeArray(old) ? nullptr : old->arg(1));
+      if (is_array) type = BufferArrayOf(module_, variable, type);
     } else if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput) {
       type = twins_.Interface(old, variable->Has(spv::DecorationXfbBuffer));
     } else if (storage != spv::StorageClassWorkgroup || !IsBlock(old) ||

@@ -15,6 +15,7 @@ namespace {
 bool MayBeDirect(const Module& module, TypeRules& rules, const Inst* variable) {
   if (IsHandleVariable(variable)) return rules.CanKeepType(variable);
   if (!module.from_kernel && IsVendorDescriptor(variable)) return true;
+  if (IsNestedBufferArray(variable)) return false;
   const spv::StorageClass storage = StorageOf(variable);
   if (storage == spv::StorageClassUniformConstant || storage == spv::StorageClassCrossWorkgroup) return false;
   // In a kernel an index may run past its own array, as long as it stays in the variable.

@@ -80,8 +80,8 @@ Pointer Representation::Advance(Pointer pointer, const ChainOffset& step) {
   pointer.offset = pointer.offset.Plus(step.constant);
   pointer.fact.path = step.path;
   if (pointer.address) pointer.address = AddBytes(pointer.address, delta.InBytes(b_));
-  for (Inst* each : step.slot_indices) {
-    Inst* index = b_.ResizeInt(module_.U32Type(), each, true);
+  for (const SlotTerm& each : step.slot_terms) {
+    Inst* index = b_.Binary(spv::OpIMul, b_.ResizeInt(module_.U32Type(), each.index, true), uint64_t{each.count});
     pointer.slot = b_.Binary(spv::OpIAdd, SlotOf(pointer), index);
     if (!pointer.address || !IsVector(address_type_)) continue;
     Inst* low = b_.Extract(pointer.address, 0);

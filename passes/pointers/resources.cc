@@ -38,6 +38,17 @@ spv::Capability NarrowStorage(const Inst* variable, uint32_t width) {
 
 bool IsBlock(const Inst* type) { return type->Has(spv::DecorationBlock) || type->Has(spv::DecorationBufferBlock); }
 
+bool IsArrayOfBlocks(const Inst* type) {
+  return IsArray(type) && PartCount(type) && !type->Has(spv::DecorationArrayStride) &&
+         (IsBlock(type->arg(0)) || IsArrayOfBlocks(type->arg(0)));
+}
+
+uint32_t BufferCount(const Inst* type, const Inst* buffer) {
+  if (type == buffer) return 1;
+  if (!buffer || !IsArray(type)) return 0;
+  return static_cast<uint32_t>(PartCount(type).value_or(0)) * BufferCount(type->arg(0), buffer);
+}
+
 bool HasExplicitLayout(const Inst* variable) {
   const spv::StorageClass storage = StorageOf(variable);
   return storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform ||
@@ -58,12 +69,25 @@ bool IsBufferArray(const Inst* variable) {
   const Inst* type = Pointee(variable->type());
   const bool is_descriptor =
       StorageOf(variable) == spv::StorageClassStorageBuffer || StorageOf(variable) == spv::StorageClassUniform;
-  return is_descriptor && IsArray(type) && (IsBlock(type->arg(0)) || EndsInRuntimeArray(type->arg(0)));
+  return is_descriptor && IsArray(type) &&
+         (IsBlock(type->arg(0)) || EndsInRuntimeArray(type->arg(0)) || IsArrayOfBlocks(type->arg(0)));
+}
+
+bool IsNestedBufferArray(const Inst* variable) {
+  return IsBufferArray(variable) && IsArrayOfBlocks(Pointee(variable->type())->arg(0));
 }
 
 Inst* ContentType(const Inst* variable) {
   Inst* type = Pointee(variable->type());
-  return IsBufferArray(variable) ? type->arg(0) : type;
+  if (!IsBufferArray(variable)) return type;
+  return IsArrayOfBlocks(type->arg(0)) ? InnermostElement(type) : type->arg(0);
+}
+
+Inst* BufferArrayOf(Module& module, const Inst* variable, Inst* content) {
+  Inst* array = Pointee(variable->type());
+  if (!IsNestedBufferArray(variable)) return module.ArrayType(content, IsRuntimeArray(array) ? nullptr : array->arg(1));
+  const uint32_t count = BufferCount(array, InnermostElement(array));
+  return module.ArrayType(content, count == 0 ? nullptr : module.U32(count));
 }
 
 TypeRules::TypeRules(PassContext& context, bool scalar_layout)

@@ -18,9 +18,17 @@ bool IsStorageBuffer(const Inst* variable);
 bool IsHandleVariable(const Inst* variable);
 // An array of buffers, as opposed to one buffer that holds an array.
 bool IsBufferArray(const Inst* variable);
+// One of more than one dimension, which Vulkan does not have.
+bool IsNestedBufferArray(const Inst* variable);
 // The type of one buffer of an array of them; else the variable's whole type.
 Inst* ContentType(const Inst* variable);
+// The type of an array of buffers once each of them holds `content`. It has one dimension.
+Inst* BufferArrayOf(Module& module, const Inst* variable, Inst* content);
 bool IsBlock(const Inst* type);
+// Whether it is an array of fixed length and without a stride, of Blocks or of such arrays.
+bool IsArrayOfBlocks(const Inst* type);
+// How many of `buffer` a type is made of. 0 if it is no such buffer, nor an array of a fixed number of them.
+uint32_t BufferCount(const Inst* type, const Inst* buffer);
 
 class TypeRules {
  public:

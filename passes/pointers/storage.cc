@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/ir/query.h"
+#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 
@@ -37,9 +38,7 @@ Storage::Storage(Builder& builder, const Root& root, spv::StorageClass storage, 
 }
 
 Inst* Storage::WholeType(Inst* content) {
-  if (!root_.is_buffer_array) return content;
-  const Inst* array = Pointee(root_.variable->type());
-  return module_.ArrayType(content, IsRuntimeArray(array) ? nullptr : array->arg(1));
+  return root_.is_buffer_array ? BufferArrayOf(module_, root_.variable, content) : content;
 }
 
 Inst* Storage::Variable(const Access& access) {
