@@ -7,6 +7,7 @@
 #include "passes/pointers/points_to.h"
 #include "passes/pointers/resources.h"
 #include "passes/pointers/rewrite.h"
+#include "passes/pointers/single_accesses.h"
 #include "passes/pointers/specialize.h"
 
 namespace spvlegal {
@@ -48,6 +49,7 @@ bool Legalize(PassContext& context) {
     variable->set_type(module.PointerType(StorageOf(variable), Pointee(variable->type())));
   }
   StoreInitializers(module, direct);
+  MakeSingleAccesses(module, direct);
   PointsTo points_to(context);
   AnalyzePointers(context, direct, points_to);
   Accesses accesses = RewritePointers(context, points_to, Specialize(module, points_to));
