@@ -65,8 +65,13 @@ Inst* AreEqual(const OperationTools& tools, const Inst* inst, const Pointer& fir
 
 Inst* Difference(const OperationTools& tools, const Inst* inst, const Pointer& first, const Pointer& second) {
   Builder& b = tools.b;
-  Inst* end = first.offset.InBytes(b);
-  Inst* bytes = b.Binary(spv::OpISub, end, second.offset.InBytes(b));
+  // If both may be null, their offsets may mean nothing.
+  const auto position = [&](const Pointer& pointer) {
+    if (!first.address || !second.address) return pointer.offset.InBytes(b);
+    return IsVector(pointer.address->type()) ? b.Extract(pointer.address, 0) : pointer.address;
+  };
+  Inst* end = position(first);
+  Inst* bytes = b.Binary(spv::OpISub, end, position(second));
   if (Inst* type = Pointee(inst->arg(0)->type()); tools.points_to.specialized.IsOpen(type)) {
     Inst* units = DivideExactly(b, bytes, tools.context.layout().Alignment(type));
     return b.ResizeInt(inst->type(), b.Binary(spv::OpSDiv, units, tools.points_to.specialized.Size(type)), true);
