@@ -89,6 +89,7 @@ class Retyper {
         operand = twins_.PlainConstant(operand.id());
       }
     }
+    if (has_sampled_images_) RemakeSampledImages(inst);
     const spv::Op op = inst->op();
     if (op == spv::OpVariable) return inst->set_type(LocalPointer(inst->type()));
     if (IsAccessChain(op)) return RetypeChain(inst);
@@ -99,6 +100,17 @@ class Retyper {
     if (IsAggregate(inst->type())) inst->set_type(twins_.Plain(inst->type()));
     if (op == spv::OpCopyLogical && inst->type() == inst->arg(0)->type()) return inst->ReplaceWith(inst->arg(0));
     if (inst->size() != 0 && inst->operands()[0].is_id()) Unwrap(inst);
+  }
+
+  // One has to be made in the block that uses it, and a switch over roots or a loop of atomics may have come between.
+  void RemakeSampledImages(Inst* user) {
+    for (Operand& operand : user->operands()) {
+      const Inst* made = operand.is_id() ? operand.id() : nullptr;
+      if (!Is(made, spv::OpSampledImage) || made->block() == user->block()) continue;
+      Inst* copy = b_.Before(user).Emit(spv::OpSampledImage, made->type(), made->operands());
+      copy->set_attributes(made->attributes());
+      operand = copy;
+    }
   }
 
   // Makes the first operand point at the content rather than at the Block around it.
@@ -192,6 +204,7 @@ class Retyper {
   InstMap<Inst*> local_pointers_;
   InstMap<uint32_t> scalar_alignments_;
   bool constants_change_ = false;
+  bool has_sampled_images_ = module_.Mentions(spv::OpSampledImage);
 };
 
 }  // namespace
