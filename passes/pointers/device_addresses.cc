@@ -9,6 +9,7 @@
 
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
+#include "passes/pointers/device_operations.h"
 #include "passes/pointers/resources.h"
 #include "passes/pointers/storage.h"
 
@@ -153,7 +154,10 @@ class Splitter {
 }  // namespace
 
 bool SplitDeviceAccesses(PassContext& context) {
-  return std::ranges::any_of(context.module().interned(), IsDeviceAddress) && Splitter(context).Run();
+  if (std::ranges::none_of(context.module().interned(), IsDeviceAddress)) return false;
+  // First, since a difference needs the size of a type that splitting replaces.
+  const bool lowered = LowerDeviceOperations(context);
+  return Splitter(context).Run() || lowered;
 }
 
 }  // namespace spvlegal

@@ -7,6 +7,7 @@ namespace spvlegal {
 
 // Where the layout behind a buffer device address is one that the target does not allow, such as GLSL's `scalar`,
 // steps through it by bytes and accesses it one vector or scalar at a time. A misaligned scalar is an error.
+// Starts with LowerDeviceOperations.
 //
 // Needs: no OpCopyMemory.
 bool SplitDeviceAccesses(PassContext& context);
