@@ -19,7 +19,7 @@ std::string Spell(const Inst* type, int levels) {
     case spv::OpTypeFloat: return "f" + number(0);
     case spv::OpTypeVector: return "vec" + number(1) + "<" + part(0) + ">";
     case spv::OpTypeMatrix: return "mat" + number(1) + "<" + part(0) + ">";
-    case spv::OpTypePointer: return "*" + part(1);
+    case spv::OpTypePointer: return (IsDeviceAddress(type) ? "*device " : "*") + part(1);
     case spv::OpTypeRuntimeArray: return "[" + part(0) + "]";
     case spv::OpTypeArray:
       return "[" + part(0) + "; " + (PartCount(type) ? std::to_string(*PartCount(type)) : "?") + "]";
