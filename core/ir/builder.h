@@ -75,6 +75,8 @@ class Builder {
                            const std::function<void(std::span<Inst*>)>& body);
   // for (i = first; i < end; i += step), unsigned.
   void For(Inst* first, Inst* end, Inst* step, const std::function<void(Inst*)>& body);
+  // An array of `type`, made in a loop from what `convert` gives for each element of `array`.
+  Inst* MapElements(Inst* type, Inst* array, const std::function<Inst*(Inst*)>& convert);
 
   // An empty block directly after the current one.
   Block* NewBlock();

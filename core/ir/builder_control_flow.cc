@@ -118,4 +118,17 @@ void Builder::For(Inst* first, Inst* end, Inst* step, const std::function<void(I
       });
 }
 
+// A value cannot be indexed at run time, so the elements go from one local variable to another.
+Inst* Builder::MapElements(Inst* type, Inst* array, const std::function<Inst*(Inst*)>& convert) {
+  Inst* source = Local(array->type());
+  Inst* target = Local(type);
+  Store(source, array);
+  Inst* length = type->arg(1);
+  For(module_.Int(length->type(), 0), length, module_.Int(length->type(), 1), [&](Inst* index) {
+    Inst* element = convert(Load(AccessChain(source, {index})));
+    Store(AccessChain(target, {index}), element);
+  });
+  return Load(target);
+}
+
 }  // namespace spvlegal

@@ -56,8 +56,8 @@ inline uint32_t BitWidth(const Inst* type) { return (IsVector(type) ? type->arg(
 
 // The number of members, elements, columns or lanes. None for runtime arrays and specializable lengths.
 std::optional<uint64_t> PartCount(const Inst* composite_type);
-// A runtime array, or one whose length can be specialized.
-inline bool IsOpenArray(const Inst* type) { return IsArray(type) && !PartCount(type); }
+inline bool IsSpecializableArray(const Inst* type) { return Is(type, spv::OpTypeArray) && !PartCount(type); }
+inline bool IsOpenArray(const Inst* type) { return IsRuntimeArray(type) || IsSpecializableArray(type); }
 inline Inst* PartType(const Inst* composite_type, uint64_t index) {
   return composite_type->arg(IsStruct(composite_type) ? static_cast<uint32_t>(index) : 0);
 }

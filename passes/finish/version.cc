@@ -86,7 +86,7 @@ Inst* SelectByParts(Builder& b, Inst* condition, Inst* if_true, Inst* if_false) 
   return b.Construct(type, parts);
 }
 
-// A value cannot be indexed at run time, so an array that cannot be spelled out goes from one local to another.
+// An array that cannot be spelled out takes a loop.
 Inst* CopyByParts(Builder& b, Inst* type, Inst* value) {
   if (value->type() == type || !IsAggregate(type) || IsRuntimeArray(type)) return b.Reshape(type, value);
   if (CountParts(type) <= kPartsToSpellOut) return b.Reshape(type, value);
@@ -96,15 +96,7 @@ Inst* CopyByParts(Builder& b, Inst* type, Inst* value) {
     for (uint32_t i = 0; i < count; ++i) parts.emplace_back(CopyByParts(b, PartType(type, i), b.Extract(value, i)));
     return b.Construct(type, parts);
   }
-  Inst* source = b.Local(value->type());
-  Inst* target = b.Local(type);
-  b.Store(source, value);
-  Inst* length = type->arg(1);
-  b.For(b.module().Int(length->type(), 0), length, b.module().Int(length->type(), 1), [&](Inst* index) {
-    Inst* element = CopyByParts(b, type->arg(0), b.Load(b.AccessChain(source, {index})));
-    b.Store(b.AccessChain(target, {index}), element);
-  });
-  return b.Load(target);
+  return b.MapElements(type, value, [&](Inst* element) { return CopyByParts(b, type->arg(0), element); });
 }
 
 // A branch costs the same for any size, and needs no fixed length.

@@ -16,21 +16,13 @@ Inst* Converter::Convert(Builder& b, Inst* type, Inst* value) {
   return b.Construct(type, members);
 }
 
-// A value cannot be indexed at run time, so the elements go from one local variable to another.
 Function* Converter::RoutineFor(Module& module, Inst* to, Inst* from) {
   if (const auto known = routines_.find(PairKey(to, from)); known != routines_.end()) return known->second;
   Function* routine = module.NewFunction(to, std::span<Inst* const>(&from, 1));
   Builder b(module);
   b.StartFunction(routine);
-  Inst* source = b.Local(from);
-  Inst* target = b.Local(to);
-  b.Store(source, routine->parameters()[0]);
-  Inst* length = to->arg(1);
-  b.For(module.Int(length->type(), 0), length, module.Int(length->type(), 1), [&](Inst* index) {
-    Inst* element = Convert(b, to->arg(0), b.Load(b.AccessChain(source, {index})));
-    b.Store(b.AccessChain(target, {index}), element);
-  });
-  b.Emit(spv::OpReturnValue, nullptr, {b.Load(target)});
+  const auto convert = [&](Inst* element) { return Convert(b, to->arg(0), element); };
+  b.Emit(spv::OpReturnValue, nullptr, {b.MapElements(to, routine->parameters()[0], convert)});
   return routines_[PairKey(to, from)] = routine;
 }
 

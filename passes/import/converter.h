@@ -18,7 +18,7 @@ class Converter {
  private:
   Function* RoutineFor(Module& module, Inst* to, Inst* from);
 
-  TypeContains is_specializable_{[](const Inst* type) { return Is(type, spv::OpTypeArray) && !PartCount(type); }};
+  TypeContains is_specializable_{IsSpecializableArray};
   std::unordered_map<uint64_t, Function*> routines_;
 };
 

@@ -81,7 +81,8 @@ void CarryDecorations(Module& module, const Inst* from, Inst* to) {
        {spv::DecorationBinding, spv::DecorationDescriptorSet, spv::DecorationInputAttachmentIndex,
         spv::DecorationLocation, spv::DecorationComponent, spv::DecorationIndex, spv::DecorationFlat,
         spv::DecorationNoPerspective, spv::DecorationCentroid, spv::DecorationSample, spv::DecorationInvariant,
-        spv::DecorationCoherent, spv::DecorationVolatile}) {
+        spv::DecorationPatch, spv::DecorationPerPrimitiveEXT, spv::DecorationPerVertexKHR, spv::DecorationCoherent,
+        spv::DecorationVolatile}) {
     const Decoration* given = from->FindDecoration(kind);
     if (given && !to->Has(kind)) module.Decorate(to, kind, given->operands);
   }

@@ -215,7 +215,7 @@ class Assigner {
   std::vector<Inst*> variables_;
   std::unordered_map<const Inst*, std::vector<const EntryPoint*>> entries_of_;
   InstMap<uint32_t> counts_;
-  TypeContains is_specializable_{[](const Inst* type) { return Is(type, spv::OpTypeArray) && !PartCount(type); }};
+  TypeContains is_specializable_{IsSpecializableArray};
   std::vector<Space> spaces_ = std::vector<Space>(module_.entry_points.size());
   bool changed_ = false;
 };
