@@ -18,7 +18,7 @@ enum Use : uint8_t {
   kMoved = 2,
   kFixed = 4,
   kExposed = 8,   // Part of a variable that the host or another stage sees.
-  kOverlay = 16,  // Laid over plain memory by a cast.
+  kOverlay = 16,  // Laid over plain memory or a larger record by a cast.
   kSpaced = 32,   // Part of a union that keeps data after the last lane of a three-lane vector.
 };
 
@@ -120,6 +120,7 @@ class Survey {
   // tag is kept in the unused values of one of them.
   void NoteView(Inst* tag, Inst* variant) {
     if (!IsStruct(tag)) return Note(variant, kOverlay);
+    if (IsStruct(variant) && !MayBeTag(tag) && layout_.Size(variant) < layout_.Size(tag)) Note(variant, kOverlay);
     if (!IsStruct(variant) || !variant->Has(spv::DecorationOffset, 0)) return;
     const uint64_t tag_size = layout_.Size(tag);
     if (tag_size == 0 || !views_.insert(PairKey(tag, variant)).second) return;
