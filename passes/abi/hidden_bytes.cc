@@ -176,7 +176,9 @@ class Survey {
       limit(element, stride);
       // The stride also covers the variants that the module never looks at.
       const uint64_t end = payload_ends_.Get(element);
-      if (end != 0 || MayBeTag(element)) payload_ends_[element] = std::max(end, stride);
+      // But std140 spaces out any wrapper of one scalar, which must not grow over the memory that it is laid on.
+      const bool is_mere_overlay = (uses_.Get(element) & kOverlay) != 0 && !variants_.contains(element);
+      if (end != 0 || (MayBeTag(element) && !is_mere_overlay)) payload_ends_[element] = std::max(end, stride);
     }
     if (!IsStruct(holder) || holder->size() == 0) return;
     const std::vector<std::pair<uint64_t, uint32_t>> members = MembersByOffset(layout_, holder);
