@@ -23,7 +23,9 @@ class AccessFitter {
 
   // Before `variable` is replaced.
   void Note(Inst* variable, const Inst* definition) {
-    work_.emplace_back(variable, Pointee(definition->type()));
+    Inst* defined = Pointee(definition->type());
+    const uint8_t differences = comparer_.Differences({Pointee(variable->type())}, {defined});
+    work_.emplace_back(variable, defined);
     while (!work_.empty()) {
       const auto [pointer, actual] = work_.back();
       work_.pop_back();
@@ -38,7 +40,10 @@ class AccessFitter {
           work_.emplace_back(user, PartAt(actual, user));
         }
       }
-      pointer->set_type(b_.module().PointerType(StorageOf(pointer->type()), actual));
+      // The stride that a pointer type states holds if both inputs agree on the layout.
+      const Attributes* kept = (differences & LayoutComparer::kPlaces) == 0 ? pointer->type()->attributes() : nullptr;
+      const spv::StorageClass storage = StorageOf(pointer->type());
+      pointer->set_type(b_.module().Intern(spv::OpTypePointer, nullptr, {Lit(storage), actual}, kept));
     }
   }
 
