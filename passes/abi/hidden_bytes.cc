@@ -45,6 +45,7 @@ class Survey {
         Note(Pointee(variable->type()), kExposed);
       }
     }
+    std::vector<const Inst*> casts_of_vectors;
     module_.ForEachInst([&](const Inst* inst) {
       if (inst->op() == spv::OpLoad) Note(inst->type(), kMoved);
       if (inst->op() == spv::OpCopyMemory) Note(Pointee(inst->arg(0)->type()), kMoved);
@@ -52,8 +53,9 @@ class Survey {
       Note(Pointee(inst->arg(0)->type()), kCast);
       if (!IsLogicalPointer(inst->type())) return;
       NoteView(Pointee(inst->arg(0)->type()), Pointee(inst->type()));
-      NoteFourthLanes(inst->arg(0), Pointee(inst->type()));
+      if (holds_three_lanes_(Pointee(inst->arg(0)->type()))) casts_of_vectors.push_back(inst);
     });
+    for (const Inst* cast : casts_of_vectors) NoteFourthLanes(cast->arg(0), Pointee(cast->type()));
     // These take a struct's members for granted.
     module_.ForEachInst([&](const Inst* inst) {
       if (inst->op() == spv::OpArrayLength) uses_[Pointee(inst->arg(0)->type())] |= kFixed;
@@ -91,14 +93,16 @@ class Survey {
   // member covers a fourth lane, the producer takes three lanes to be as large as four.
   void NoteFourthLanes(const Inst* member, Inst* view) {
     Inst* type = Pointee(member->type());
-    if (!IsAccessChain(member->op()) || member->size() != 2 || !holds_three_lanes_(type)) return;
+    if (!IsAccessChain(member->op()) || member->size() != 2) return;
     // clang accesses every such vector as one of four lanes.
     if (module_.from_kernel && IsVector(view)) return;
     if (layout_.Size(view) <= layout_.Size(IsArray(type) ? type->arg(0) : type)) return;
     const Inst* holder = Pointee(member->arg(0)->type());
     if (!IsStruct(holder) || holder->Has(spv::DecorationOffset, 0)) return;
     const Inst* last = holder->arg(holder->size() - 1);
-    if (holder->size() == 1 || (IsArray(last) && layout_.Size(last->arg(0)) == 1)) Note(holder, kSpaced);
+    // Laid over other memory, a struct of one member may be a mere wrapper, whose neighbour is in the fourth lane.
+    const bool is_bare_union = holder->size() == 1 && (uses_.Get(holder) & kOverlay) == 0;
+    if (is_bare_union || (IsArray(last) && layout_.Size(last->arg(0)) == 1)) Note(holder, kSpaced);
   }
 
   static bool MayBeTag(const Inst* type) { return IsStruct(type) && type->size() == 1 && !IsComposite(type->arg(0)); }
