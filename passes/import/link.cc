@@ -40,8 +40,8 @@ bool Link(PassContext& context) {
       resolved.emplace_back(symbol.inst, found->second->inst);
     }
   }
-  JoinImports(context, unexported, matcher, resolved);
-  if (resolved.empty()) return false;
+  const std::vector<const Symbol*> unjoined = JoinImports(context, unexported, matcher, resolved);
+  if (resolved.empty() && unjoined.empty()) return false;
   const auto is_replaced = [](Inst* inst) { return inst->Current() != inst; };
   // Functions first, so that a pointer can be followed into the callee.
   for (const auto& [use, definition] : resolved) {
@@ -62,6 +62,7 @@ bool Link(PassContext& context) {
     for (Inst*& variable : entry.interface) variable = variable->Current();
   }
   FitCalls(module);
+  CheckUnjoinedImports(context, unjoined);
   return true;
 }
 

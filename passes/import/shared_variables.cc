@@ -1,9 +1,12 @@
 #include "passes/import/shared_variables.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
+#include <set>
 #include <string_view>
 
+#include "core/analysis/call_graph.h"
 #include "core/ir/query.h"
 #include "passes/import/layout_comparer.h"
 
@@ -29,8 +32,8 @@ bool NeedsNoExport(const Module& module, const Inst* inst) {
          storage != spv::StorageClassGeneric && storage != spv::StorageClassPushConstant;
 }
 
-void JoinImports(PassContext& context, std::span<const Symbol* const> imports, TypeMatcher& matcher,
-                 std::vector<std::pair<Inst*, Inst*>>& resolved) {
+std::vector<const Symbol*> JoinImports(PassContext& context, std::span<const Symbol* const> imports,
+                                       TypeMatcher& matcher, std::vector<std::pair<Inst*, Inst*>>& resolved) {
   // Two stages may each have a `color` of their own.
   InstMap<bool> is_owned;
   for (const EntryPoint& entry : context.module().entry_points) {
@@ -46,6 +49,7 @@ void JoinImports(PassContext& context, std::span<const Symbol* const> imports, T
       first = symbol->inst;
     }
   }
+  std::set<std::string_view> unjoined_names;
   for (const Symbol* symbol : imports) {
     Inst* variable = symbol->inst;
     Inst* first = firsts[{symbol->name, StorageOf(variable)}];
@@ -61,10 +65,7 @@ void JoinImports(PassContext& context, std::span<const Symbol* const> imports, T
     const Inst* kept = Pointee(first->type());
     const Inst* own = Pointee(variable->type());
     if (IsLonger(first, variable) ? !matcher.Match(kept->arg(0), own->arg(0)) : !matcher.Match(kept, own)) {
-      // The host can bind one resource to both, but nothing can join Workgroup memory.
-      if (StorageOf(variable) == spv::StorageClassWorkgroup) {
-        context.Error(Code::kLinkConflict, variable, "`" + symbol->name + "` is imported with two types");
-      }
+      if (StorageOf(variable) == spv::StorageClassWorkgroup) unjoined_names.insert(symbol->name);
       continue;
     }
     for (const spv::Decoration promise : {spv::DecorationNonWritable, spv::DecorationNonReadable}) {
@@ -73,6 +74,33 @@ void JoinImports(PassContext& context, std::span<const Symbol* const> imports, T
     // At once, so that the next import is compared with the place that this one gives.
     CarryDecorations(context.module(), variable, first);
     resolved.emplace_back(variable, first);
+  }
+  std::vector<const Symbol*> unjoined;
+  std::ranges::copy_if(imports, std::back_inserter(unjoined), [&](const Symbol* symbol) {
+    return StorageOf(symbol->inst) == spv::StorageClassWorkgroup && unjoined_names.contains(symbol->name);
+  });
+  return unjoined;
+}
+
+void CheckUnjoinedImports(PassContext& context, std::span<const Symbol* const> imports) {
+  if (imports.empty()) return;
+  context.InvalidateAnalyses();
+  InstMap<const Symbol*> symbols;
+  for (const Symbol* symbol : imports) symbols[symbol->inst->Current()] = symbol;
+  for (const EntryPoint& entry : context.module().entry_points) {
+    std::map<std::string_view, const Symbol*> used;
+    const Symbol* second = nullptr;
+    for (const Function* function : context.call_graph().CallTree(entry.function)) {
+      function->ForEachInst([&](const Inst* inst) {
+        for (const Operand& operand : inst->operands()) {
+          const Symbol* symbol = operand.is_id() ? symbols.Get(operand.id()) : nullptr;
+          if (symbol && used.try_emplace(symbol->name, symbol).first->second != symbol) second = symbol;
+        }
+      });
+    }
+    if (second)
+      return context.Error(Code::kLinkConflict, second->inst->Current(),
+                           "`" + second->name + "` is imported with two types");
   }
 }
 

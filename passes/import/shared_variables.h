@@ -15,8 +15,13 @@ namespace spvlegal {
 bool NeedsNoExport(const Module& module, const Inst* inst);
 
 // Imports of one name that nothing exports are still one variable. Adds each to `resolved`, with the one that stays.
-void JoinImports(PassContext& context, std::span<const Symbol* const> imports, TypeMatcher& matcher,
-                 std::vector<std::pair<Inst*, Inst*>>& resolved);
+// Returns the imports of Workgroup memory whose types kept some of one name apart.
+std::vector<const Symbol*> JoinImports(PassContext& context, std::span<const Symbol* const> imports,
+                                       TypeMatcher& matcher, std::vector<std::pair<Inst*, Inst*>>& resolved);
+
+// The host can bind one resource to two variables, but nothing can join Workgroup memory. So it is an error if one
+// entry point uses two of these that have one name. Needs the calls to be resolved.
+void CheckUnjoinedImports(PassContext& context, std::span<const Symbol* const> imports);
 
 // What only a declaration says about the variable's place in the interface, or about who else sees it.
 void CarryDecorations(Module& module, const Inst* from, Inst* to);
