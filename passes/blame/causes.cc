@@ -29,6 +29,8 @@ const Inst* FindUnsizedMemory(const Side& in) {
       return IsStruct(inst->arg(0)) && is_unsized(inst->arg(0)) && !inst->arg(0)->Has(spv::DecorationBlock);
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
+    // The verifier does not know what a non-semantic instruction gives.
+    if (inst->op() == spv::OpExtInst) return is_unsized(inst->type());
     if (inst->op() != spv::OpVariable || !is_unsized(Pointee(inst->type()))) return false;
     if (StorageOf(inst) == spv::StorageClassUniformConstant && is_resource(Pointee(inst->type()))) return false;
     return DescriptorKindOf(inst).value_or(DescriptorKind::kOther) == DescriptorKind::kOther;
