@@ -21,9 +21,18 @@ bool IsStageVariable(const Inst* inst) {
 const Inst* FindUnsizedMemory(const Side& in) {
   TypeContains is_unsized(IsRuntimeArray);
   // A struct of resources may hold buffers and unbounded arrays, which the passes take out.
-  TypeContains is_resource([](const Inst* type) {
-    return IsReference(type) || type->Has(spv::DecorationBlock) || type->Has(spv::DecorationBufferBlock);
+  const auto is_block = [](const Inst* type) {
+    return type->Has(spv::DecorationBlock) || type->Has(spv::DecorationBufferBlock);
+  };
+  TypeContains is_resource([&](const Inst* type) { return IsReference(type) || is_block(type); });
+  TypeContains has_unsized_data([&](const Inst* type) {
+    return IsStruct(type) && !is_block(type) && std::ranges::any_of(type->operands(), [&](Operand member) {
+             return IsRuntimeArray(member.id()) && !is_resource(member.id());
+           });
   });
+  const auto is_taken_apart = [&](Inst* type) {
+    return !is_block(InnermostElement(type)) && is_resource(type) && !has_unsized_data(type);
+  };
   return in.Find([&](const Inst* inst) {
     if (inst->op() == spv::OpUntypedAccessChainKHR)
       return IsStruct(inst->arg(0)) && is_unsized(inst->arg(0)) && !inst->arg(0)->Has(spv::DecorationBlock);
@@ -32,7 +41,7 @@ const Inst* FindUnsizedMemory(const Side& in) {
     // The verifier does not know what a non-semantic instruction gives.
     if (inst->op() == spv::OpExtInst) return is_unsized(inst->type());
     if (inst->op() != spv::OpVariable || !is_unsized(Pointee(inst->type()))) return false;
-    if (StorageOf(inst) == spv::StorageClassUniformConstant && is_resource(Pointee(inst->type()))) return false;
+    if (StorageOf(inst) == spv::StorageClassUniformConstant && is_taken_apart(Pointee(inst->type()))) return false;
     return DescriptorKindOf(inst).value_or(DescriptorKind::kOther) == DescriptorKind::kOther;
   });
 }
