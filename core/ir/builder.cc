@@ -1,6 +1,7 @@
 #include "core/ir/builder.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "core/diagnostics/diagnostic.h"
@@ -230,6 +231,17 @@ Inst* Builder::Reshape(Inst* type, Inst* value) {
   parts.reserve(*count);
   for (uint32_t i = 0; i < *count; ++i) parts.emplace_back(Reshape(PartType(type, i), Extract(value, i)));
   return Construct(type, parts);
+}
+
+// A pointer type with that stride needs no 64-bit arithmetic, and one to words no capability. NVIDIA's compiler crashes
+// on an access through the result unless the cast after it changes the pointee.
+Inst* Builder::StepAddress(Inst* address, Inst* index, uint64_t stride, const Inst* pointee) {
+  if (stride == 0 || ConstantBits(index) == 0U) return address;
+  Inst* word = IsInt(pointee) && BitWidth(pointee) == 32 ? module_.FloatType(32) : module_.U32Type();
+  const std::array decorations = {module_.NewDecoration(spv::DecorationArrayStride, {Lit(stride)})};
+  Inst* type = module_.Intern(spv::OpTypePointer, nullptr, {Lit(spv::StorageClassPhysicalStorageBuffer), word},
+                              module_.NewAttributes({.decorations = decorations}));
+  return Emit(spv::OpPtrAccessChain, type, {Bitcast(type, address), index});
 }
 
 Inst* Builder::Local(Inst* pointee) {

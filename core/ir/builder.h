@@ -59,6 +59,9 @@ class Builder {
   // Copies part by part between types that differ only in names, layout or pointer types.
   Inst* Reshape(Inst* type, Inst* value);
 
+  // A device address `index * stride` bytes further on. The caller casts it to a pointer to `pointee`.
+  Inst* StepAddress(Inst* address, Inst* index, uint64_t stride, const Inst* pointee);
+
   // A Function variable at the top of the current function.
   Inst* Local(Inst* pointee);
   Inst* Load(Inst* pointer);

@@ -1,7 +1,6 @@
 #include "passes/abi/copies.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <utility>
 #include <vector>
@@ -224,13 +223,7 @@ class CopyLowering {
 
   Inst* ElementPointer(const Side& side, Inst* element, Inst* index) {
     Inst* type = module_.PointerType(StorageOf(side.pointer->type()), element);
-    if (IsOnDevice(side) && ConstantBits(index) != 0U) {
-      // A device address steps only by a given stride. It points to words meanwhile, as a byte needs a capability.
-      const std::array decorations = {module_.NewDecoration(spv::DecorationArrayStride, {Lit(layout_.Size(element))})};
-      Inst* strided = module_.Intern(spv::OpTypePointer, nullptr, {Lit(StorageOf(type)), module_.U32Type()},
-                                     module_.NewAttributes({.decorations = decorations}));
-      return b_.Bitcast(type, b_.Emit(spv::OpPtrAccessChain, strided, {b_.Bitcast(strided, side.pointer), index}));
-    }
+    if (IsOnDevice(side)) return b_.Bitcast(type, b_.StepAddress(side.pointer, index, layout_.Size(element), element));
     Inst* base = b_.Bitcast(type, side.pointer);
     return ConstantBits(index) == 0U ? base : b_.Emit(spv::OpPtrAccessChain, type, {base, index});
   }

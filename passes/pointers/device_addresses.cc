@@ -1,7 +1,6 @@
 #include "passes/pointers/device_addresses.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <string>
 #include <utility>
@@ -80,31 +79,25 @@ class Splitter {
     return false;
   }
 
-  // `pointer + index * stride`. A pointer type with that stride needs no 64-bit arithmetic.
-  Inst* Step(Inst* pointer, Inst* index, uint64_t stride) {
-    if (stride == 0 || ConstantBits(index) == 0U) return pointer;
-    const std::array decorations = {module_.NewDecoration(spv::DecorationArrayStride, {Lit(stride)})};
-    Inst* type = module_.Intern(spv::OpTypePointer, nullptr, {Lit(kDevice), module_.U32Type()},
-                                module_.NewAttributes({.decorations = decorations}));
-    return b_.Emit(spv::OpPtrAccessChain, type, {b_.Bitcast(type, pointer), index});
-  }
-
   void LowerChain(Inst* chain, Shape shape) {
     Inst* pointer = chain->arg(0);
+    const auto step = [&](Inst* index, uint64_t stride) {
+      pointer = b_.StepAddress(pointer, index, stride, Pointee(chain->type()));
+    };
     uint32_t operand = 1;
-    if (IsPtrAccessChain(chain->op()))
-      pointer = Step(pointer, chain->arg(operand++), layout_.PointerStride(pointer->type()));
+    if (IsPtrAccessChain(chain->op())) step(chain->arg(operand++), layout_.PointerStride(pointer->type()));
     uint64_t offset = 0;
     for (; operand < chain->size(); ++operand) {
       const uint64_t member = IsStruct(shape.type) ? ConstantBits(chain->arg(operand)).value_or(0) : 0;
       if (IsStruct(shape.type)) {
         offset += layout_.PartOffset(shape, member);
       } else {
-        pointer = Step(pointer, chain->arg(operand), layout_.Stride(shape));
+        step(chain->arg(operand), layout_.Stride(shape));
       }
       shape = Layout::Part(shape, member);
     }
-    module_.Rewrite(chain, spv::OpBitcast, {Step(pointer, module_.U32(1), offset)});
+    step(module_.U32(1), offset);
+    module_.Rewrite(chain, spv::OpBitcast, {pointer});
     if (chain->arg(0)->type() == chain->type()) module_.Rewrite(chain, spv::OpCopyObject, chain->operands());
     if (shape != Shape{shape.type}) matrix_shapes_[chain] = shape;
   }
@@ -126,7 +119,8 @@ class Splitter {
   }
 
   Inst* TransferLeaf(const Inst* access, Inst* type, uint64_t offset, Inst* stored) {
-    Inst* pointer = b_.Bitcast(module_.PointerType(kDevice, type), Step(access->arg(0), module_.U32(1), offset));
+    Inst* pointer =
+        b_.Bitcast(module_.PointerType(kDevice, type), b_.StepAddress(access->arg(0), module_.U32(1), offset, type));
     const uint32_t mask = stored ? 2 : 1;
     std::vector<Operand> operands = {pointer};
     if (stored) operands.emplace_back(stored);
