@@ -128,6 +128,8 @@ Inst* Retyper::MapAggregate(Inst* type) {
     Inst* length = part.id();
     if (obstacles_.Get(length)) {
       length = module_.U32(1);
+    } else if (mapped_.Get(length) && ConstantBits(length).value_or(0) > UINT32_MAX) {
+      length = module_.U32(UINT32_MAX);  // No index reaches further.
     } else if (mapped_.Get(length)) {
       Block* code = module_.NewBlock();
       builder_.AtEnd(code);
