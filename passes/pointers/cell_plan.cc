@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -229,10 +230,13 @@ CellPlan PlanCells(PassContext& context, TypeRules& rules, const Root& root, std
   CellPlan plan = planner.Plan(accesses);
   planner.AddLongCells(plan, accesses);
   plan.reach = root.payload_end;
+  const auto struct_end =
+      static_cast<int64_t>(IsStruct(root.type) ? context.layout().PaddedSize({root.type}) : Layout::kHuge);
   for (const Access& access : accesses) {
-    if (!access.offset.is_constant() || !access.is_certain) continue;
-    plan.reach =
-        std::max(plan.reach, access.offset.constant() + static_cast<int64_t>(context.layout().Size(access.shape)));
+    const std::optional<int64_t> reach = access.offset.Reach();
+    if (!reach || !access.is_certain || (*reach != 0 && access.offset.constant() < struct_end)) continue;
+    const auto size = static_cast<int64_t>(context.layout().Size(access.shape));
+    plan.reach = std::max(plan.reach, access.offset.constant() + *reach + size);
   }
   return plan;
 }

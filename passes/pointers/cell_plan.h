@@ -27,7 +27,8 @@ struct CellPlan {
   int64_t period = 0;       // 0: all offsets are constant, and there is no array.
   std::vector<Cell> cells;  // In order, and disjoint.
 
-  int64_t reach = 0;  // The end of the furthest access at a constant offset, or of an enum's payload.
+  // The end of an enum's payload, and of each access at a constant offset or within bounds past a struct.
+  int64_t reach = 0;
   // Set if some words are halves of cells of this type, which 64-bit atomics need.
   Inst* long_type = nullptr;
 

@@ -95,8 +95,12 @@ class FormChooser {
     Inst* type = root.type;
     // Vulkan has no arrays of arrays of descriptors.
     if (IsArray(type) && IsArray(type->arg(0))) {
-      type = module_.ArrayType(handle,
-                               PartCount(type) ? module_.Int(module_.U32Type(), layout_.Size(type) / size) : nullptr);
+      if (TypeContains(IsRuntimeArray)(type->arg(0))) {
+        return context_.Error(Code::kMalformed, root.variable,
+                              "`" + DisplayName(root.variable) + "` is an array of arrays without a length");
+      }
+      type = module_.ArrayType(
+          handle, has_open_length_(type) ? nullptr : module_.Int(module_.U32Type(), layout_.Size(type) / size));
     }
     Storage storage(b_, root, spv::StorageClassUniformConstant, type, nullptr);
     for (const Access& access : accesses) {
@@ -162,9 +166,10 @@ class FormChooser {
     const auto beyond = std::ranges::find_if(accesses, [&](const Access& access) {
       if (access.offset.is_constant()) return is_copied && Extends(root, access);
       if (is_copied && root.has_payload) return true;
+      if (!Extends(root, access)) return false;
+      if (access.offset.Reach()) return is_copied;
       // An index without a bound may also lead back from the end.
-      const bool stays_outside = access.offset.Reach().has_value() || MayEndInTag(root.type);
-      return stays_outside && Extends(root, access) && (is_copied || access.offset.constant() >= root.payload_end);
+      return MayEndInTag(root.type) && (is_copied || access.offset.constant() >= root.payload_end);
     });
     if (beyond == accesses.end()) return true;
     context_.Error(Code::kUnsupported, beyond->inst,
