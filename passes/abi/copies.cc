@@ -229,7 +229,9 @@ class CopyLowering {
   }
 
   Side AtPiece(const Side& side, const Piece& piece) {
-    Inst* pointer = ElementPointer(side, module_.IntType(8), module_.Int(module_.U32Type(), piece.offset));
+    Inst* offset = module_.Int(module_.U32Type(), piece.offset);
+    Inst* pointer = IsOnDevice(side) ? b_.StepAddress(side.pointer, offset, 1, piece.type)
+                                     : ElementPointer(side, module_.IntType(8), offset);
     return {b_.Bitcast(module_.PointerType(StorageOf(pointer->type()), piece.type), pointer),
             1U << std::countr_zero(piece.offset | std::max(side.alignment, 1U))};
   }
