@@ -95,11 +95,24 @@ class Mender {
       module_.Rewrite(exit, spv::OpBranch, {exit->arg(1)});
       changed_ = true;
     }
+    if (exit->op() == spv::OpSwitch) MendCases(exit);
     if (!merge) return;
     if (!CanHaveMerge(exit, merge)) {
       Erase(merge);
     } else if (merge->next() != exit) {
       Move(merge, block, exit);
+    }
+  }
+
+  // The bits above a narrow selector's are zeros, or copies of its sign.
+  void MendCases(Inst* branch) {
+    const Inst* type = branch->arg(0)->type();
+    const uint32_t width = BitWidth(type);
+    for (uint32_t i = 2; width < 32 && i < branch->size(); i += 2) {
+      const uint64_t bits = branch->literal(i) & LowBits(width);
+      const auto word = static_cast<uint32_t>(IsSigned(type) ? static_cast<uint64_t>(SignExtend(bits, width)) : bits);
+      changed_ |= word != branch->literal(i);
+      branch->set_operand(i, Lit(word));
     }
   }
 
