@@ -60,6 +60,12 @@ class Survey {
     module_.ForEachInst([&](const Inst* inst) {
       if (inst->op() == spv::OpArrayLength) uses_[Pointee(inst->arg(0)->type())] |= kFixed;
       if (inst->op() == spv::OpCopyLogical) Note(inst->arg(0)->type(), kFixed);
+      if (inst->op() == spv::OpCopyMemory && !module_.from_kernel) {
+        NoteTwins(Pointee(inst->arg(0)->type()), Pointee(inst->arg(1)->type()));
+      }
+      if (inst->op() == spv::OpSelect) {
+        for (const uint32_t i : {1, 2}) NoteTwins(inst->type(), inst->arg(i)->type());
+      }
       if (MakesItsOwnStruct(inst)) Note(inst->type(), kFixed);
     });
     // Holders come before their parts.
@@ -87,6 +93,13 @@ class Survey {
     if (!IsAggregate(type) || (uses_.Get(type) & use) != 0) return;
     uses_[type] |= use;
     for (uint32_t i = 0; i < (IsStruct(type) ? type->size() : 1); ++i) Note(type->arg(i), use);
+  }
+
+  // Later passes copy between them member by member.
+  void NoteTwins(const Inst* a, const Inst* b) {
+    if (a == b) return;
+    Note(a, kFixed);
+    Note(b, kFixed);
   }
 
   // A union may be declared without offsets, as one member and then its tag and its padding in bytes. If a view of that
