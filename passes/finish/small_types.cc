@@ -53,9 +53,13 @@ void SmallTypes::NoteType(const Inst* type, const Inst* where) {
   if (IsInt(type) && BitWidth(type) == 16) kinds = kInt16;
   if (IsFloat(type) && BitWidth(type) == 16 && type->size() == 1) kinds = kFloat16;
   if (kinds != 0) first_uses_[kinds / 2] = where;
+  const bool is_forward = IsPointer(type) && IsStruct(Pointee(type)) && type->index() < Pointee(type)->index();
+  uint8_t reached = kinds;
   for (const Operand& operand : type->operands()) {
     if (operand.is_id() && !IsPointer(type)) kinds |= kinds_.Get(operand.id());
+    if (operand.is_id() && !is_forward) reached |= reached_.Get(operand.id());
   }
+  if (reached != 0) reached_[type] = reached;
   if (kinds == 0) return;
   kinds_[type] = kinds;
   declared_ |= kinds;
@@ -70,9 +74,9 @@ void SmallTypes::NoteValue(const Inst* inst, const Inst* where) {
   for (const Operand& operand : inst->operands()) {
     if (operand.is_id()) note(operand.id()->type());
   }
-  if (inst->op() == spv::OpBitcast && IsPointer(inst->type()) && !IsAggregate(Pointee(inst->type()))) {
-    NeedArithmetic(kinds_.Get(Pointee(inst->type())), where);
-  }
+  // spirv-val takes a cast of a pointer for arithmetic on what it leads to.
+  if (inst->op() == spv::OpBitcast)
+    NeedArithmetic(reached_.Get(inst->type()) | reached_.Get(inst->arg(0)->type()), where);
   if (inst->op() == spv::OpCopyMemory) NeedArithmetic(kinds_.Get(Pointee(inst->arg(0)->type())), where);
 }
 

@@ -30,6 +30,7 @@ class SmallTypes {
 
   Requirements& requirements_;
   InstMap<uint8_t> kinds_;
+  InstMap<uint8_t> reached_;  // The same, and what lies behind pointers other than forward ones.
   bool any_ = false;
   uint8_t declared_ = 0;
   uint8_t stored_ = 0;
