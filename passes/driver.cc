@@ -63,7 +63,7 @@ class Driver {
 
   bool IsAlreadyLegal() {
     const bool is_legal = modules_.size() == 1 && (options_.passes.empty() || HasOnlyGraphs(modules_.front())) &&
-                          !NeedsPasses(modules_.front(), pass_options_) &&
+                          !NeedsPasses(modules_.front(), pass_options_) && !HasHugeType(modules_.front()) &&
                           khronos::IsValid(modules_.front(), environment());
     Lap("(is it legal?)");
     return is_legal;
@@ -139,6 +139,10 @@ class Driver {
     const bool ran_all = options_.passes.empty() || Contains(options_.passes, kAllPasses);
     // The optimizer crashes on what is not valid, and reflection makes no sense of it.
     if (!options_.optimize && !(ran_all ? options_.validate : options_.reflect)) return true;
+    if (HasHugeType(words)) {
+      throw FatalError(Code::kLimit, "a type is past the limit of " + std::to_string(kUnfoldedParts) +
+                                         " parts that can be validated");
+    }
     const std::optional<std::string> complaint = khronos::Validate(words, environment());
     Lap("(validate)");
     if (!complaint) return true;

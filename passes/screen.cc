@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "core/grammar/grammar.h"
@@ -91,6 +92,29 @@ bool HasOnlyGraphs(std::span<const uint32_t> words) {
     has_graph |= opcode == spv::OpGraphARM;
   }
   return has_graph;
+}
+
+bool HasHugeType(std::span<const uint32_t> words) {
+  std::unordered_map<uint32_t, uint64_t> parts;
+  for (size_t at = kHeaderWords; at < words.size();) {
+    const size_t count = words[at] >> spv::WordCountShift;
+    const uint32_t opcode = words[at] & spv::OpCodeMask;
+    if (count == 0 || count > words.size() - at || opcode == spv::OpFunction) return false;
+    const std::span<const uint32_t> inst = words.subspan(at, count);
+    at += count;
+    const size_t first_part = opcode == spv::OpTypePointer ? 3 : 2;
+    const bool has_parts = opcode == spv::OpTypeStruct || opcode == spv::OpTypeArray ||
+                           opcode == spv::OpTypeRuntimeArray || opcode == spv::OpTypePointer;
+    if (!has_parts || count <= first_part) continue;
+    uint64_t sum = 0;
+    for (const uint32_t part : inst.subspan(first_part)) {
+      const auto found = parts.find(part);
+      sum += 1 + (found == parts.end() ? 0 : found->second);
+    }
+    if (sum > kUnfoldedParts) return true;
+    parts[inst[1]] = sum;
+  }
+  return false;
 }
 
 bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options) {

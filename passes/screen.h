@@ -14,6 +14,12 @@ namespace spvlegal {
 // proves nothing. `words` has at least a header.
 bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options);
 
+inline constexpr uint64_t kUnfoldedParts = uint64_t{1} << 20;
+
+// Whether some type has more than kUnfoldedParts. spirv-val visits a shared part anew on each way to it, so
+// forty small structs can keep it busy for days.
+bool HasHugeType(std::span<const uint32_t> words);
+
 // Whether the module has data graphs (SPV_ARM_graph) and no functions, so that no pass has anything to work on.
 bool HasOnlyGraphs(std::span<const uint32_t> words);
 
