@@ -56,9 +56,15 @@ class Filler {
       changed |= operands.size() != global->size();
     }
     if (!changed) return global;
-    if (global->op() == spv::OpConstantComposite || global->op() == spv::OpSpecConstantComposite)
-      Complete(type, operands);
-    return module_.Intern(global->op(), type, operands, attributes);
+    spv::Op op = global->op();
+    // The fillers cannot repeat the one part.
+    if (IsStruct(type) &&
+        (op == spv::OpConstantCompositeReplicateEXT || op == spv::OpSpecConstantCompositeReplicateEXT)) {
+      operands.resize(global->type()->size(), Operand(operands[0]));
+      op = op == spv::OpConstantCompositeReplicateEXT ? spv::OpConstantComposite : spv::OpSpecConstantComposite;
+    }
+    if (op == spv::OpConstantComposite || op == spv::OpSpecConstantComposite) Complete(type, operands);
+    return module_.Intern(op, type, operands, attributes);
   }
 
   // Also spells out the offsets, since the members' sizes may have changed.

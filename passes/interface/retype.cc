@@ -1,7 +1,9 @@
 #include "passes/interface/retype.h"
 
+#include <string>
 #include <vector>
 
+#include "core/diagnostics/diagnostic.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 
@@ -22,6 +24,15 @@ Inst* Convert(Builder& b, Inst* type, Inst* value) {
   return b.ResizeInt(type, value, IsSigned(ScalarOf(value->type())));
 }
 
+Inst* PartOfConstant(Module& module, Inst* constant, uint32_t index) {
+  if (constant->op() == spv::OpSpecConstantOp) {
+    return module.Intern(spv::OpSpecConstantOp, PartType(constant->type(), index),
+                         {Lit(spv::OpCompositeExtract), constant, Lit(index)});
+  }
+  // A replicated one lists a single part.
+  return constant->arg(index % constant->size());
+}
+
 Inst* ConvertConstant(Module& module, Inst* type, Inst* constant) {
   if (constant->type() == type) return constant;
   if (constant->op() == spv::OpConstantNull || constant->op() == spv::OpUndef) return module.Null(type);
@@ -30,7 +41,7 @@ Inst* ConvertConstant(Module& module, Inst* type, Inst* constant) {
   if (const std::optional<uint64_t> bits = ConstantBits(constant)) {
     return module.Int(type, is_signed ? static_cast<uint64_t>(SignExtend(*bits, BitWidth(from))) : *bits);
   }
-  if (constant->op() != spv::OpConstantComposite && constant->op() != spv::OpSpecConstantComposite) {
+  if (IsScalar(from) || (IsVector(from) && constant->op() == spv::OpSpecConstantOp)) {
     if (IsInt(ScalarOf(from)) && IsInt(ScalarOf(type))) {
       if (BitWidth(from) == BitWidth(type)) {
         return module.Intern(spv::OpSpecConstantOp, type, {Lit(spv::OpIAdd), constant, module.Null(type)});
@@ -41,8 +52,14 @@ Inst* ConvertConstant(Module& module, Inst* type, Inst* constant) {
                          {Lit(spv::OpSelect), constant, module.Int(type, 1), module.Int(type, 0)});
   }
   std::vector<Operand> parts;
-  for (uint32_t i = 0; i < constant->size(); ++i) {
-    parts.emplace_back(ConvertConstant(module, PartType(type, i), constant->arg(i)));
+  const bool lists_parts = constant->op() == spv::OpConstantComposite || constant->op() == spv::OpSpecConstantComposite;
+  const uint64_t count = lists_parts ? constant->size() : PartCount(from).value_or(limits::kValueParts);
+  if (count >= limits::kValueParts) {
+    throw FatalError(Code::kLimit, "an initializer that has to be converted is past the limit of " +
+                                       std::to_string(limits::kValueParts) + " parts, or has no fixed length");
+  }
+  for (uint32_t i = 0; i < count; ++i) {
+    parts.emplace_back(ConvertConstant(module, PartType(type, i), PartOfConstant(module, constant, i)));
   }
   return module.Composite(type, parts);
 }
