@@ -53,8 +53,12 @@ const Inst* FindOpaqueStageVariable(const Side& in) {
   return in.Find([&](const Inst* inst) { return IsStageVariable(inst) && is_opaque(Pointee(inst->type())); });
 }
 
-// Members are built-ins only in a Block, and variables only as inputs or outputs.
+// Members are built-ins only in a Block, and variables only as inputs or outputs. None is a struct, or in a shader has
+// a width that the passes change.
 const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
+  TypeContains is_mistyped([&](const Inst* type) {
+    return IsStruct(type) || (!in.module().from_kernel && IsInt(type) && BitWidth(type) != 32);
+  });
   return in.Find([&](const Inst* inst) {
     if (inst->op() != spv::OpVariable) return false;
     const auto has_named = [&](const Inst* target) {
@@ -65,6 +69,7 @@ const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
     };
     const Inst* type = InnermostElement(Pointee(inst->type()));
     if (!IsStageVariable(inst)) return has_named(inst) || has_named(type);
+    if (has_named(inst) && is_mistyped(Pointee(inst->type()))) return true;
     return has_named(type) && !type->Has(spv::DecorationBlock);
   });
 }
