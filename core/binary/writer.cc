@@ -147,7 +147,11 @@ class Writer {
         if (is_pending && !IsType(operand.id())) stack.push_back(operand.id());
       }
       if (Inst* counter = CounterOf(inst); counter && ids_.Get(counter) == 0) stack.push_back(counter);
-      if (stack.size() > module_.instruction_limit) InternalError("a global is defined in terms of itself");
+      if (stack.size() > module_.instruction_limit) {
+        throw FatalError(
+            Code::kUnsupported,
+            "an initializer that leads back to its variable cannot be written before the pass `address-constants`");
+      }
       if (stack.size() != height) continue;
       stack.pop_back();
       if (ids_.Get(inst) == 0) WriteLeaf(inst);
