@@ -1,6 +1,7 @@
 #include "passes/blame/causes.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "core/analysis/direct_pointers.h"
@@ -96,6 +97,19 @@ const Inst* FindAddressWithoutLayout(const Side& in) {
   });
 }
 
+// The passes split copies, and hand their scopes on.
+const Inst* FindCopyWithScope(const Side& in, const Rule& rule) {
+  return in.Find([&](const Inst* inst) {
+    if (inst->op() != spv::OpCopyMemory && inst->op() != spv::OpCopyMemorySized) return false;
+    const auto is_named = [&](Operand operand) {
+      const std::optional<uint64_t> scope = operand.is_id() ? ConstantBits(operand.id()) : std::nullopt;
+      return scope &&
+             (*scope > spv::ScopeShaderCallKHR || rule.Names(grammar::Kind::kScope, static_cast<uint32_t>(*scope)));
+    };
+    return std::ranges::any_of(inst->operands().subspan(inst->op() == spv::OpCopyMemory ? 2 : 3), is_named);
+  });
+}
+
 // The verifier overlooks signs, which matter only if the instruction outlives the passes.
 const Inst* FindSignedResult(const Side& in, const Rule& rule) {
   // The OpenCL flavour has no signed types at all.
@@ -171,6 +185,9 @@ const Inst* FindCause(const Side& in, const Rule& rule) {
   if (rule.Names("BuiltIn")) return FindMisplacedBuiltIn(in, rule);
   if (rule.Names("in PhysicalStorageBuffer storage class") || rule.Names("OpPtrAccessChain must have a Base")) {
     return FindAddressWithoutLayout(in);
+  }
+  if (rule.Names("Scope") || rule.Names("scope")) {
+    if (const Inst* copy = FindCopyWithScope(in, rule)) return copy;
   }
   if (rule.Names("unsigned")) return FindSignedResult(in, rule);
   if (rule.Names("Can not be used with storage class")) {
