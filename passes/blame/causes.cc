@@ -54,12 +54,10 @@ const Inst* FindOpaqueStageVariable(const Side& in) {
   return in.Find([&](const Inst* inst) { return IsStageVariable(inst) && is_opaque(Pointee(inst->type())); });
 }
 
-// Members are built-ins only in a Block, and variables only as inputs or outputs. None is a struct, or in a shader has
-// a width that the passes change.
+// Members are built-ins only in a Block, and variables only as inputs or outputs. In a shader, the passes keep any type
+// of a built-in that is right.
 const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
-  TypeContains is_mistyped([&](const Inst* type) {
-    return IsStruct(type) || (!in.module().from_kernel && IsInt(type) && BitWidth(type) != 32);
-  });
+  const bool is_mistyped = !in.module().from_kernel && rule.Names("needs to be");
   return in.Find([&](const Inst* inst) {
     if (inst->op() != spv::OpVariable) return false;
     const auto has_named = [&](const Inst* target) {
@@ -69,8 +67,7 @@ const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
       });
     };
     const Inst* type = InnermostElement(Pointee(inst->type()));
-    if (!IsStageVariable(inst)) return has_named(inst) || has_named(type);
-    if (has_named(inst) && is_mistyped(Pointee(inst->type()))) return true;
+    if (is_mistyped || !IsStageVariable(inst)) return has_named(inst) || has_named(type);
     return has_named(type) && !type->Has(spv::DecorationBlock);
   });
 }
