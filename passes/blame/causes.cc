@@ -54,10 +54,9 @@ const Inst* FindOpaqueStageVariable(const Side& in) {
   return in.Find([&](const Inst* inst) { return IsStageVariable(inst) && is_opaque(Pointee(inst->type())); });
 }
 
-// Members are built-ins only in a Block, and variables only as inputs or outputs. In a shader, the passes keep any type
-// of a built-in that is right.
+// Members are built-ins only in a Block, and variables only as inputs or outputs. The passes keep any type of a
+// built-in that is right, and rebuild only a kernel's integer ones.
 const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
-  const bool is_mistyped = !in.module().from_kernel && rule.Names("needs to be");
   return in.Find([&](const Inst* inst) {
     if (inst->op() != spv::OpVariable) return false;
     const auto has_named = [&](const Inst* target) {
@@ -66,8 +65,9 @@ const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
                (rule.Names(grammar::Kind::kBuiltIn, each.operands[0].literal()) || rule.Names("BuiltIn members"));
       });
     };
-    const Inst* type = InnermostElement(Pointee(inst->type()));
-    if (is_mistyped || !IsStageVariable(inst)) return has_named(inst) || has_named(type);
+    Inst* type = InnermostElement(Pointee(inst->type()));
+    const bool is_rebuilt = in.module().from_kernel && IsInt(ScalarOf(type));
+    if ((rule.Names("needs to be") && !is_rebuilt) || !IsStageVariable(inst)) return has_named(inst) || has_named(type);
     return has_named(type) && !type->Has(spv::DecorationBlock);
   });
 }
