@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/analysis/direct_pointers.h"
@@ -35,8 +36,10 @@ const Inst* FindUnsizedMemory(const Side& in) {
     return !is_block(InnermostElement(type)) && is_resource(type) && !has_unsized_data(type);
   };
   return in.Find([&](const Inst* inst) {
-    if (inst->op() == spv::OpUntypedAccessChainKHR)
-      return IsStruct(inst->arg(0)) && is_unsized(inst->arg(0)) && !inst->arg(0)->Has(spv::DecorationBlock);
+    // The untyped instructions that stay in a module with descriptor heaps name their type.
+    for (const Operand& operand : inst->block() ? inst->operands() : std::span<const Operand>()) {
+      if (operand.is_id() && IsStruct(operand.id()) && is_unsized(operand.id()) && !is_block(operand.id())) return true;
+    }
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
     // The verifier does not know what a non-semantic instruction gives.
