@@ -5,13 +5,25 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/binary/word_stream.h"
 #include "core/grammar/grammar.h"
 #include "core/limits.h"
 
 namespace spvlegal {
 namespace {
 
-constexpr size_t kHeaderWords = 5;
+// Whether `is_it` holds of some instruction's opcode and further words. A broken length ends the search, with
+// `if_broken`.
+template <typename Predicate>
+bool AnyInstruction(std::span<const uint32_t> words, bool if_broken, Predicate is_it) {
+  for (size_t at = kHeaderWords; at < words.size();) {
+    const size_t count = words[at] >> spv::WordCountShift;
+    if (count == 0 || count > words.size() - at) return if_broken;
+    if (is_it(static_cast<spv::Op>(words[at] & spv::OpCodeMask), words.subspan(at + 1, count - 1))) return true;
+    at += count;
+  }
+  return false;
+}
 
 bool StartsWith(std::span<const uint32_t> string, std::string_view prefix) {
   return std::string_view(reinterpret_cast<const char*>(string.data()), string.size_bytes()).starts_with(prefix);
@@ -84,37 +96,29 @@ class Screen {
 }  // namespace
 
 bool HasOnlyGraphs(std::span<const uint32_t> words) {
-  bool has_graph = false;
-  for (size_t at = kHeaderWords; at < words.size() && words[at] >> spv::WordCountShift != 0;
-       at += words[at] >> spv::WordCountShift) {
-    const uint32_t opcode = words[at] & spv::OpCodeMask;
-    if (opcode == spv::OpFunction) return false;
-    has_graph |= opcode == spv::OpGraphARM;
-  }
-  return has_graph;
+  const auto has = [&](spv::Op wanted) {
+    return AnyInstruction(words, false, [wanted](spv::Op opcode, auto /*operands*/) { return opcode == wanted; });
+  };
+  return !has(spv::OpFunction) && has(spv::OpGraphARM);
 }
 
 bool HasHugeType(std::span<const uint32_t> words) {
   std::unordered_map<uint32_t, uint64_t> parts;
-  for (size_t at = kHeaderWords; at < words.size();) {
-    const size_t count = words[at] >> spv::WordCountShift;
-    const uint32_t opcode = words[at] & spv::OpCodeMask;
-    if (count == 0 || count > words.size() - at || opcode == spv::OpFunction) return false;
-    const std::span<const uint32_t> inst = words.subspan(at, count);
-    at += count;
-    const size_t first_part = opcode == spv::OpTypePointer ? 3 : 2;
+  uint64_t sum = 0;
+  AnyInstruction(words, false, [&](spv::Op opcode, std::span<const uint32_t> operands) {
+    const size_t first_part = opcode == spv::OpTypePointer ? 2 : 1;
     const bool has_parts = opcode == spv::OpTypeStruct || opcode == spv::OpTypeArray ||
                            opcode == spv::OpTypeRuntimeArray || opcode == spv::OpTypePointer;
-    if (!has_parts || count <= first_part) continue;
-    uint64_t sum = 0;
-    for (const uint32_t part : inst.subspan(first_part)) {
+    if (!has_parts || operands.size() <= first_part) return opcode == spv::OpFunction;
+    sum = 0;
+    for (const uint32_t part : operands.subspan(first_part)) {
       const auto found = parts.find(part);
       sum += 1 + (found == parts.end() ? 0 : found->second);
     }
-    if (sum > kUnfoldedParts) return true;
-    parts[inst[1]] = sum;
-  }
-  return false;
+    parts[operands[0]] = sum;
+    return sum > kUnfoldedParts;
+  });
+  return sum > kUnfoldedParts;
 }
 
 bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options) {
@@ -122,14 +126,8 @@ bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options) {
   const uint32_t bound = words[3];
   if (words[1] > options.target.NewestSpirv() || bound > limits::kIdBound) return true;
   Screen screen(bound, options);
-  for (size_t at = kHeaderWords; at < words.size();) {
-    const size_t count = words[at] >> spv::WordCountShift;
-    if (count == 0 || count > words.size() - at) return true;
-    if (screen.NeedsPasses(static_cast<spv::Op>(words[at] & spv::OpCodeMask), words.subspan(at + 1, count - 1)))
-      return true;
-    at += count;
-  }
-  return false;
+  return AnyInstruction(words, true,
+                        [&](spv::Op opcode, auto operands) { return screen.NeedsPasses(opcode, operands); });
 }
 
 }  // namespace spvlegal

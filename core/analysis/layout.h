@@ -44,6 +44,12 @@ class Layout {
   static Shape Part(const Shape& composite, uint64_t index);
   // Between the columns of a matrix, or between its rows if it is row-major.
   uint32_t MatrixStride(const Shape& matrix);
+  // The same without a matrix stride that is the default, so that shapes can be compared.
+  Shape Normalized(Shape shape) {
+    if (!shape.row_major && shape.matrix_stride != 0 && shape.matrix_stride == Alignment(shape.type))
+      shape.matrix_stride = 0;
+    return shape;
+  }
 
  private:
   struct StructLayout {

@@ -222,14 +222,10 @@ Inst* Builder::Reshape(Inst* type, Inst* value) {
   if (!IsAggregate(type)) return Bitcast(type, value);
   if (IsUnmarked(value, spv::OpUndef)) return module_.Undef(type);
   if (IsUnmarked(value, spv::OpConstantNull)) return module_.Null(type);
-  const std::optional<uint64_t> count = PartCount(type);
-  if (!count || *count > limits::kValueParts) {
-    throw FatalError(Code::kLimit, "an array that has to be copied element by element is past the limit of " +
-                                       std::to_string(limits::kValueParts) + " parts, or has no fixed length");
-  }
+  const uint32_t count = PartsToCopy(type);
   std::vector<Operand> parts;
-  parts.reserve(*count);
-  for (uint32_t i = 0; i < *count; ++i) parts.emplace_back(Reshape(PartType(type, i), Extract(value, i)));
+  parts.reserve(count);
+  for (uint32_t i = 0; i < count; ++i) parts.emplace_back(Reshape(PartType(type, i), Extract(value, i)));
   return Construct(type, parts);
 }
 

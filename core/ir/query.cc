@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "core/diagnostics/diagnostic.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/module.h"
+#include "core/limits.h"
 #include "spirv/unified1/OpenCL.std.h"
 
 namespace spvlegal {
@@ -27,6 +29,17 @@ std::optional<uint64_t> PartCount(const Inst* composite_type) {
     case spv::OpTypeMatrix: return composite_type->literal(1);
     default: return std::nullopt;
   }
+}
+
+void RefuseParts(std::string_view what) {
+  throw FatalError(Code::kLimit, std::string(what) + " is past the limit of " + std::to_string(limits::kValueParts) +
+                                     " parts, or has no fixed length");
+}
+
+uint32_t PartsToCopy(const Inst* composite_type, std::string_view what) {
+  const uint64_t count = PartCount(composite_type).value_or(UINT64_MAX);
+  if (count > limits::kValueParts) RefuseParts(what);
+  return static_cast<uint32_t>(count);
 }
 
 bool IsType(const Inst* inst) { return grammar::ClassOf(inst->op()) == grammar::OpClass::kType; }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/ir/inst.h"
 
@@ -31,6 +32,13 @@ inline bool IsRuntimeArray(const Inst* type) { return Is(type, spv::OpTypeRuntim
 inline bool IsArray(const Inst* type) { return Is(type, spv::OpTypeArray) || IsRuntimeArray(type); }
 inline bool IsAggregate(const Inst* type) { return IsStruct(type) || IsArray(type); }
 inline bool IsComposite(const Inst* type) { return IsAggregate(type) || IsVector(type) || IsMatrix(type); }
+inline bool IsBlock(const Inst* type) {
+  return type && (type->Has(spv::DecorationBlock) || type->Has(spv::DecorationBufferBlock));
+}
+// Whether an aggregate says where its own parts are.
+inline bool HasOwnLayout(const Inst* type) {
+  return IsAggregate(type) && (type->Has(spv::DecorationOffset, 0) || type->Has(spv::DecorationArrayStride));
+}
 inline bool IsPointer(const Inst* type) { return Is(type, spv::OpTypePointer); }
 inline bool IsSigned(const Inst* type) { return IsInt(type) && type->literal(1) != 0; }
 
@@ -61,12 +69,28 @@ inline bool IsOpenArray(const Inst* type) { return IsRuntimeArray(type) || IsSpe
 inline Inst* PartType(const Inst* composite_type, uint64_t index) {
   return composite_type->arg(IsStruct(composite_type) ? static_cast<uint32_t>(index) : 0);
 }
+// Ends the run: `what` has more than limits::kValueParts.
+[[noreturn]] void RefuseParts(std::string_view what);
+// PartCount() of a value that has to be taken apart. Refuses too many, and an unknown number.
+uint32_t PartsToCopy(const Inst* composite_type,
+                     std::string_view what = "an array that has to be copied element by element");
 
 // Constants.
 bool IsType(const Inst* inst);
 // Specialization constants and a module-level OpUndef included.
 bool IsConstant(const Inst* inst);
 bool IsSpecConstant(const Inst* inst);
+// It names one constant for all its parts.
+inline bool IsReplicated(const Inst* inst) {
+  return inst->op() == spv::OpConstantCompositeReplicateEXT || inst->op() == spv::OpSpecConstantCompositeReplicateEXT;
+}
+// A composite constant whose operands are its parts, which ListedPart() gives.
+inline bool ListsParts(const Inst* inst) {
+  return inst->op() == spv::OpConstantComposite || inst->op() == spv::OpSpecConstantComposite || IsReplicated(inst);
+}
+inline Inst* ListedPart(const Inst* constant, uint32_t index) {
+  return constant->arg(IsReplicated(constant) ? 0 : index);
+}
 // The bits of a scalar constant of up to 64 bits, zero-extended; a bool gives 0 or 1. None if it is specializable,
 // or a zombie, which must not be folded away.
 std::optional<uint64_t> ConstantBits(const Inst* inst);

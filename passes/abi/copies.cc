@@ -8,8 +8,8 @@
 #include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
-#include "passes/abi/memory_operands.h"
 
 namespace spvlegal {
 namespace {
@@ -40,16 +40,6 @@ bool IsByValue(const Inst* parameter) {
            return each.kind == spv::DecorationFuncParamAttr &&
                   each.operands[0].literal() == spv::FunctionParameterAttributeByVal;
          });
-}
-
-// Where the mask for the source starts. A lone mask is meant for both sides, but clang writes the target's alignment
-// in it, so it is not believed of the source.
-uint32_t SecondMask(const Inst* copy, uint32_t first) {
-  if (first >= copy->size()) return first;
-  const uint32_t with_operand = spv::MemoryAccessAlignedMask | spv::MemoryAccessMakePointerAvailableMask |
-                                spv::MemoryAccessMakePointerVisibleMask | spv::MemoryAccessAliasScopeINTELMaskMask |
-                                spv::MemoryAccessNoAliasINTELMaskMask;
-  return first + 1 + static_cast<uint32_t>(std::popcount(copy->literal(first) & with_operand));
 }
 
 class CopyLowering {
@@ -89,12 +79,13 @@ class CopyLowering {
       Inst* copy = copies_.back();
       b_.Before(copy);
       const bool is_sized = copy->op() == spv::OpCopyMemorySized;
-      const uint32_t mask = is_sized ? 3 : 2;
-      const Side target = {copy->arg(0), AlignedOperand(copy, mask)};
-      Side source = {copy->arg(1), AlignedOperand(copy, SecondMask(copy, mask))};
-      if (IsOnDevice(source) && SecondMask(copy, mask) >= copy->size()) source.alignment = target.alignment;
-      writes_ = ReadMemoryOperands(copy, mask);
-      reads_ = SecondMask(copy, mask) < copy->size() ? ReadMemoryOperands(copy, SecondMask(copy, mask)) : writes_;
+      const CopyOperands operands = CopyOperandsOf(copy);
+      writes_ = operands.target;
+      reads_ = operands.source;
+      const Side target = {copy->arg(0), writes_.alignment};
+      Side source = {copy->arg(1), reads_.alignment};
+      // clang writes the target's alignment in a lone mask, so it is believed of the source only where one is needed.
+      if (!operands.has_two_masks && !IsOnDevice(source)) source.alignment = 0;
       // LLVM has one flag for a whole copy, which may show in the first mask alone.
       reads_.flags |= writes_.flags & spv::MemoryAccessVolatileMask;
       Inst* type = Pointee(target.pointer->type());
@@ -242,8 +233,7 @@ class CopyLowering {
 
   Inst* WithOperands(Inst* access, MemoryOperands operands, uint32_t alignment) {
     operands.alignment = alignment;
-    AppendMemoryOperands(module_, access, operands);
-    return access;
+    return SetMemoryOperands(module_, access, operands);
   }
 
   Inst* Load(const Side& from) { return WithOperands(b_.Load(from.pointer), reads_, from.alignment); }

@@ -10,7 +10,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
-#include "passes/abi/memory_operands.h"
+#include "core/ir/memory_operands.h"
 
 namespace spvlegal {
 namespace {
@@ -82,9 +82,8 @@ class Flattener {
           leaf.path.insert(leaf.path.begin(), module_.U32(i));
           leaves.push_back(std::move(leaf));
         }
-        if (std::max<size_t>(leaves.size(), i + 1) <= limits::kValueParts) continue;
-        throw FatalError(Code::kLimit, "a value that holds pointers or handles is past the limit of " +
-                                           std::to_string(limits::kValueParts) + " parts, or has no fixed length");
+        if (std::max<size_t>(leaves.size(), i + 1) > limits::kValueParts)
+          RefuseParts("a value that holds pointers or handles");
       }
     }
     return leaves_.emplace(type, std::move(leaves)).first->second;
@@ -197,7 +196,7 @@ class Flattener {
     const spv::StorageClass storage = StorageOf(inst->arg(0)->type());
     Inst* whole = Pointee(inst->arg(0)->type()) == type ? inst->arg(0)
                                                         : b_.Bitcast(module_.PointerType(storage, type), inst->arg(0));
-    MemoryOperands operands = ReadMemoryOperands(inst, is_store ? 2 : 1);
+    MemoryOperands operands = MemoryOperandsOf(inst);
     const uint32_t alignment = operands.alignment;
     if (is_store) Collect(inst->arg(1), scratch_);
     size_t position = 0;
@@ -212,7 +211,7 @@ class Flattener {
       if (!is_store) scratch_.emplace_back(access);
       if (is_store) access->set_attributes(inst->attributes());
       if (alignment != 0) operands.alignment = 1U << std::countr_zero(leaf.offset | alignment);
-      AppendMemoryOperands(module_, access, operands);
+      SetMemoryOperands(module_, access, operands);
     }
     is_store ? inst->Erase() : Define(inst, scratch_);
   }

@@ -58,8 +58,7 @@ class Filler {
     if (!changed) return global;
     spv::Op op = global->op();
     // The fillers cannot repeat the one part.
-    if (IsStruct(type) &&
-        (op == spv::OpConstantCompositeReplicateEXT || op == spv::OpSpecConstantCompositeReplicateEXT)) {
+    if (IsStruct(type) && IsReplicated(global)) {
       operands.resize(global->type()->size(), Operand(operands[0]));
       op = op == spv::OpConstantCompositeReplicateEXT ? spv::OpConstantComposite : spv::OpSpecConstantComposite;
     }

@@ -23,22 +23,19 @@ bool IsStageVariable(const Inst* inst) {
 const Inst* FindUnsizedMemory(const Side& in) {
   TypeContains is_unsized(IsRuntimeArray);
   // A struct of resources may hold buffers and unbounded arrays, which the passes take out.
-  const auto is_block = [](const Inst* type) {
-    return type->Has(spv::DecorationBlock) || type->Has(spv::DecorationBufferBlock);
-  };
-  TypeContains is_resource([&](const Inst* type) { return IsReference(type) || is_block(type); });
+  TypeContains is_resource([&](const Inst* type) { return IsReference(type) || IsBlock(type); });
   TypeContains has_unsized_data([&](const Inst* type) {
-    return IsStruct(type) && !is_block(type) && std::ranges::any_of(type->operands(), [&](Operand member) {
+    return IsStruct(type) && !IsBlock(type) && std::ranges::any_of(type->operands(), [&](Operand member) {
              return IsRuntimeArray(member.id()) && !is_resource(member.id());
            });
   });
   const auto is_taken_apart = [&](Inst* type) {
-    return !is_block(InnermostElement(type)) && is_resource(type) && !has_unsized_data(type);
+    return !IsBlock(InnermostElement(type)) && is_resource(type) && !has_unsized_data(type);
   };
   return in.Find([&](const Inst* inst) {
     // The untyped instructions that stay in a module with descriptor heaps name their type.
     for (const Operand& operand : inst->block() ? inst->operands() : std::span<const Operand>()) {
-      if (operand.is_id() && IsStruct(operand.id()) && is_unsized(operand.id()) && !is_block(operand.id())) return true;
+      if (operand.is_id() && IsStruct(operand.id()) && is_unsized(operand.id()) && !IsBlock(operand.id())) return true;
     }
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);

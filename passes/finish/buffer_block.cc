@@ -15,7 +15,7 @@ Inst* Redecorated(Module& module, Inst* type, spv::Decoration block_kind) {
     operands[0] = Redecorated(module, type->arg(0), block_kind);
     return module.Intern(type->op(), nullptr, operands, type->attributes());
   }
-  if (!type->Has(spv::DecorationBlock) && !type->Has(spv::DecorationBufferBlock)) return type;
+  if (!IsBlock(type)) return type;
   std::vector<Decoration> decorations(type->decorations().begin(), type->decorations().end());
   for (Decoration& each : decorations) {
     if (each.kind == spv::DecorationBlock || each.kind == spv::DecorationBufferBlock) each.kind = block_kind;

@@ -5,6 +5,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/ir/builder.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -14,16 +15,12 @@ bool IsInWorkgroup(const Inst* pointer) {
   return IsPointer(pointer->type()) && StorageOf(pointer->type()) == spv::StorageClassWorkgroup;
 }
 
-// A logical pointer has lost its Aligned by now, so the scope is the mask's only operand.
 void Mark(Module& module, Inst* access) {
-  const bool is_load = access->op() == spv::OpLoad;
-  const uint32_t position = is_load ? 1 : 2;
-  const uint32_t flag = is_load ? spv::MemoryAccessMakePointerVisibleMask : spv::MemoryAccessMakePointerAvailableMask;
-  const uint32_t mask = position < access->size() ? access->literal(position) : 0;
-  if (!IsInWorkgroup(access->arg(0)) || (mask & flag) != 0) return;
-  access->Truncate(position);
-  module.AppendOperands(access,
-                        {Lit(mask | flag | spv::MemoryAccessNonPrivatePointerMask), module.U32(spv::ScopeWorkgroup)});
+  if (!IsInWorkgroup(access->arg(0))) return;
+  MemoryOperands operands = MemoryOperandsOf(access);
+  Inst*& scope = access->op() == spv::OpLoad ? operands.visible_scope : operands.available_scope;
+  if (!scope) scope = module.U32(spv::ScopeWorkgroup);
+  SetMemoryOperands(module, access, operands);
 }
 
 void OrderOutputs(Module& module, Inst* barrier) {
@@ -47,8 +44,8 @@ void MakeWorkgroupMemoryCoherent(Module& module) {
     if (inst->op() == spv::OpCopyMemory && inst->size() == 2 &&
         (IsInWorkgroup(inst->arg(0)) || IsInWorkgroup(inst->arg(1)))) {
       Inst* load = b.Before(inst).Load(inst->arg(1));
+      SplitCopy(module, inst, load, load);
       Mark(module, load);
-      module.Rewrite(inst, spv::OpStore, {inst->arg(0), load});
     }
     if (inst->op() == spv::OpLoad || inst->op() == spv::OpStore) Mark(module, inst);
   });

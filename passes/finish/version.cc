@@ -1,7 +1,6 @@
 #include "passes/finish/version.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/workgroup_size.h"
 #include "core/limits.h"
@@ -120,16 +120,10 @@ Inst* BroadcastEachOfQuad(Builder& b, const Inst* broadcast) {
 }
 
 // Before 1.4 one mask of memory operands serves both pointers.
-void SplitCopy(Builder& b, Inst* copy) {
-  const uint32_t mask = copy->literal(2);
-  const uint32_t with_operand = spv::MemoryAccessAlignedMask | spv::MemoryAccessMakePointerAvailableMask |
-                                spv::MemoryAccessMakePointerVisibleMask;
-  const uint32_t second = 3 + std::popcount(mask & with_operand);
-  if (second >= copy->size()) return;
+void KeepOneMask(Builder& b, Inst* copy) {
+  if (!CopyOperandsOf(copy).has_two_masks) return;
   Inst* load = b.Load(copy->arg(1));
-  b.module().AppendOperands(load, copy->operands().subspan(second));
-  copy->set_operand(1, load);
-  b.module().Rewrite(copy, spv::OpStore, copy->operands().first(second));
+  SplitCopy(b.module(), copy, load, load);
 }
 
 void SpellOut(Module& module, Inst* inst) {
@@ -140,7 +134,7 @@ void SpellOut(Module& module, Inst* inst) {
     case spv::OpSelect:
       return b.Replace(inst, IsHardToSpellOut(inst) ? SelectByBranch(b, inst)
                                                     : SelectByParts(b, inst->arg(0), inst->arg(1), inst->arg(2)));
-    case spv::OpCopyMemory: return SplitCopy(b, inst);
+    case spv::OpCopyMemory: return KeepOneMask(b, inst);
     case spv::OpGroupNonUniformBroadcast: return module.Rewrite(inst, spv::OpGroupNonUniformShuffle, inst->operands());
     case spv::OpGroupNonUniformQuadBroadcast: return b.Replace(inst, BroadcastEachOfQuad(b, inst));
     case spv::OpTerminateInvocation:

@@ -4,12 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/layout_comparer.h"
 #include "core/analysis/type_predicate.h"
 #include "core/analysis/uses.h"
 #include "core/ir/builder.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "passes/import/converter.h"
-#include "passes/import/layout_comparer.h"
 
 namespace spvlegal {
 namespace {
@@ -62,9 +63,8 @@ class AccessFitter {
       Inst* target = Pointee(inst->arg(0)->type());
       Inst* source = Pointee(inst->arg(1)->type());
       if (!matcher_.Match(target, source)) return;
-      Inst* value = converter_.Convert(b_, target, b_.Before(inst).Load(inst->arg(1)));
-      b_.module().Rewrite(inst, spv::OpStore, {inst->arg(0), value});
-      return;
+      Inst* load = b_.Before(inst).Load(inst->arg(1));
+      return SplitCopy(b_.module(), inst, load, converter_.Convert(b_, target, load));
     }
     if (inst->op() != spv::OpLoad && inst->op() != spv::OpStore) return;
     const View view = views_.Get(inst->arg(0));
@@ -154,8 +154,7 @@ class AccessFitter {
   LayoutComparer comparer_;
   Builder b_;
   Converter converter_;
-  TypeContains has_layout_{
-      [](const Inst* type) { return type->Has(spv::DecorationOffset, 0) || type->Has(spv::DecorationArrayStride); }};
+  TypeContains has_layout_{HasOwnLayout};
   InstMap<View> views_;
   std::vector<std::pair<Inst*, Inst*>> work_;  // Pointers, each with the type that it really leads to.
 };

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "core/analysis/call_graph.h"
+#include "core/analysis/layout_comparer.h"
 #include "core/ir/query.h"
-#include "passes/import/layout_comparer.h"
 
 namespace spvlegal {
 namespace {

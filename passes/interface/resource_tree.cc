@@ -12,8 +12,7 @@ namespace {
 // A handle, a buffer, a pointer that stands for one, or an array of these.
 bool IsResource(Inst* type) {
   const Inst* element = InnermostElement(type);
-  return IsHandle(element) || IsLogicalPointer(element) || element->Has(spv::DecorationBlock) ||
-         element->Has(spv::DecorationBufferBlock);
+  return IsHandle(element) || IsLogicalPointer(element) || IsBlock(element);
 }
 
 std::string MemberName(const Inst* type, uint32_t member) {

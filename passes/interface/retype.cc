@@ -29,8 +29,7 @@ Inst* PartOfConstant(Module& module, Inst* constant, uint32_t index) {
     return module.Intern(spv::OpSpecConstantOp, PartType(constant->type(), index),
                          {Lit(spv::OpCompositeExtract), constant, Lit(index)});
   }
-  // A replicated one lists a single part.
-  return constant->arg(index % constant->size());
+  return ListedPart(constant, index);
 }
 
 Inst* ConvertConstant(Module& module, Inst* type, Inst* constant) {
@@ -52,12 +51,8 @@ Inst* ConvertConstant(Module& module, Inst* type, Inst* constant) {
                          {Lit(spv::OpSelect), constant, module.Int(type, 1), module.Int(type, 0)});
   }
   std::vector<Operand> parts;
-  const bool lists_parts = constant->op() == spv::OpConstantComposite || constant->op() == spv::OpSpecConstantComposite;
-  const uint64_t count = lists_parts ? constant->size() : PartCount(from).value_or(limits::kValueParts);
-  if (count >= limits::kValueParts) {
-    throw FatalError(Code::kLimit, "an initializer that has to be converted is past the limit of " +
-                                       std::to_string(limits::kValueParts) + " parts, or has no fixed length");
-  }
+  const bool lists_all = ListsParts(constant) && !IsReplicated(constant);
+  const uint32_t count = lists_all ? constant->size() : PartsToCopy(from, "an initializer that has to be converted");
   for (uint32_t i = 0; i < count; ++i) {
     parts.emplace_back(ConvertConstant(module, PartType(type, i), PartOfConstant(module, constant, i)));
   }

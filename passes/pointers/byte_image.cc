@@ -15,9 +15,9 @@ ByteImage::ByteImage(Module& module, Layout& layout, Inst* constant)
 void ByteImage::Write(const Shape& shape, const Inst* constant, int64_t offset) {
   // Constants that share their parts can describe far more bytes than the file has.
   if (budget_-- == 0) throw FatalError(Code::kLimit, "an initializer expands past the output growth limit");
-  if (constant->op() == spv::OpConstantComposite || constant->op() == spv::OpConstantCompositeReplicateEXT) {
+  if (ListsParts(constant) && !IsSpecConstant(constant)) {
     for (uint32_t i = 0; i < PartCount(shape.type).value_or(0); ++i) {
-      Write(Layout::Part(shape, i), constant->arg(i % constant->size()),
+      Write(Layout::Part(shape, i), ListedPart(constant, i),
             offset + static_cast<int64_t>(layout_.PartOffset(shape, i)));
     }
     return;

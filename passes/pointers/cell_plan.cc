@@ -99,10 +99,7 @@ class Planner {
   }
 
   void AddPieces(const Shape& shape, int64_t offset, bool is_picky) {
-    if (budget_-- == 0) {
-      throw FatalError(Code::kLimit, "a load or store that has to be taken apart is past the limit of " +
-                                         std::to_string(limits::kValueParts) + " parts");
-    }
+    if (budget_-- == 0) RefuseParts("a load or store that has to be taken apart");
     Inst* type = shape.type;
     const int64_t position = Congruence::Of(offset, plan_.period).first;
     const auto size = static_cast<int64_t>(layout_.Size(shape));

@@ -8,6 +8,7 @@
 
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
+#include "core/ir/memory_operands.h"
 #include "passes/pointers/device_operations.h"
 #include "passes/pointers/resources.h"
 #include "passes/pointers/storage.h"
@@ -105,10 +106,7 @@ class Splitter {
   // Stores `stored`, or loads if it is null.
   Inst* Transfer(const Inst* access, const Shape& shape, uint64_t offset, Inst* stored) {
     Inst* type = shape.type;
-    if (budget_-- == 0 || IsOpenArray(type)) {
-      throw FatalError(Code::kLimit, "a load or store that has to be taken apart is past the limit of " +
-                                         std::to_string(limits::kValueParts) + " parts, or has no fixed length");
-    }
+    if (budget_-- == 0 || IsOpenArray(type)) RefuseParts("a load or store that has to be taken apart");
     if (!IsAggregate(type) && !IsMatrix(type) && !shape.row_major) return TransferLeaf(access, type, offset, stored);
     std::vector<Operand> parts;
     for (uint32_t i = 0; i < PartCount(type).value_or(0); ++i) {
@@ -121,14 +119,12 @@ class Splitter {
   Inst* TransferLeaf(const Inst* access, Inst* type, uint64_t offset, Inst* stored) {
     Inst* pointer =
         b_.Bitcast(module_.PointerType(kDevice, type), b_.StepAddress(access->arg(0), module_.U32(1), offset, type));
-    const uint32_t mask = stored ? 2 : 1;
-    std::vector<Operand> operands = {pointer};
-    if (stored) operands.emplace_back(stored);
-    operands.insert(operands.end(), access->operands().begin() + mask, access->operands().end());
-    if (const uint32_t alignment = AlignedOperand(access, mask)) {
-      operands[mask + 1] = Lit(std::max(1U << std::countr_zero(offset | alignment), layout_.Alignment(ScalarOf(type))));
+    MemoryOperands operands = MemoryOperandsOf(access);
+    if (operands.alignment != 0) {
+      operands.alignment =
+          std::max(1U << std::countr_zero(offset | operands.alignment), layout_.Alignment(ScalarOf(type)));
     }
-    Inst* copy = b_.Emit(access->op(), stored ? nullptr : type, operands);
+    Inst* copy = SetMemoryOperands(module_, stored ? b_.Store(pointer, stored) : b_.Load(pointer), operands);
     return stored ? nullptr : copy;
   }
 

@@ -15,12 +15,6 @@
 namespace spvlegal {
 namespace {
 
-bool ListsParts(const Inst* constant) {
-  const spv::Op op = constant->op();
-  return op == spv::OpConstantComposite || op == spv::OpSpecConstantComposite ||
-         op == spv::OpConstantCompositeReplicateEXT || op == spv::OpSpecConstantCompositeReplicateEXT;
-}
-
 class Lowerer {
  public:
   explicit Lowerer(PassContext& context) : module_(context.module()), layout_(context.layout()), b_(module_) {}
@@ -113,14 +107,10 @@ class Lowerer {
     if (IsPointer(type)) {
       return computed_[constant] = b_.Emit(spv::OpConvertUToPtr, type, {module_.Null(module_.IntType(64))});
     }
-    const uint64_t count = PartCount(type).value_or(limits::kValueParts);
-    if (count >= limits::kValueParts) {
-      throw FatalError(Code::kLimit, "a constant that holds null device addresses is past the limit of " +
-                                         std::to_string(limits::kValueParts) + " parts, or has no fixed length");
-    }
+    const uint32_t count = PartsToCopy(type, "a constant that holds null device addresses");
     std::vector<Operand> parts;
     for (uint32_t i = 0; i < count; ++i) {
-      parts.emplace_back(Compute(is_null ? module_.Null(PartType(type, i)) : constant->arg(i % constant->size())));
+      parts.emplace_back(Compute(is_null ? module_.Null(PartType(type, i)) : ListedPart(constant, i)));
     }
     return computed_[constant] = b_.Emit(spv::OpCompositeConstruct, type, parts);
   }

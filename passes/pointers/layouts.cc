@@ -69,9 +69,7 @@ class Retyper {
 
   Inst* ConstantAs(Inst* type, Inst* constant) {
     if (constant->type() == type) return constant;
-    const bool is_replicated = constant->op() == spv::OpConstantCompositeReplicateEXT ||
-                               constant->op() == spv::OpSpecConstantCompositeReplicateEXT;
-    if (is_replicated && type->op() == constant->type()->op() && type->size() == constant->type()->size()) {
+    if (IsReplicated(constant) && type->op() == constant->type()->op() && type->size() == constant->type()->size()) {
       return module_.Intern(constant->op(), type, {ConstantAs(PartType(type, 0), constant->arg(0))});
     }
     if (constant->op() != spv::OpConstantComposite && constant->op() != spv::OpSpecConstantComposite)

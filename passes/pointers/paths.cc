@@ -7,10 +7,6 @@
 namespace spvlegal {
 namespace {
 
-bool HasOwnLayout(const Inst* type) {
-  return IsAggregate(type) && (type->Has(spv::DecorationOffset, 0) || type->Has(spv::DecorationArrayStride));
-}
-
 bool HaveSameMatrixLayout(const Shape& a, const Shape& b) {
   return a.matrix_stride == b.matrix_stride && a.row_major == b.row_major;
 }
@@ -23,22 +19,17 @@ PathId Paths::Start(Inst* root_type) {
   return entry->second;
 }
 
-Shape Paths::Normalized(Shape shape) {
-  if (!shape.row_major && shape.matrix_stride == layout_.Alignment(shape.type)) shape.matrix_stride = 0;
-  return shape;
-}
-
 PathId Paths::Step(PathId from, uint32_t member) {
   if (from <= kClashingPath) return from;
   const Shape whole = nodes_[from].shape;
   if (!IsStruct(whole.type)) member = kNoMember;
   const auto [entry, is_new] = ids_.try_emplace((uint64_t{from} << 32) | member, static_cast<PathId>(nodes_.size()));
-  if (is_new) nodes_.push_back({from, member, Normalized(Layout::Part(whole, member))});
+  if (is_new) nodes_.push_back({from, member, layout_.Normalized(Layout::Part(whole, member))});
   return entry->second;
 }
 
 PathId Paths::Floating(Shape shape) {
-  shape = Normalized(shape);
+  shape = layout_.Normalized(shape);
   return shape == Shape{shape.type} ? kLostPath : Detached(shape);
 }
 
@@ -49,28 +40,14 @@ PathId Paths::Detached(const Shape& shape) {
   return entry->second;
 }
 
-Paths::Likeness Paths::Compare(Inst* a, Inst* b) {
-  if (a == b) return Likeness::kSamePlaces;
-  if (!IsAggregate(a) || !Is(b, a->op()) || PartCount(a) != PartCount(b)) return Likeness::kOtherParts;
-  if (const auto known = likenesses_.find(PairKey(a, b)); known != likenesses_.end()) return known->second;
-  Likeness likeness = Likeness::kSamePlaces;
-  for (uint32_t i = 0; i < (IsStruct(a) ? a->size() : 1); ++i) {
-    const uint32_t part = IsStruct(a) ? i : 1;
-    const bool is_moved = layout_.PartOffset({a}, part) != layout_.PartOffset({b}, part) ||
-                          !HaveSameMatrixLayout(Normalized(Layout::Part({a}, i)), Normalized(Layout::Part({b}, i)));
-    likeness = std::max({likeness, Compare(a->arg(i), b->arg(i)), is_moved ? Likeness::kOtherPlaces : likeness});
-  }
-  return likenesses_[PairKey(a, b)] = likeness;
-}
-
 PathId Paths::Join(PathId a, PathId b) {
   if (a == b || a == kNoPath || b == kNoPath) return std::max(a, b);
   const Shape first = nodes_[a].shape;
   const Shape second = nodes_[b].shape;
-  const Likeness likeness = Compare(first.type, second.type);
-  if (likeness == Likeness::kOtherPlaces) return kClashingPath;
+  const uint8_t differences = comparer_.Differences({first.type}, {second.type});
+  if (differences == LayoutComparer::kPlaces) return kClashingPath;
   // The pointer's own type may be a twin that does not tell this layout. Always the older type, so that joins settle.
-  if (likeness == Likeness::kSamePlaces && HasOwnLayout(first.type) && HasOwnLayout(second.type) &&
+  if (differences == 0 && HasOwnLayout(first.type) && HasOwnLayout(second.type) &&
       HaveSameMatrixLayout(first, second)) {
     return Detached(first.type->index() < second.type->index() ? first : second);
   }

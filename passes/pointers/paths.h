@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/analysis/layout.h"
+#include "core/analysis/layout_comparer.h"
 
 namespace spvlegal {
 
@@ -24,7 +25,7 @@ inline constexpr PathId kClashingPath = 2;
 // C does not, so in a kernel all paths are lost.
 class Paths {
  public:
-  explicit Paths(Layout& layout) : layout_(layout) {}
+  explicit Paths(Layout& layout) : layout_(layout), comparer_(layout) {}
 
   PathId Start(Inst* root_type);
   // `member` counts only in a struct.
@@ -51,22 +52,17 @@ class Paths {
     Shape shape;
   };
 
-  // Of two types: whether they have the same parts, and if so, in the same places.
-  enum class Likeness : uint8_t { kSamePlaces, kOtherPlaces, kOtherParts };
-
-  Likeness Compare(Inst* a, Inst* b);
   bool IsElement(PathId path) const { return nodes_[path].parent != kNoPath && nodes_[path].member == kNoMember; }
   bool MayLeaveItsMember(PathId element) const;
   bool IsTwin(const Inst* held, const Inst* pointee);
-  Shape Normalized(Shape shape);
   PathId Detached(const Shape& shape);
 
   Layout& layout_;
+  LayoutComparer comparer_;
   std::vector<Node> nodes_ = {{}, {}, {}};
   std::unordered_map<uint64_t, PathId> ids_;
   std::map<std::tuple<uint32_t, uint32_t, bool>, PathId> floating_ids_;
   std::unordered_map<uint64_t, bool> twins_;
-  std::unordered_map<uint64_t, Likeness> likenesses_;
 };
 
 }  // namespace spvlegal

@@ -36,8 +36,6 @@ spv::Capability NarrowStorage(const Inst* variable, uint32_t width) {
 
 }  // namespace
 
-bool IsBlock(const Inst* type) { return type->Has(spv::DecorationBlock) || type->Has(spv::DecorationBufferBlock); }
-
 bool IsArrayOfBlocks(const Inst* type) {
   return IsArray(type) && PartCount(type) && !type->Has(spv::DecorationArrayStride) &&
          (IsBlock(type->arg(0)) || IsArrayOfBlocks(type->arg(0)));

@@ -24,7 +24,6 @@ bool IsNestedBufferArray(const Inst* variable);
 Inst* ContentType(const Inst* variable);
 // The type of an array of buffers once each of them holds `content`. It has one dimension.
 Inst* BufferArrayOf(Module& module, const Inst* variable, Inst* content);
-bool IsBlock(const Inst* type);
 // Whether it is an array of fixed length and without a stride, of Blocks or of such arrays.
 bool IsArrayOfBlocks(const Inst* type);
 // How many of `buffer` a type is made of. 0 if it is no such buffer, nor an array of a fixed number of them.

@@ -22,11 +22,7 @@ Inst* TransferBlocks(Builder& b, const Inst* access, Inst* pointer, Inst* stored
     if (stored) operands[1] = stored;
     return b.Emit(access->op(), stored ? nullptr : type, operands);
   }
-  const uint64_t count = PartCount(type).value_or(0);
-  if (count >= limits::kValueParts) {
-    throw FatalError(Code::kLimit, "a copy of an array of buffers is past the limit of " +
-                                       std::to_string(limits::kValueParts) + " parts");
-  }
+  const uint32_t count = PartsToCopy(type, "a copy of an array of buffers");
   std::vector<Operand> parts;
   for (uint32_t i = 0; i < count; ++i) {
     Inst* element = b.AccessChain(pointer, {b.module().U32(i)});

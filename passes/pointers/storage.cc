@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "passes/pointers/resources.h"
 
@@ -76,29 +77,18 @@ Inst* Storage::ViewElement(const Access& access, Inst* scalar, Inst* index) {
   return ChainInto(view, access, {module_.U32(0), index});
 }
 
-void Storage::AppendMemoryOperands(const Access& access) {
-  const Inst* inst = access.inst;
-  const uint32_t position = access.kind == AccessKind::kStore ? 2 : 1;
-  if (position >= inst->size()) return;
-  const uint32_t given = inst->literal(position);
-  const uint32_t scoped = spv::MemoryAccessMakePointerAvailableMask | spv::MemoryAccessMakePointerVisibleMask;
-  uint32_t kept = given & (spv::MemoryAccessVolatileMask | spv::MemoryAccessNontemporalMask);
-  if (is_shared()) kept |= given & (scoped | spv::MemoryAccessNonPrivatePointerMask);
-  // A read-modify-write of a word loads on behalf of a store, but only in memory that is not shared.
-  if (kept != 0) operands_.emplace_back(Lit(kept));
-  if ((kept & scoped) != 0) operands_.emplace_back(inst->arg(position + (AlignedOperand(inst, position) != 0 ? 2 : 1)));
+// A read-modify-write of a word loads on behalf of a store, but only in memory that is not shared.
+Inst* Storage::WithOperandsOf(const Access& access, Inst* inst) {
+  MemoryOperands operands = MemoryOperandsOf(access.inst);
+  operands.alignment = 0;
+  if (!is_shared()) operands = {.flags = operands.flags & ~uint32_t{spv::MemoryAccessNonPrivatePointerMask}};
+  return SetMemoryOperands(module_, inst, operands);
 }
 
-Inst* Storage::Load(const Access& access, Inst* pointer) {
-  operands_.assign(1, pointer);
-  AppendMemoryOperands(access);
-  return b_.Emit(spv::OpLoad, Pointee(pointer->type()), operands_);
-}
+Inst* Storage::Load(const Access& access, Inst* pointer) { return WithOperandsOf(access, b_.Load(pointer)); }
 
 void Storage::Store(const Access& access, Inst* pointer, Inst* value) {
-  operands_ = {pointer, value};
-  AppendMemoryOperands(access);
-  b_.Emit(spv::OpStore, nullptr, operands_);
+  WithOperandsOf(access, b_.Store(pointer, value));
 }
 
 }  // namespace spvlegal

@@ -37,7 +37,7 @@ class Storage {
   Inst* Variable(const Access& access);
   Inst* WholeType(Inst* content);
   Inst* ChainInto(Inst* variable, const Access& access, Operands indices);
-  void AppendMemoryOperands(const Access& access);
+  Inst* WithOperandsOf(const Access& access, Inst* inst);
 
   Builder& b_;
   Module& module_;

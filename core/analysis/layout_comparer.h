@@ -1,5 +1,5 @@
-#ifndef SPVLEGAL_PASSES_IMPORT_LAYOUT_COMPARER_H_
-#define SPVLEGAL_PASSES_IMPORT_LAYOUT_COMPARER_H_
+#ifndef SPVLEGAL_CORE_ANALYSIS_LAYOUT_COMPARER_H_
+#define SPVLEGAL_CORE_ANALYSIS_LAYOUT_COMPARER_H_
 
 #include <cstdint>
 #include <unordered_map>
@@ -29,4 +29,4 @@ class LayoutComparer {
 
 }  // namespace spvlegal
 
-#endif  // SPVLEGAL_PASSES_IMPORT_LAYOUT_COMPARER_H_
+#endif  // SPVLEGAL_CORE_ANALYSIS_LAYOUT_COMPARER_H_

@@ -1,4 +1,4 @@
-#include "passes/import/layout_comparer.h"
+#include "core/analysis/layout_comparer.h"
 
 #include "core/ir/query.h"
 
@@ -13,7 +13,7 @@ bool HaveSameLength(const Inst* a, const Inst* b) {
 }  // namespace
 
 uint8_t LayoutComparer::Differences(const Shape& a, const Shape& b) {
-  if (a.type == b.type) return a == b ? 0 : kPlaces;
+  if (a.type == b.type) return layout_.Normalized(a) == layout_.Normalized(b) ? 0 : kPlaces;
   if (IsPointer(a.type) && IsPointer(b.type)) return IsLogicalPointer(a.type) == IsLogicalPointer(b.type) ? 0 : kParts;
   uint8_t found = 0;
   if (IsArray(a.type) && IsArray(b.type)) {
