@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "core/binary/word_stream.h"
@@ -93,6 +94,49 @@ class Screen {
   bool bindless_ = false;  // Handles are plain data then.
 };
 
+class TypeSizes {
+ public:
+  bool IsHuge(spv::Op opcode, std::span<const uint32_t> operands) {
+    if (operands.size() < 2) return false;
+    const uint64_t count = operands.size() > 2 ? operands[2] : 1;
+    Size size = {0, 0};
+    switch (opcode) {
+      case spv::OpConstant: lengths_[operands[1]] = count; return false;
+      case spv::OpTypeVector:
+      case spv::OpTypeMatrix: Add(size, operands[1], count); break;
+      case spv::OpTypeArray: Add(size, operands[1], lengths_.contains(count) ? lengths_[count] : 1); break;
+      case spv::OpTypeRuntimeArray: Add(size, operands[1], 1); break;
+      case spv::OpTypeStruct:
+        for (const uint32_t member : operands.subspan(1)) Add(size, member, 1);
+        break;
+      case spv::OpTypePointer: {
+        Add(size, operands.back(), 1);
+        const bool has_locations = operands[1] == spv::StorageClassInput || operands[1] == spv::StorageClassOutput;
+        if (std::exchange(size.scalars, 1) > kUnfoldedParts && has_locations) return true;
+        break;
+      }
+      default: return false;
+    }
+    sizes_[operands[0]] = size;
+    return size.parts > kUnfoldedParts;
+  }
+
+ private:
+  struct Size {
+    uint64_t parts = 0;  // An array's element counts once.
+    uint64_t scalars = 1;
+  };
+
+  void Add(Size& whole, uint32_t type, uint64_t count) {
+    const Size part = sizes_[type];
+    whole.parts += 1 + part.parts;
+    whole.scalars = std::min(whole.scalars + part.scalars * count, kUnfoldedParts + 1);
+  }
+
+  std::unordered_map<uint32_t, Size> sizes_;
+  std::unordered_map<uint64_t, uint64_t> lengths_;
+};
+
 }  // namespace
 
 bool HasOnlyGraphs(std::span<const uint32_t> words) {
@@ -103,22 +147,13 @@ bool HasOnlyGraphs(std::span<const uint32_t> words) {
 }
 
 bool HasHugeType(std::span<const uint32_t> words) {
-  std::unordered_map<uint32_t, uint64_t> parts;
-  uint64_t sum = 0;
-  AnyInstruction(words, false, [&](spv::Op opcode, std::span<const uint32_t> operands) {
-    const size_t first_part = opcode == spv::OpTypePointer ? 2 : 1;
-    const bool has_parts = opcode == spv::OpTypeStruct || opcode == spv::OpTypeArray ||
-                           opcode == spv::OpTypeRuntimeArray || opcode == spv::OpTypePointer;
-    if (!has_parts || operands.size() <= first_part) return opcode == spv::OpFunction;
-    sum = 0;
-    for (const uint32_t part : operands.subspan(first_part)) {
-      const auto found = parts.find(part);
-      sum += 1 + (found == parts.end() ? 0 : found->second);
-    }
-    parts[operands[0]] = sum;
-    return sum > kUnfoldedParts;
+  TypeSizes sizes;
+  bool found = false;
+  AnyInstruction(words, false, [&](spv::Op opcode, auto operands) {
+    found = sizes.IsHuge(opcode, operands);
+    return found || opcode == spv::OpFunction;
   });
-  return sum > kUnfoldedParts;
+  return found;
 }
 
 bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options) {

@@ -17,7 +17,8 @@ bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options);
 inline constexpr uint64_t kUnfoldedParts = uint64_t{1} << 20;
 
 // Whether some type has more than kUnfoldedParts. spirv-val visits a shared part anew on each way to it, so
-// forty small structs can keep it busy for days.
+// forty small structs can keep it busy for days. It also lists each location of an input or output, so there all
+// elements of an array count.
 bool HasHugeType(std::span<const uint32_t> words);
 
 // Whether the module has data graphs (SPV_ARM_graph) and no functions, so that no pass has anything to work on.

@@ -17,6 +17,19 @@ inline bool HasWorkgroups(spv::ExecutionModel model) {
          model == spv::ExecutionModelMeshNV;
 }
 
+inline bool HasWorkgroupScope(spv::ExecutionModel model) {
+  return HasWorkgroups(model) || model == spv::ExecutionModelTessellationControl;
+}
+
+inline bool TracesRays(spv::ExecutionModel model) {
+  return model >= spv::ExecutionModelRayGenerationKHR && model <= spv::ExecutionModelCallableKHR;
+}
+
+inline bool IsStageVariable(const Inst* inst) {
+  return inst->op() == spv::OpVariable &&
+         (StorageOf(inst) == spv::StorageClassInput || StorageOf(inst) == spv::StorageClassOutput);
+}
+
 // Of a variable: it is a built-in, or a block of them.
 inline bool IsBuiltIn(const Inst* variable) {
   return variable->Has(spv::DecorationBuiltIn) ||

@@ -5,6 +5,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/stage.h"
 #include "core/verify/violation.h"
 
 namespace spvlegal::verify {
@@ -200,10 +201,13 @@ void CheckVariable(const Inst* variable, TypeChecker& types, bool takes_any_valu
   const bool needs_block = StorageOf(variable) == spv::StorageClassStorageBuffer ||
                            StorageOf(variable) == spv::StorageClassPushConstant ||
                            StorageOf(variable) == spv::StorageClassShaderRecordBufferKHR;
-  Require(!needs_block || !InnermostElement(Pointee(variable->type()))->Has(spv::DecorationBufferBlock),
+  const Inst* element = InnermostElement(Pointee(variable->type()));
+  Require(!(needs_block || IsStageVariable(variable)) || !element->Has(spv::DecorationBufferBlock),
           "a BufferBlock belongs in the Uniform storage class");
   Require(!variable->Has(spv::DecorationBuiltIn) || (!needs_block && StorageOf(variable) != spv::StorageClassUniform),
           "a buffer cannot be a built-in");
+  Require(!variable->Has(spv::DecorationBuiltIn) || !(IsStruct(element) || IsHandle(element)),
+          "neither a struct nor a handle can be a built-in");
   if (Is(contents, spv::OpTypeUntypedPointerKHR) && StorageOf(variable) != spv::StorageClassFunction)
     CheckHeap(variable);
   if (variable->size() < 2) return;

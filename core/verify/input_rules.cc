@@ -57,13 +57,24 @@ void CheckLaterOpcode(const Operation& operation) {
 
 void TypeChecker::CheckInputRules(const Operation& operation) {
   const spv::Op op = operation.op;
+  if (op == spv::OpCopyMemory || op == spv::OpCopyMemorySized) {
+    const CopyOperands operands = CopyOperandsOf(operation.inst);
+    CheckMemoryOperands(operands.target);
+    CheckMemoryOperands(operands.source);
+  }
   if (op == spv::OpUDiv || op == spv::OpUMod) {
     if (IsSigned(ScalarOf(operation.type))) FailType("the result", operation.type, "unsigned");
     RequireType("operand 1", operation.TypeOf(0), operation.type);
     RequireType("operand 2", operation.TypeOf(1), operation.type);
-  } else if (!from_kernel_ && op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) {
+  } else if (op >= spv::OpUConvert && op <= spv::OpFConvert && !operation.inst->block()) {
+    // In code the mend pass takes this for a cast.
+    Require(op == spv::OpFConvert ? operation.type != operation.TypeOf(0)
+                                  : BitWidth(operation.type) != BitWidth(operation.TypeOf(0)),
+            "it converts to the same width");
+  } else if (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) {
     const Inst* value_type = op == spv::OpAtomicStore ? operation.TypeOf(3) : operation.type;
-    RequireType("the value", value_type, Pointee(operation.TypeOf(0)));
+    // clang takes floats for integers here.
+    if (!from_kernel_) RequireType("the value", value_type, Pointee(operation.TypeOf(0)));
     const bool compares = op == spv::OpAtomicCompareExchange || op == spv::OpAtomicCompareExchangeWeak;
     for (uint32_t i = compares ? 4 : 3; i < operation.size(); ++i)
       RequireType("the value", operation.TypeOf(i), value_type);

@@ -124,15 +124,25 @@ bool TakesNonValue(const Operation& operation, uint32_t position) {
     case spv::OpFunctionCall: return position == 0;
     case kOpAbort: return position == 0 || operation.arg(position)->op() == spv::OpString;
     case spv::OpExtInst:
+      if (operation.arg(position)->op() == spv::OpExtInstImport) return position == 0;
       return position == 0 || (operation.arg(0)->name() != "GLSL.std.450" && operation.arg(0)->name() != "OpenCL.std");
     case spv::OpFunctionPointerCallINTEL: return false;
     default: break;
   }
   const bool enqueues = operation.op >= spv::OpEnqueueKernel && operation.op <= spv::OpGetKernelMaxNumSubgroups &&
                         operation.arg(position)->op() == spv::OpFunction;
+  const bool names_set = position == 0 && operation.op == spv::OpExtInstWithForwardRefsKHR;
+  if (operation.arg(position)->op() == spv::OpExtInstImport) return names_set;
   const bool is_extension = operation.op > spv::OpPtrDiff;
   return (enqueues || is_extension) && !CoreSignature(operation.op) &&
          grammar::ClassOf(operation.op) == grammar::OpClass::kOther;
+}
+
+void CheckMemoryOperands(const MemoryOperands& operands) {
+  Require(operands.alignment == 0 || std::has_single_bit(operands.alignment), "its alignment is not a power of two");
+  for (const Inst* scope : {operands.available_scope, operands.visible_scope}) {
+    if (scope && !IsInt(scope->type())) FailType("a scope", scope->type(), "an integer");
+  }
 }
 
 void CheckPairResult(const Operation& operation, uint32_t first, const char* second) {
@@ -191,7 +201,9 @@ void TypeChecker::CheckAccess(const Operation& operation, const Inst* value_type
   const bool needs_it =
       !IsLogicalPointer(pointer) && (operation.operands[mask_position].literal() & spv::MemoryAccessAlignedMask) != 0;
   Require((alignment == 0 && !needs_it) || std::has_single_bit(alignment), "its alignment is not a power of two");
-  if (is_input_) CheckMemoryModelMask(operation.op, operation.operands[mask_position].literal(), from_kernel_);
+  if (!is_input_) return;
+  CheckMemoryModelMask(operation.op, operation.operands[mask_position].literal(), from_kernel_);
+  CheckMemoryOperands(MemoryOperandsOf(operation.inst));
 }
 
 void TypeChecker::CheckAccessChain(const Operation& chain) {
@@ -205,7 +217,7 @@ void TypeChecker::CheckAccessChain(const Operation& chain) {
     if (i == 1 && IsPtrAccessChain(chain.op)) continue;
     uint64_t member = 0;
     if (IsStruct(type)) {
-      member = ConstantBits(chain.arg(i)).value_or(UINT64_MAX);
+      member = static_cast<uint64_t>(SignedConstant(chain.arg(i)).value_or(-1));
       Require(member < type->size(), "an index into a struct is not a constant that names a member");
     } else if (!IsComposite(type) && !IsExtensionType(type)) {
       FailType("what it indexes", type, "a composite");

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "core/ir/memory_operands.h"
 #include "core/ir/module.h"
 #include "core/verify/verifier.h"
 
@@ -71,6 +72,7 @@ class TypeChecker {
 
 // Checks `operation` against a signature of core/verify/signatures.h, from operand `first` on.
 void CheckSignature(const char* signature, const Operation& operation, uint32_t first = 0);
+void CheckMemoryOperands(const MemoryOperands& operands);
 // The result is a struct of two: one of the type of operand `first`, and one that fits the signature `second`.
 void CheckPairResult(const Operation& operation, uint32_t first, const char* second);
 

@@ -3,6 +3,7 @@
 #include "core/verify/verifier.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <vector>
 
 #include "core/analysis/cfg.h"
@@ -103,9 +104,13 @@ class Verifier {
     for (const Inst* note : module_.pinned) {
       if (note->op() == spv::OpExtInst) CheckNote(note);
     }
+    std::unordered_map<const Function*, bool> starts_kernel;
     for (const EntryPoint& entry : module_.entry_points) {
       Require(SortOf(at_ = entry.function) == Sort::kOtherGlobal, "an entry point is not in the module");
       CheckEntryPoint(entry);
+      const bool is_kernel = entry.model == spv::ExecutionModelKernel;
+      Require(starts_kernel.emplace(entry.function, is_kernel).first->second == is_kernel,
+              "it is the entry point of both a kernel and a shader");
     }
   }
 
@@ -113,7 +118,8 @@ class Verifier {
     const Inst* set = (at_ = note)->arg(0);
     Require(set->op() == spv::OpExtInstImport && set->name().starts_with("NonSemantic."),
             "it stands outside a function");
-    for (const Operand& operand : note->operands()) {
+    for (const Operand& operand : note->operands().subspan(1)) {
+      Require(!operand.is_id() || operand.id()->op() != spv::OpExtInstImport, "an operand is an instruction set");
       Require(!operand.is_id() || SortOf(operand.id()) != Sort::kUnknown, "an operand is not a global before it");
     }
     SortOf(note) = Sort::kOtherGlobal;
@@ -170,7 +176,8 @@ class Verifier {
     Require(!IsTerminator(op) || !inst->next(), "code follows it in its block");
     const bool is_declaration = op < spv::OpFunction || (op >= spv::OpDecorate && op <= spv::OpGroupMemberDecorate) ||
                                 op == spv::OpExecutionModeId || op == spv::OpDecorateId ||
-                                op == spv::OpDecorateString || op == spv::OpMemberDecorateString;
+                                op == spv::OpDecorateString || op == spv::OpMemberDecorateString ||
+                                op == spv::OpMemberDecorateIdEXT;
     Require(!is_declaration, "it stands inside a function");
   }
 

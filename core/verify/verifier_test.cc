@@ -86,6 +86,7 @@ TEST(Verifier, RefusesIllFormedGlobals) {
            {"%c = OpConstantComposite %v2u32 %u32_1 %f32_1", "a part has type `f32`"},
            {"%c = OpConstantComposite %v2u32 %u32_1 %u32", "not a constant"},
            {"%c = OpSpecConstantOp %u32 IAdd %u32_1 %u64_1", "operand 2"},
+           {"%c = OpSpecConstantOp %u32 UConvert %u32_1", "same width"},
            {"%v = OpVariable %u32 Private", "a pointer"},
            {"%v = OpVariable %p_u32 Private %f32_1", "initializer"},
            {"%v = OpVariable %p_u32 Private %v", "initializer"},
@@ -116,6 +117,19 @@ TEST(Verifier, RefusesABufferBlockOutsideUniform) {
   ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"BufferBlock", "Uniform storage class"});
 }
 
+TEST(Verifier, RefusesAStructAsABuiltIn) {
+  const std::string text =
+      test::Shader("", "%t = OpTypeStruct %u32\n%p = OpTypePointer Input %t\n%v = OpVariable %p Input",
+                   "OpDecorate %v BuiltIn VertexIndex");
+  ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"BuiltIn", "can be a built-in"});
+}
+
+TEST(Verifier, RefusesAnInstructionSetAsAnOperand) {
+  const std::string text =
+      test::Shader("%x = OpExtInst %void %set 1 %glsl", "", "%set = OpExtInstImport \"NonSemantic.A\"");
+  ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"%glsl", "not a value"});
+}
+
 TEST(Verifier, RefusesAMisalignedDeviceAddress) {
   const std::string text = test::Shader("", "%p = OpTypePointer PhysicalStorageBuffer %u32\n%t = OpTypeStruct %p",
                                         "OpMemberDecorate %t 0 Offset 4");
@@ -142,6 +156,10 @@ TEST(Verifier, RefusesIllTypedCode) {
            {"%x = OpLoad %u32 %nowhere", "the value"},
            {"OpStore %nowhere %u32_1", "the value"},
            {"OpStore %nowhere %both Aligned 3", "power of two"},
+           {"OpCopyMemorySized %nowhere %nowhere %u32_2 None Aligned 3", "power of two"},
+           {"OpCopyMemory %nowhere %nowhere MakePointerVisible|NonPrivatePointer %f32_1", "a scope"},
+           {"%i1 = OpTypeInt 1 0\n%c = OpConstant %i1 1\n%x = OpAccessChain %p_f32 %nowhere %c", "names a member"},
+           {"OpMemberDecorateIdEXT %pair 0 OffsetIdEXT %u32_1", "inside a function"},
            {"OpStore %nowhere %both MakePointerAvailable %nowhere", "optional operand"},
            {"%x = OpAccessChain %p_u32 %nowhere %u32_2", "names a member"},
            {"%x = OpAccessChain %p_u32 %nowhere %u32_0 %u32_0", "a composite"},

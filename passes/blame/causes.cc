@@ -8,16 +8,13 @@
 #include "core/analysis/direct_pointers.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/stage.h"
 #include "core/verify/verifier.h"
 
 namespace spvlegal::blame {
 namespace {
-
-bool IsStageVariable(const Inst* inst) {
-  return inst->op() == spv::OpVariable &&
-         (StorageOf(inst) == spv::StorageClassInput || StorageOf(inst) == spv::StorageClassOutput);
-}
 
 // Only a resource, or a Block behind a device address, can be without a size.
 const Inst* FindUnsizedMemory(const Side& in) {
@@ -94,17 +91,26 @@ const Inst* FindAddressWithoutLayout(const Side& in) {
   });
 }
 
-// The passes split copies, and hand their scopes on.
-const Inst* FindCopyWithScope(const Side& in, const Rule& rule) {
-  return in.Find([&](const Inst* inst) {
-    if (inst->op() != spv::OpCopyMemory && inst->op() != spv::OpCopyMemorySized) return false;
-    const auto is_named = [&](Operand operand) {
-      const std::optional<uint64_t> scope = operand.is_id() ? ConstantBits(operand.id()) : std::nullopt;
-      return scope &&
-             (*scope > spv::ScopeShaderCallKHR || rule.Names(grammar::Kind::kScope, static_cast<uint32_t>(*scope)));
-    };
-    return std::ranges::any_of(inst->operands().subspan(inst->op() == spv::OpCopyMemory ? 2 : 3), is_named);
+// The passes change the widths of integers and the types of addresses, and leave the alignment.
+const Inst* FindMisalignedAccess(const Side& in) {
+  return in.Find([](const Inst* inst) {
+    if ((inst->op() != spv::OpLoad && inst->op() != spv::OpStore) || !IsDeviceAddress(inst->arg(0)->type()))
+      return false;
+    const uint32_t bits = 8 * MemoryOperandsOf(inst).alignment;
+    TypeContains is_wider([bits](const Inst* type) {
+      return (IsInt(type) && BitWidth(type) > bits) || (IsDeviceAddress(type) && bits < 64);
+    });
+    return bits != 0 && is_wider(Pointee(inst->arg(0)->type()));
   });
+}
+
+const Inst* FindAddressOfNestedBlock(const Side& in) {
+  TypeContains has_block(IsBlock);
+  TypeContains nests([&](const Inst* type) {
+    return IsBlock(type) &&
+           std::ranges::any_of(type->operands(), [&](Operand member) { return has_block(member.id()); });
+  });
+  return in.Find([&](const Inst* inst) { return IsDeviceAddress(inst) && nests(Pointee(inst)); });
 }
 
 // The verifier overlooks signs, which matter only if the instruction outlives the passes.
@@ -112,15 +118,19 @@ const Inst* FindSignedResult(const Side& in, const Rule& rule) {
   // The OpenCL flavour has no signed types at all.
   if (in.module().from_kernel) return in.Find(IsSigned);
   TypeContains is_signed(IsSigned);
-  return in.Find([&](const Inst* inst) { return inst->block() && rule.EndsIn(inst->op()) && is_signed(inst->type()); });
+  return in.Find([&](const Inst* inst) { return rule.EndsIn(inst->op()) && is_signed(inst->type()); });
 }
 
 // The passes remove empty arrays, but not one that the host sees or specializes.
 const Inst* FindEmptyArray(const Side& in) {
   TypeContains is_empty([](const Inst* type) { return IsArray(type) && PartCount(type) == 0U; });
   return in.Find([&](const Inst* inst) {
-    if (inst->op() == spv::OpTypeArray)
-      return inst->arg(1)->op() == spv::OpSpecConstant && SignExtend(inst->arg(1)->literal(0), 32) <= 0;
+    if (inst->op() == spv::OpTypeArray) {
+      // No pass computes a length, though one may fold the input's computation.
+      const Inst* length = inst->arg(1);
+      return length->op() == spv::OpSpecConstantOp ||
+             (length->op() == spv::OpSpecConstant && SignExtend(length->literal(0), 32) <= 0);
+    }
     if (inst->op() != spv::OpVariable) return false;
     const Inst* type = Pointee(inst->type());
     return IsStageVariable(inst) ? is_empty(type) : DescriptorKindOf(inst) && IsArray(type) && PartCount(type) == 0U;
@@ -170,7 +180,16 @@ const Inst* FindMixedAggregates(const Side& in, const Rule& rule) {
 }  // namespace
 
 const Inst* FindCause(const Side& in, const Rule& rule) {
-  if (rule.Names("OpTypeRuntimeArray")) return FindUnsizedMemory(in);
+  if (rule.Names("OpTypeRuntimeArray")) {
+    const Inst* unsized = FindUnsizedMemory(in);
+    return unsized ? unsized : FindOpaqueStageVariable(in);
+  }
+  if (rule.Names("cannot have a null value")) {
+    TypeContains has_no_null([](const Inst* type) { return IsRuntimeArray(type) || IsHandle(type); });
+    if (const Inst* null =
+            in.Find([&](const Inst* inst) { return inst->op() == spv::OpConstantNull && has_no_null(inst->type()); }))
+      return null;
+  }
   if (rule.Names("must be at least 1")) return FindEmptyArray(in);
   if (rule.Names("variables can only allocate") || rule.Names("variables may not allocate") ||
       rule.Names("Invalid type to assign a location") || rule.Names("contains a PhysicalStorageBuffer pointer")) {
@@ -183,8 +202,11 @@ const Inst* FindCause(const Side& in, const Rule& rule) {
   if (rule.Names("in PhysicalStorageBuffer storage class") || rule.Names("OpPtrAccessChain must have a Base")) {
     return FindAddressWithoutLayout(in);
   }
-  if (rule.Names("Scope") || rule.Names("scope")) {
-    if (const Inst* copy = FindCopyWithScope(in, rule)) return copy;
+  if (rule.Names("Aligned operand value")) return FindMisalignedAccess(in);
+  if (rule.Names("cannot be nested")) return FindAddressOfNestedBlock(in);
+  if (rule.Names("product of zero")) {
+    return in.Find(
+        [](const Inst* inst) { return inst->DecorationValue(spv::DecorationBuiltIn) == spv::BuiltInWorkgroupSize; });
   }
   if (rule.Names("unsigned")) return FindSignedResult(in, rule);
   if (rule.Names("Can not be used with storage class")) {

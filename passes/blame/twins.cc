@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/ir/query.h"
+#include "core/ir/stage.h"
 
 namespace spvlegal::blame {
 namespace {
@@ -88,7 +89,8 @@ class Twins {
  private:
   const Inst* FindOriginOf(const Inst* node) const {
     if (node->op() == spv::OpFunction && rule_.Names("current execution mode")) return FindStageLimited(node);
-    const bool is_misplaced = node->op() == spv::OpVariable && rule_.Names("torage class");
+    const bool is_misplaced =
+        node->op() == spv::OpVariable && (rule_.Names("torage class") || rule_.Names("Storage Class"));
     if (node->op() == spv::OpFunction || IsStruct(node) || is_misplaced) {
       // Their parts may have changed, but a decoration that they cannot have has not.
       for (const Decoration& each : node->decorations()) {
@@ -149,11 +151,12 @@ class Twins {
     const Inst* exact =
         in_.Find([&](const Inst* in) { return is_like(in) && SameOperands(in->operands(), out->operands()); });
     if (exact) return exact;
-    // A value that the input computes, or keeps in a variable, may have turned out to be a global.
+    // A value that the input computes, or keeps in a variable, may have turned out to be a global; and a variable may
+    // have given way to a copy.
     const auto became = [&](Operand from, Operand to) {
       if (in_.ShapeOf(from) == out_.ShapeOf(to)) return true;
-      return from.is_id() && to.is_id() && from.id()->parent() && to.id()->type() &&
-             in_.ShapeOf(from) == out_.ShapeOf(to.id()->type());
+      return from.is_id() && to.is_id() && (from.id()->parent() || from.id()->op() == spv::OpVariable) &&
+             to.id()->type() && in_.ShapeOf(from.id()->type()) == out_.ShapeOf(to.id()->type());
     };
     return in_.Find(
         [&](const Inst* in) { return is_like(in) && std::ranges::equal(in->operands(), out->operands(), became); });
@@ -162,7 +165,9 @@ class Twins {
   // The complaint is that `out` is not the sort of thing that can have this decoration.
   const Inst* FindDecorated(const Inst* out, uint32_t kind, bool on_member) const {
     return in_.Find([&](const Inst* in) {
-      if (in->op() != out->op() || (in->op() == spv::OpVariable && ClassOf(in) != ClassOf(out))) return false;
+      if (in->op() != out->op()) return false;
+      // Resources change their class when they are taken out of a struct.
+      if ((IsStageVariable(in) || IsStageVariable(out)) && ClassOf(in) != ClassOf(out)) return false;
       return std::ranges::any_of(out->decorations(), [&](const Decoration& each) {
         return each.kind == kind && (each.member != kNoMember) == on_member && HasDecoration(in, each);
       });

@@ -45,7 +45,7 @@ bool Admits(const EntryPoint& entry, Limit limit) {
       return entry.model == spv::ExecutionModelFragment || entry.FindMode(spv::ExecutionModeDerivativeGroupQuadsKHR) ||
              entry.FindMode(spv::ExecutionModeDerivativeGroupLinearKHR);
     case Limit::kGeometry: return entry.model == spv::ExecutionModelGeometry;
-    case Limit::kWorkgroup: return HasWorkgroups(entry.model) || entry.model == spv::ExecutionModelTessellationControl;
+    case Limit::kWorkgroup: return HasWorkgroupScope(entry.model);
     case Limit::kNone: break;
   }
   return true;

@@ -209,6 +209,7 @@ void UnlistedRules::VisitExtInst(const Inst* inst) {
   if (set == "GLSL.std.450") {
     if (number >= GLSLstd450InterpolateAtCentroid && number <= GLSLstd450InterpolateAtOffset) {
       requirements_.Need(spv::CapabilityInterpolationFunction, inst);
+      if (StorageOf(inst->arg(2)->type()) != spv::StorageClassInput) Refuse(inst, "interpolating what is no input");
     }
   } else if (set == "OpenCL.std") {
     Refuse(inst, "this use of OpenCL's `" + std::string(grammar::OpenClInstructionName(number)) + "`");

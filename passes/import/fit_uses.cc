@@ -31,9 +31,9 @@ class AccessFitter {
       const auto [pointer, actual] = work_.back();
       work_.pop_back();
       Inst* declared = Pointee(pointer->type());
-      if (declared == actual || !IsAggregate(actual) || views_.Get(pointer).actual) continue;
+      if (declared == actual || views_.Get(pointer).actual) continue;
       views_[pointer] = {declared, actual, variable};
-      const bool misleads = Misleads(declared, actual);
+      const bool misleads = IsAggregate(actual) && Misleads(declared, actual);
       for (Inst* user : context_.uses()[pointer]) {
         if (!IsAccessChain(user->op()) && !(misleads && IsPtrAccessChain(user->op()))) {
           if (misleads) Follow(pointer, user);

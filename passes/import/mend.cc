@@ -71,6 +71,10 @@ class Mender {
         case spv::OpUConvert:
         case spv::OpSConvert:
         case spv::OpFConvert: MendConversion(inst); break;
+        case spv::OpAny:
+        case spv::OpAll:
+          if (IsBool(inst->arg(0)->type())) Replace(inst, inst->arg(0));
+          break;
         case spv::OpCopyObject: MendCopy(inst); break;
         case spv::OpCopyMemorySized: UnmarkDestination(inst->arg(0)); break;
         case spv::OpAssumeTrueKHR:

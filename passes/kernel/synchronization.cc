@@ -1,14 +1,18 @@
 #include "passes/kernel/synchronization.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "core/analysis/call_graph.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/stage.h"
 
 namespace spvlegal {
 namespace {
@@ -69,6 +73,8 @@ class Synchronization {
         LegalizeControlBarrier(inst);
       } else if (inst->op() == spv::OpMemoryBarrier) {
         LegalizeMemoryBarrier(inst);
+      } else if (inst->op() == spv::OpLoad || inst->op() == spv::OpStore) {
+        LegalizeAccess(inst);
       } else if (inst->op() >= spv::OpAtomicLoad && grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic) {
         LegalizeAtomic(inst);
       }
@@ -91,16 +97,39 @@ class Synchronization {
     if ((semantics.Bits() & (kBuffers | kImages)) != 0) any_orders_ = orders_[inst->function()] = true;
   }
 
-  // A shader may have them through an extension.
-  bool LacksSubgroups() const { return module_.from_kernel && context_.options().target.vulkan_minor == 0; }
+  bool LacksSubgroups() const { return context_.options().target.vulkan_minor == 0; }
 
-  uint32_t MemoryScope(const Inst* operand) const {
-    const auto scope = static_cast<uint32_t>(ConstantBits(operand).value_or(spv::ScopeCrossDevice));
+  // Whether some entry point that reaches `inst` is of a stage without that scope.
+  bool IsBeyondStage(const Inst* inst, uint32_t scope) {
+    if (scope != spv::ScopeWorkgroup && scope != spv::ScopeShaderCallKHR) return false;
+    const auto [lacking, is_new] = functions_without_.try_emplace(scope);
+    for (const EntryPoint& entry : is_new ? std::span(module_.entry_points) : std::span<EntryPoint>()) {
+      if (scope == spv::ScopeWorkgroup ? HasWorkgroupScope(entry.model) : TracesRays(entry.model)) continue;
+      for (const Function* function : context_.call_graph().CallTree(entry.function)) lacking->second[function] = true;
+    }
+    return lacking->second.Get(inst->function());
+  }
+
+  // A scope that is not available gives way to a wider one.
+  uint32_t MemoryScope(const Inst* inst, const Inst* operand) {
+    auto scope = static_cast<uint32_t>(ConstantBits(operand).value_or(spv::ScopeCrossDevice));
     const bool is_vulkan_model =
         module_.memory_model == spv::MemoryModelVulkan || module_.Declares(spv::CapabilityVulkanMemoryModel);
     if (scope == spv::ScopeCrossDevice || scope > spv::ScopeShaderCallKHR) return spv::ScopeDevice;
-    if (scope == spv::ScopeSubgroup && LacksSubgroups()) return spv::ScopeWorkgroup;
+    if (scope == spv::ScopeSubgroup && LacksSubgroups()) scope = spv::ScopeWorkgroup;
+    if (IsBeyondStage(inst, scope)) scope = spv::ScopeQueueFamily;
     return scope == spv::ScopeQueueFamily && !is_vulkan_model ? uint32_t{spv::ScopeDevice} : scope;
+  }
+
+  void LegalizeAccess(Inst* access) {
+    MemoryOperands operands = MemoryOperandsOf(access);
+    Inst*& scope = access->op() == spv::OpLoad ? operands.visible_scope : operands.available_scope;
+    if (!scope) return;
+    Inst* legal = module_.U32(MemoryScope(access, scope));
+    if (ConstantBits(scope) == ConstantBits(legal) && BitWidth(scope->type()) == 32) return;
+    scope = legal;
+    SetMemoryOperands(module_, access, operands);
+    changed_ = true;
   }
 
   // An ordering without storage classes comes from a language in which it holds for all memory, or from a barrier
@@ -116,20 +145,20 @@ class Synchronization {
 
   void LegalizeControlBarrier(Inst* barrier) {
     if (ConstantBits(barrier->arg(0)) != spv::ScopeSubgroup) {
-      Set(barrier, 0, spv::ScopeWorkgroup);  // clang repeats the memory scope here.
-    } else if (LacksSubgroups()) {
+      Set(barrier, 0, spv::ScopeWorkgroup);                // clang repeats the memory scope here.
+    } else if (module_.from_kernel && LacksSubgroups()) {  // A shader may have them through an extension.
       context_.Error(Code::kTargetLacks, barrier, "Vulkan 1.0 has no barrier for a subgroup");
     } else {
       Set(barrier, 0, spv::ScopeSubgroup);
     }
-    uint32_t scope = MemoryScope(barrier->arg(1));
+    uint32_t scope = MemoryScope(barrier, barrier->arg(1));
     if (module_.from_kernel && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;
     Set(barrier, 1, scope);
     SetSemantics(barrier, 2, BarrierSemantics(barrier->arg(2), scope));
   }
 
   void LegalizeMemoryBarrier(Inst* barrier) {
-    uint32_t scope = MemoryScope(barrier->arg(0));
+    uint32_t scope = MemoryScope(barrier, barrier->arg(0));
     // A work-item orders its own image writes and reads with such a fence, which Vulkan has no scope for.
     if (module_.from_kernel && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;
     const Semantics semantics = BarrierSemantics(barrier->arg(1), scope);
@@ -145,7 +174,7 @@ class Synchronization {
 
   void LegalizeAtomic(Inst* atomic) {
     const spv::StorageClass storage = StorageOf(atomic->arg(0)->type());
-    uint32_t scope = MemoryScope(atomic->arg(1));
+    uint32_t scope = MemoryScope(atomic, atomic->arg(1));
     Semantics semantics(atomic->arg(2));
     if (module_.from_kernel) {
       // clang gives a load its memory order as the scope, and its scope, a small number, as the semantics.
@@ -209,7 +238,8 @@ class Synchronization {
 
   PassContext& context_;
   Module& module_;
-  InstMap<bool> orders_;  // By function: it orders accesses to buffers or images.
+  InstMap<bool> orders_;                                 // By function: it orders accesses to buffers or images.
+  std::map<uint32_t, InstMap<bool>> functions_without_;  // By scope.
   bool any_orders_ = false;
   bool changed_ = false;
 };
@@ -218,8 +248,9 @@ class Synchronization {
 
 bool LegalizeSynchronization(PassContext& context) {
   const Module& module = context.module();
-  bool has_any = module.MentionsAny(
-      {spv::OpControlBarrier, spv::OpMemoryBarrier, spv::OpAtomicFAddEXT, spv::OpAtomicFMinEXT, spv::OpAtomicFMaxEXT});
+  bool has_any = module.memory_model == spv::MemoryModelVulkan || module.Declares(spv::CapabilityVulkanMemoryModel) ||
+                 module.MentionsAny({spv::OpControlBarrier, spv::OpMemoryBarrier, spv::OpAtomicFAddEXT,
+                                     spv::OpAtomicFMinEXT, spv::OpAtomicFMaxEXT});
   for (uint32_t op = spv::OpAtomicLoad; op <= spv::OpAtomicXor; ++op)
     has_any |= module.Mentions(static_cast<spv::Op>(op));
   return has_any && Synchronization(context).Run();

@@ -43,9 +43,8 @@ Val Unordered(Val x, Val y) {
 
 // SPIR-V wants a vector of bools. clang passes OpenCL C's integers, whose sign bits count, and scalars too.
 std::optional<Val> AnyOrAll(const Inst* inst, Val x) {
-  const bool on_integers = IsInt(ScalarOf(x.type()));
-  if (!on_integers && x.lanes() > 1) return std::nullopt;
-  const Val truths = on_integers ? x < 0 : x;
+  if (!IsInt(ScalarOf(x.type()))) return std::nullopt;
+  const Val truths = x < 0;
   return x.lanes() == 1 ? truths : Convert(inst->op(), inst->type(), truths);
 }
 

@@ -37,21 +37,9 @@ Inst* LengthOf(PassContext& context, const Root& root, uint64_t period, uint64_t
   Module& module = context.module();
   if (IsStorageBuffer(root.variable)) return nullptr;
   SpecializedLayout specialized(module, context.layout());
-  if (specialized.IsOpen(root.type) && (IsStruct(root.type) || specialized.HasOpenOffsets(root.type))) {
+  if (specialized.IsOpen(root.type)) {
     Inst* bytes = specialized.Times(specialized.Size(root.type), context.layout().Alignment(root.type));
     return specialized.DivideUp(bytes, period);
-  }
-  if (Is(root.type, spv::OpTypeArray) && IsSpecConstant(root.type->arg(1))) {
-    Inst* length = root.type->arg(1);
-    const auto apply = [&](spv::Op op, uint64_t operand, uint64_t identity) {
-      if (operand == identity) return;
-      length =
-          module.Intern(spv::OpSpecConstantOp, length->type(), {Lit(op), length, module.Int(length->type(), operand)});
-    };
-    apply(spv::OpIMul, context.layout().Stride({root.type}), 1);
-    apply(spv::OpIAdd, period - 1, 0);
-    apply(spv::OpUDiv, period, 1);
-    return length;
   }
   uint64_t bytes = context.layout().Size(root.type);
   if (!HasExplicitLayout(root.variable)) bytes = std::max(reach, context.layout().PaddedSize({root.type}));

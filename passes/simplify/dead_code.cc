@@ -10,7 +10,7 @@
 namespace spvlegal {
 namespace {
 
-bool IsStageVariable(const Inst* variable) {
+bool IsOfThePipeline(const Inst* variable) {
   switch (StorageOf(variable)) {
     case spv::StorageClassPrivate:
     case spv::StorageClassWorkgroup:
@@ -36,7 +36,7 @@ class Liveness {
       Mark(entry.function);
       for (Inst* parameter : entry.function->parameters()) Mark(parameter);
       for (Inst* variable : entry.interface) {
-        if (IsStageVariable(variable->Current()) && !module_.from_kernel) Mark(variable->Current());
+        if (IsOfThePipeline(variable->Current()) && !module_.from_kernel) Mark(variable->Current());
       }
     }
     while (!work_.empty()) {
