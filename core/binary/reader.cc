@@ -19,10 +19,21 @@ namespace {
 // plain constant, and an execution mode of the entry points from `first_entry` on.
 void ConfineWorkgroupSize(Module& module, size_t first_entry) {
   Inst* size = FindWorkgroupSize(module);
-  if (!size || size->size() != 3 || size->op() == spv::OpSpecConstantOp) return;
+  if (!size || !IsVector(size->type()) || Lanes(size->type()) != 3) return;
+  ExecutionMode mode = {spv::ExecutionModeLocalSizeId, {}};
+  for (uint32_t axis = 0; axis < 3; ++axis) {
+    Inst* length = nullptr;
+    if (size->op() == spv::OpSpecConstantOp) {
+      length = module.Intern(size->op(), size->type()->arg(0), {Lit(spv::OpCompositeExtract), size, Lit(axis)});
+    } else if (ListsParts(size) && (IsReplicated(size) || axis < size->size())) {
+      length = ListedPart(size, axis);
+    }
+    // The verifier has yet to run, and refuses these.
+    if (!length || !IsInt(length->type())) return;
+    mode.operands.emplace_back(length);
+  }
   std::erase(module.pinned, size);
   size->set_attributes(nullptr);
-  ExecutionMode mode = {spv::ExecutionModeLocalSizeId, {size->operands().begin(), size->operands().end()}};
   if (std::ranges::all_of(mode.operands, [](Operand axis) { return ConstantBits(axis.id()).has_value(); })) {
     mode.mode = spv::ExecutionModeLocalSize;
     for (Operand& axis : mode.operands) axis = Lit(ConstantBits(axis.id()).value_or(1));

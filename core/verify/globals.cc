@@ -132,7 +132,9 @@ void CheckType(const Inst* type) {
     case spv::OpTypeArray:
     case spv::OpTypeRuntimeArray: return CheckArrayType(type);
     case spv::OpTypeStruct: return CheckStructType(type);
-    case spv::OpTypePointer: return Require(IsType(Pointee(type)), "what it points to is not a type");
+    case spv::OpTypePointer:
+      Require(IsLogicalPointer(type) || !Is(Pointee(type), spv::OpTypeFunction), "a function has no device address");
+      return Require(IsType(Pointee(type)), "what it points to is not a type");
     case spv::OpTypeFunction:
       Require(IsType(type->arg(0)) && !Is(type->arg(0), spv::OpTypeFunction), "its result is not a type");
       for (uint32_t i = 1; i < type->size(); ++i) RequireDataType(type->arg(i), "a parameter is not a data type");
@@ -172,16 +174,11 @@ void CheckConstant(const Inst* constant, TypeChecker& types) {
     case spv::OpSpecConstant:
       Require(IsInt(type) || IsFloat(type), "its type is no number");
       return Require(constant->size() == (BitWidth(type) + 31) / 32, "its literal does not have the width of its type");
+    case spv::OpConstantCompositeReplicateEXT:
+    case spv::OpSpecConstantCompositeReplicateEXT:
     case spv::OpConstantComposite:
     case spv::OpSpecConstantComposite: return types.CheckParts({constant->op(), type, constant->operands(), constant});
     case spv::OpConstantSampler: return Require(Is(type, spv::OpTypeSampler), "its type is not a sampler");
-    case spv::OpConstantCompositeReplicateEXT:
-    case spv::OpSpecConstantCompositeReplicateEXT:
-      Require(IsComposite(type) || IsExtensionType(type), "its type is not a composite");
-      for (uint32_t i = 0; i < (IsStruct(type) ? type->size() : 1); ++i) {
-        types.RequireType("a part", constant->arg(0)->type(), PartType(type, i));
-      }
-      return;
     case spv::OpSpecConstantOp: {
       const auto op = static_cast<spv::Op>(constant->literal(0));
       Require(IsConstantOperation(op), "its operation cannot be a constant");
@@ -206,8 +203,9 @@ void CheckVariable(const Inst* variable, TypeChecker& types, bool takes_any_valu
           "a BufferBlock belongs in the Uniform storage class");
   Require(!variable->Has(spv::DecorationBuiltIn) || (!needs_block && StorageOf(variable) != spv::StorageClassUniform),
           "a buffer cannot be a built-in");
-  Require(!variable->Has(spv::DecorationBuiltIn) || !(IsStruct(element) || IsHandle(element)),
-          "neither a struct nor a handle can be a built-in");
+  Require(!variable->Has(spv::DecorationBuiltIn) || IsScalar(element) || IsVector(element) || IsMatrix(element) ||
+              IsPointer(element) || Is(element, spv::OpTypeUntypedPointerKHR),
+          "nothing of its type can be a built-in");
   if (Is(contents, spv::OpTypeUntypedPointerKHR) && StorageOf(variable) != spv::StorageClassFunction)
     CheckHeap(variable);
   if (variable->size() < 2) return;

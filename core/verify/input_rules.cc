@@ -1,4 +1,5 @@
 // The rules that hold for an input, but that the passes do not keep to between themselves or cannot break.
+#include "core/grammar/grammar.h"
 #include "core/ir/query.h"
 #include "core/verify/type_checker.h"
 #include "core/verify/violation.h"
@@ -32,6 +33,11 @@ void CheckLaterOpcode(const Operation& operation) {
   Require(op < spv::OpImageSparseSampleProjImplicitLod || op > spv::OpImageSparseSampleProjDrefExplicitLod,
           "its opcode is reserved");
   Require(!IsLogicalPointer(operation.type) || MayYieldPointer(op), "its result cannot be a pointer");
+  const grammar::Entry* entry = grammar::FindOp(op);
+  if (entry && !entry->operands().empty() && entry->operands()[0].kind == grammar::Kind::kIdScope) {
+    const Inst* scope = operation.TypeOf(0);
+    if (!IsInt(scope) || BitWidth(scope) != 32) FailType("the scope", scope, "an integer of 32 bits");
+  }
   if (IsGroupArithmetic(op)) {
     Require(operation.operands[1].literal() <= spv::GroupOperationExclusiveScan || operation.size() == 4,
             "its operation needs a cluster size or a ballot");
@@ -85,13 +91,15 @@ void TypeChecker::CheckInputRules(const Operation& operation) {
     if (!IsDataType(target)) FailType("the target", target, "data");
   } else if (op == spv::OpVectorTimesScalar) {
     if (!IsVector(operation.type)) FailType("the result", operation.type, "a vector");
+  } else if (op == spv::OpCompositeConstructReplicateEXT) {
+    CheckParts(operation);
   } else if (op == spv::OpImageTexelPointer) {
     const Inst* address = operation.TypeOf(0);
     if (!IsPointer(address) || !Is(Pointee(address), spv::OpTypeImage))
       FailType("operand 1", address, "a pointer to an image");
     Require(IsLogicalPointer(operation.type), "a texel has no device address");
     RequireType("the texel", Pointee(operation.type), Pointee(address)->arg(0));
-  } else if (op >= spv::OpGroupIAdd) {
+  } else if (op >= spv::OpGroupAll) {
     CheckLaterOpcode(operation);
   }
 }

@@ -229,6 +229,12 @@ void TypeChecker::CheckAccessChain(const Operation& chain) {
 
 void TypeChecker::CheckParts(const Operation& operation) {
   Inst* type = operation.type;
+  if (IsReplicated(operation.inst) || operation.op == spv::OpCompositeConstructReplicateEXT) {
+    Require(IsComposite(type) || IsExtensionType(type), "its type is not a composite");
+    for (uint32_t i = 0; i < (IsStruct(type) ? type->size() : 1); ++i)
+      RequireType("a part", operation.TypeOf(0), PartType(type, i));
+    return;
+  }
   if (IsExtensionType(type)) return;
   if (!IsComposite(type) || IsRuntimeArray(type)) FailType("the result", type, "a composite of fixed size");
   const bool joins_vectors = IsVector(type) && operation.op == spv::OpCompositeConstruct;

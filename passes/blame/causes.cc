@@ -19,6 +19,7 @@ namespace {
 // Only a resource, or a Block behind a device address, can be without a size.
 const Inst* FindUnsizedMemory(const Side& in) {
   TypeContains is_unsized(IsRuntimeArray);
+  TypeContains has_pointer(IsLogicalPointer);
   // A struct of resources may hold buffers and unbounded arrays, which the passes take out.
   TypeContains is_resource([&](const Inst* type) { return IsReference(type) || IsBlock(type); });
   TypeContains has_unsized_data([&](const Inst* type) {
@@ -32,10 +33,14 @@ const Inst* FindUnsizedMemory(const Side& in) {
   return in.Find([&](const Inst* inst) {
     // The untyped instructions that stay in a module with descriptor heaps name their type.
     for (const Operand& operand : inst->block() ? inst->operands() : std::span<const Operand>()) {
-      if (operand.is_id() && IsStruct(operand.id()) && is_unsized(operand.id()) && !IsBlock(operand.id())) return true;
+      if (!operand.is_id() || !IsAggregate(operand.id())) continue;
+      if (has_pointer(operand.id()) || (IsStruct(operand.id()) && is_unsized(operand.id()) && !IsBlock(operand.id())))
+        return true;
     }
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
+    if (inst->op() == spv::OpCopyMemory) return has_unsized_data(Pointee(inst->arg(0)->type()));
+    if (inst->op() == spv::OpLoad) return has_unsized_data(inst->type());
     // The verifier does not know what a non-semantic instruction gives.
     if (inst->op() == spv::OpExtInst) return is_unsized(inst->type());
     if (inst->op() != spv::OpVariable || !is_unsized(Pointee(inst->type()))) return false;
@@ -133,7 +138,9 @@ const Inst* FindEmptyArray(const Side& in) {
     }
     if (inst->op() != spv::OpVariable) return false;
     const Inst* type = Pointee(inst->type());
-    return IsStageVariable(inst) ? is_empty(type) : DescriptorKindOf(inst) && IsArray(type) && PartCount(type) == 0U;
+    if (IsStageVariable(inst)) return is_empty(type);
+    while (IsArray(type) && PartCount(type) != 0U) type = type->arg(0);
+    return DescriptorKindOf(inst) && IsArray(type);
   });
 }
 

@@ -92,12 +92,10 @@ class Twins {
     const bool is_misplaced =
         node->op() == spv::OpVariable && (rule_.Names("torage class") || rule_.Names("Storage Class"));
     if (node->op() == spv::OpFunction || IsStruct(node) || is_misplaced) {
-      // Their parts may have changed, but a decoration that they cannot have has not.
-      for (const Decoration& each : node->decorations()) {
-        if (IsSupplied(each.kind) || each.kind == spv::DecorationBuiltIn || !rule_.Names(Kind::kDecoration, each.kind))
-          continue;
-        return FindDecorated(node, each.kind, each.member != kNoMember);
-      }
+      if (const Inst* origin = FindMisdecorated(node)) return origin;
+    }
+    if (is_misplaced) {
+      if (const Inst* origin = FindMisdecorated(InnermostElement(Pointee(node->type())))) return origin;
     }
     if (!rule_.Names("BuiltIn")) {
       if (!IsCarriedAlong(node, rule_)) return nullptr;
@@ -109,6 +107,16 @@ class Twins {
       if (operand.is_id() && !operand.id()->parent() && operand.id()->attributes()) return FindLike(operand.id());
     }
     return FindLike(node);
+  }
+
+  // The parts of `out` may have changed, but a decoration that it cannot have has not.
+  const Inst* FindMisdecorated(const Inst* out) const {
+    for (const Decoration& each : out->decorations()) {
+      if (IsSupplied(each.kind) || each.kind == spv::DecorationBuiltIn || !rule_.Names(Kind::kDecoration, each.kind))
+        continue;
+      return FindDecorated(out, each.kind, each.member != kNoMember);
+    }
+    return nullptr;
   }
 
   // No pass knows an extension's instruction, so one that lacks even its capability is not sound to begin with.
@@ -151,12 +159,15 @@ class Twins {
     const Inst* exact =
         in_.Find([&](const Inst* in) { return is_like(in) && SameOperands(in->operands(), out->operands()); });
     if (exact) return exact;
-    // A value that the input computes, or keeps in a variable, may have turned out to be a global; and a variable may
-    // have given way to a copy.
+    // A computed value may have turned out to be a global, a variable may have given way to a copy, and an interpolated
+    // value to the pointer that it was loaded from.
     const auto became = [&](Operand from, Operand to) {
       if (in_.ShapeOf(from) == out_.ShapeOf(to)) return true;
-      return from.is_id() && to.is_id() && (from.id()->parent() || from.id()->op() == spv::OpVariable) &&
-             to.id()->type() && in_.ShapeOf(from.id()->type()) == out_.ShapeOf(to.id()->type());
+      if (!from.is_id() || !to.is_id() || !to.id()->type()) return false;
+      if (!from.id()->parent() && from.id()->op() != spv::OpVariable) return false;
+      Inst* type = to.id()->type();
+      const uint64_t shape = in_.ShapeOf(from.id()->type());
+      return shape == out_.ShapeOf(type) || (IsPointer(type) && shape == out_.ShapeOf(Pointee(type)));
     };
     return in_.Find(
         [&](const Inst* in) { return is_like(in) && std::ranges::equal(in->operands(), out->operands(), became); });

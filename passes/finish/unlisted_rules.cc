@@ -79,6 +79,8 @@ void UnlistedRules::VisitGlobal(const Inst* global, const Inst* where) {
     case spv::OpTypeImage: return VisitImageType(global, where);
     case spv::OpTypePointer:
       if (StorageOf(global) == spv::StorageClassCrossWorkgroup) Refuse(where, "the storage class CrossWorkgroup");
+      if (IsDeviceAddress(global) && has_pointer_(Pointee(global)))
+        Refuse(where, "a logical pointer behind a device address");
       return;
     case spv::OpVariable: return VisitVariable(global, where);
     case spv::OpSpecConstantOp: return VisitSpecConstantOp(global, where);

@@ -1,6 +1,7 @@
 #ifndef SPVLEGAL_PASSES_FINISH_UNLISTED_RULES_H_
 #define SPVLEGAL_PASSES_FINISH_UNLISTED_RULES_H_
 
+#include "core/analysis/type_predicate.h"
 #include "core/pass_context.h"
 #include "passes/finish/requirements.h"
 
@@ -32,6 +33,7 @@ class UnlistedRules {
 
   PassContext& context_;
   Requirements& requirements_;
+  TypeContains has_pointer_{IsLogicalPointer};
 };
 
 }  // namespace spvlegal

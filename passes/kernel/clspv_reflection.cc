@@ -95,8 +95,12 @@ bool AddClspvReflection(PassContext& context) {
   Module& module = context.module();
   if (!context.options().clspv_reflection || !module.from_kernel) return false;
   Reflection reflection(module);
+  InstMap<bool> is_shader;
   for (const EntryPoint& entry : module.entry_points) {
-    if (entry.model == spv::ExecutionModelGLCompute) reflection.Describe(entry);
+    if (entry.model != spv::ExecutionModelGLCompute) is_shader[entry.function] = true;
+  }
+  for (const EntryPoint& entry : module.entry_points) {
+    if (!is_shader.Get(entry.function)) reflection.Describe(entry);
   }
   reflection.DescribeSpecConstants();
   return true;

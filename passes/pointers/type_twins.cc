@@ -73,12 +73,17 @@ Inst* TypeTwins::Interface(Inst* type, bool keeps_offsets) {
   return StructLike(module_, type, DecorationsOf(type, keep), [this](Inst* member) { return Plain(member); });
 }
 
-Inst* TypeTwins::LaidOut(Inst* type) {
+Inst* TypeTwins::LaidOut(const Shape& shape) {
+  Inst* type = shape.type;
   if (!IsAggregate(type)) return type;
-  if (Inst* known = laid_out_.Get(type)) return known;
-  Inst* twin = IsStruct(type) ? LaidOutStruct(type, false)
-                              : ArrayLike(type, LaidOut(type->arg(0)), static_cast<uint32_t>(layout_.Stride({type})));
-  return laid_out_[type] = twin;
+  // The stride of an array of matrices depends on the member that holds it.
+  const bool is_of_type = shape == Shape{type};
+  if (Inst* known = is_of_type ? laid_out_.Get(type) : nullptr) return known;
+  Inst* twin = IsStruct(type)
+                   ? LaidOutStruct(type, false)
+                   : ArrayLike(type, LaidOut(Layout::Part(shape, 0)), static_cast<uint32_t>(layout_.Stride(shape)));
+  if (is_of_type) laid_out_[type] = twin;
+  return twin;
 }
 
 Inst* TypeTwins::LaidOutStruct(Inst* type, bool is_block) {
@@ -98,7 +103,9 @@ Inst* TypeTwins::LaidOutStruct(Inst* type, bool is_block) {
     decorations.push_back(
         module_.NewDecoration(member.row_major ? spv::DecorationRowMajor : spv::DecorationColMajor, {}, i));
   }
-  return StructLike(module_, type, decorations, [this](Inst* member) { return LaidOut(member); });
+  uint32_t next = 0;
+  return StructLike(module_, type, decorations,
+                    [&](Inst* /*member*/) { return LaidOut(Layout::Part({type}, next++)); });
 }
 
 Inst* TypeTwins::AsBlock(Inst* type) { return LaidOutStruct(IsStruct(type) ? type : module_.StructType({type}), true); }

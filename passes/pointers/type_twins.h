@@ -19,7 +19,7 @@ class TypeTwins {
   }
   Inst* PlainConstant(Inst* constant);
   // With every offset and stride spelled out, and no Block.
-  Inst* LaidOut(Inst* type);
+  Inst* LaidOut(const Shape& shape);
   // The laid-out struct as a Block. Any other type becomes the one member of a new one.
   Inst* AsBlock(Inst* type);
   // For stage interfaces: keeps the struct's own decorations, but for its layout.
