@@ -53,6 +53,8 @@ bool MayDecorate(const Decoration& decoration, const Inst* target) {
     case spv::DecorationColMajor:
     case spv::DecorationMatrixStride: return on_member;
     case spv::DecorationFPRoundingMode: return target->block() && target->op() != spv::OpVariable;
+    case spv::DecorationUniform:
+    case spv::DecorationUniformId: return on_member || IsDataType(target->type());
     case spv::DecorationSpecId: return IsSpecConstant(target) && IsScalar(target->type());
     case spv::DecorationBuiltIn: return on_member || target->op() == spv::OpVariable || IsConstant(target);
     default: return true;

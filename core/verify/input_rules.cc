@@ -93,6 +93,10 @@ void TypeChecker::CheckInputRules(const Operation& operation) {
     if (!IsVector(operation.type)) FailType("the result", operation.type, "a vector");
   } else if (op == spv::OpCompositeConstructReplicateEXT) {
     CheckParts(operation);
+  } else if (op == spv::OpGroupAsyncCopy) {
+    for (const Inst* element : {Pointee(operation.TypeOf(1)), Pointee(operation.TypeOf(2))}) {
+      if (!IsDataType(element)) FailType("an element", element, "data");
+    }
   } else if (op == spv::OpImageTexelPointer) {
     const Inst* address = operation.TypeOf(0);
     if (!IsPointer(address) || !Is(Pointee(address), spv::OpTypeImage))

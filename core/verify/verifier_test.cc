@@ -103,6 +103,7 @@ TEST(Verifier, RefusesMisplacedDecorations) {
            {"OpDecorate %pair RowMajor", "decoration RowMajor"},
            {"OpDecorate %sum SpecId 1", "decoration SpecId"},
            {"OpDecorate %foreign Block", "block 1: it cannot have"},
+           {"OpDecorate %foreign Uniform", "decoration Uniform"},
            {"OpDecorate %pair FPRoundingMode RTE", "decoration FPRoundingMode"},
            {"OpMemberDecorate %pair 1 Offset 4\nOpMemberDecorate %pair 1 Offset 8", "Offset contradicts"},
            {"OpDecorate %pair Block\nOpDecorate %pair BufferBlock", "Block contradicts"},

@@ -64,7 +64,8 @@ const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
     const auto has_named = [&](const Inst* target) {
       return std::ranges::any_of(target->decorations(), [&](const Decoration& each) {
         return each.kind == spv::DecorationBuiltIn &&
-               (rule.Names(grammar::Kind::kBuiltIn, each.operands[0].literal()) || rule.Names("BuiltIn members"));
+               (rule.Names(grammar::Kind::kBuiltIn, each.operands[0].literal()) || rule.Names("BuiltIn members") ||
+                rule.Names("structure-type member"));
       });
     };
     Inst* type = InnermostElement(Pointee(inst->type()));

@@ -78,6 +78,8 @@ class FormChooser {
       RefuseReinterpretation(root, picky->inst);
     } else if (is_ours || HasExplicitLayout(root.variable)) {
       EmitCells(root, storage, accesses);
+    } else if (TypeContains(IsReference)(root.type)) {
+      RefuseReinterpretation(root, accesses[0].inst);
     } else {
       EmitThroughTwin(root, accesses);
     }

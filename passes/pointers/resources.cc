@@ -173,7 +173,7 @@ bool TypeRules::IsLaidOut(const Shape& shape, const BlockRules& rules, bool is_o
   if (IsMatrix(type)) {
     const uint32_t stride = layout_.MatrixStride(shape);
     const uint32_t run = shape.row_major ? type->literal(1) : Lanes(type->arg(0));
-    return stride % RequiredAlignment(shape, rules) == 0 && stride >= run * (BitWidth(type->arg(0)) / 8) &&
+    return stride % RequiredAlignment(shape, rules) == 0 && stride >= run * layout_.Size(ScalarOf(type->arg(0))) &&
            CanHold(rules.variable, ScalarOf(type->arg(0)));
   }
   if (!IsArray(type)) return CanHold(rules.variable, ScalarOf(type));

@@ -39,7 +39,8 @@ Inst* TypeTwins::ArrayLike(const Inst* array, Inst* element, uint32_t stride) {
 
 Inst* TypeTwins::MakePlain(Inst* type) {
   Inst* twin = type;
-  if (IsArray(type)) twin = ArrayLike(type, Plain(type->arg(0)), 0);
+  // An array cannot be empty, but a struct can.
+  if (IsArray(type)) twin = PartCount(type) == 0U ? module_.StructType({}) : ArrayLike(type, Plain(type->arg(0)), 0);
   if (IsStruct(type)) {
     const auto keep = [](spv::Decoration kind) {
       return kind == kMemberName || kind == spv::DecorationRelaxedPrecision;
