@@ -44,6 +44,12 @@ bool IsConstantOperation(spv::Op op) {
          op == spv::OpPtrEqual || op == spv::OpPtrNotEqual || op == spv::OpPtrDiff;
 }
 
+bool TakesInteger(spv::Decoration kind) {
+  return kind == spv::DecorationUniformId || kind == spv::DecorationAlignmentId ||
+         kind == spv::DecorationMaxByteOffsetId || kind == spv::DecorationOffsetIdEXT ||
+         kind == spv::DecorationArrayStrideIdEXT;
+}
+
 bool MayDecorate(const Decoration& decoration, const Inst* target) {
   const bool on_member = decoration.member != kNoMember;
   switch (decoration.kind) {
@@ -222,6 +228,8 @@ void CheckDecorations(const Inst* inst) {
       Require(!operand.is_id() || (IsConstantValue(operand.id()) &&
                                    (decoration.member == kNoMember || decoration.kind == spv::DecorationOffsetIdEXT)),
               "the operand of a decoration is not a constant");
+      Require(!TakesInteger(decoration.kind) || (operand.is_id() && IsIntegerConstant(operand.id())),
+              "the operand of a decoration is not an integer");
     }
     if (!MayDecorate(decoration, inst)) throw Violation("it cannot have the decoration " + NameOf(decoration));
   }

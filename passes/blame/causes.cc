@@ -11,6 +11,7 @@
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/workgroup_size.h"
 #include "core/verify/verifier.h"
 
 namespace spvlegal::blame {
@@ -40,7 +41,7 @@ const Inst* FindUnsizedMemory(const Side& in) {
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
     if (inst->op() == spv::OpCopyMemory) return has_unsized_data(Pointee(inst->arg(0)->type()));
-    if (inst->op() == spv::OpLoad) return has_unsized_data(inst->type());
+    if (inst->op() == spv::OpLoad || IsConstant(inst)) return has_unsized_data(inst->type());
     // The verifier does not know what a non-semantic instruction gives.
     if (inst->op() == spv::OpExtInst) return is_unsized(inst->type());
     if (inst->op() != spv::OpVariable || !is_unsized(Pointee(inst->type()))) return false;
@@ -70,7 +71,10 @@ const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
     };
     Inst* type = InnermostElement(Pointee(inst->type()));
     const bool is_rebuilt = in.module().from_kernel && IsInt(ScalarOf(type));
-    if ((rule.Names("needs to be") && !is_rebuilt) || !IsStageVariable(inst)) return has_named(inst) || has_named(type);
+    if (!IsStageVariable(inst)) return has_named(inst) || TypeContains(has_named)(type);
+    if (rule.Names("needs to be") && !is_rebuilt) return has_named(inst) || has_named(type);
+    // The passes may make a variable of a member, but make up no member.
+    if (rule.Names("allows BuiltIn") || rule.Names("doesn't allow BuiltIn")) return has_named(type);
     return has_named(type) && !type->Has(spv::DecorationBlock);
   });
 }
@@ -110,6 +114,13 @@ const Inst* FindMisalignedAccess(const Side& in) {
   });
 }
 
+const Inst* FindStepOverBlock(const Side& in) {
+  return in.Find([](const Inst* inst) {
+    return IsPtrAccessChain(inst->op()) && IsDeviceAddress(inst->type()) && IsBlock(Pointee(inst->arg(0)->type())) &&
+           ConstantBits(inst->arg(1)) != 0U;
+  });
+}
+
 const Inst* FindAddressOfNestedBlock(const Side& in) {
   TypeContains has_block(IsBlock);
   TypeContains nests([&](const Inst* type) {
@@ -117,6 +128,20 @@ const Inst* FindAddressOfNestedBlock(const Side& in) {
            std::ranges::any_of(type->operands(), [&](Operand member) { return has_block(member.id()); });
   });
   return in.Find([&](const Inst* inst) { return IsDeviceAddress(inst) && nests(Pointee(inst)); });
+}
+
+const Inst* FindImpossibleNull(const Side& in) {
+  TypeContains has_no_null([](const Inst* type) { return IsRuntimeArray(type) || IsHandle(type); });
+  return in.Find([&](const Inst* inst) { return inst->op() == spv::OpConstantNull && has_no_null(inst->type()); });
+}
+
+const Inst* FindSizeOfOtherWidth(const Side& in) {
+  for (const EntryPoint& entry : in.module().entry_points) {
+    const ExecutionMode* mode = entry.FindMode(spv::ExecutionModeLocalSizeId);
+    if (mode && std::ranges::any_of(mode->operands, [](Operand axis) { return BitWidth(axis.id()->type()) != 32; }))
+      return entry.function;
+  }
+  return nullptr;
 }
 
 // The verifier overlooks signs, which matter only if the instruction outlives the passes.
@@ -182,7 +207,9 @@ const Inst* FindAtomicOnPipelineData(const Side& in) {
 // The verifier takes aggregates that differ only in names or layout for one type, and most passes do too.
 const Inst* FindMixedAggregates(const Side& in, const Rule& rule) {
   const std::optional<Fault> fault = Verify(in.module(), Rules::kExact);
-  return fault && rule.Names(grammar::OpName(fault->where->op()).substr(2)) ? fault->where : nullptr;
+  const bool is_meant =
+      fault && (rule.Names("type does not match") || rule.Names(grammar::OpName(fault->where->op()).substr(2)));
+  return is_meant ? fault->where : nullptr;
 }
 
 }  // namespace
@@ -193,10 +220,7 @@ const Inst* FindCause(const Side& in, const Rule& rule) {
     return unsized ? unsized : FindOpaqueStageVariable(in);
   }
   if (rule.Names("cannot have a null value")) {
-    TypeContains has_no_null([](const Inst* type) { return IsRuntimeArray(type) || IsHandle(type); });
-    if (const Inst* null =
-            in.Find([&](const Inst* inst) { return inst->op() == spv::OpConstantNull && has_no_null(inst->type()); }))
-      return null;
+    if (const Inst* null = FindImpossibleNull(in)) return null;
   }
   if (rule.Names("must be at least 1")) return FindEmptyArray(in);
   if (rule.Names("variables can only allocate") || rule.Names("variables may not allocate") ||
@@ -211,11 +235,10 @@ const Inst* FindCause(const Side& in, const Rule& rule) {
     return FindAddressWithoutLayout(in);
   }
   if (rule.Names("Aligned operand value")) return FindMisalignedAccess(in);
+  if (rule.Names("Element must be 0")) return FindStepOverBlock(in);
   if (rule.Names("cannot be nested")) return FindAddressOfNestedBlock(in);
-  if (rule.Names("product of zero")) {
-    return in.Find(
-        [](const Inst* inst) { return inst->DecorationValue(spv::DecorationBuiltIn) == spv::BuiltInWorkgroupSize; });
-  }
+  if (rule.Names("product of zero")) return FindWorkgroupSize(in.module());
+  if (rule.Names("LocalSizeId") || rule.Names("Extra Operand ids")) return FindSizeOfOtherWidth(in);
   if (rule.Names("unsigned")) return FindSignedResult(in, rule);
   if (rule.Names("Can not be used with storage class")) {
     if (const Inst* atomic = FindAtomicOnPipelineData(in)) return atomic;

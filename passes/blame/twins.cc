@@ -166,6 +166,7 @@ class Twins {
       if (!from.is_id() || !to.is_id() || !to.id()->type()) return false;
       if (!from.id()->parent() && from.id()->op() != spv::OpVariable) return false;
       Inst* type = to.id()->type();
+      if (rule_.Names("must have storage class") && IsPointer(type)) return IsPointer(from.id()->type());
       const uint64_t shape = in_.ShapeOf(from.id()->type());
       return shape == out_.ShapeOf(type) || (IsPointer(type) && shape == out_.ShapeOf(Pointee(type)));
     };

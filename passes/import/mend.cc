@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/ir/builder.h"
+#include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -209,10 +210,7 @@ class Mender {
 
   void Wrap(EntryPoint& entry) {
     if (!entry.function->parameters().empty()) return;
-    Function* wrapper = module_.NewFunction(module_.VoidType(), {}, entry.name);
-    Builder b(module_);
-    b.StartFunction(wrapper).Call(std::exchange(entry.function, wrapper), {});
-    b.Emit(spv::OpReturn, nullptr);
+    WrapEntryPoint(module_, entry);
     changed_ = true;
   }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/ir/builder.h"
+#include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -55,7 +56,10 @@ bool LowerInitializers(PassContext& context) {
   const auto must_go = [&](const Inst* variable) { return variable->size() > 1 && !CanStay(context, variable); };
   if (std::ranges::none_of(module.variables, must_go)) return false;
   Builder b(module);
+  InstMap<uint32_t> entry_counts;
+  for (const EntryPoint& entry : module.entry_points) ++entry_counts[entry.function];
   for (EntryPoint& entry : module.entry_points) {
+    if (entry_counts.Get(entry.function) > 1 && entry.function->parameters().empty()) WrapEntryPoint(module, entry);
     std::vector<Inst*> shared;
     b.AtStart(entry.function->entry());
     for (Inst* variable : entry.interface) {
