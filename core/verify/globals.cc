@@ -62,7 +62,10 @@ bool MayDecorate(const Decoration& decoration, const Inst* target) {
     case spv::DecorationUniform:
     case spv::DecorationUniformId: return on_member || IsDataType(target->type());
     case spv::DecorationSpecId: return IsSpecConstant(target) && IsScalar(target->type());
-    case spv::DecorationBuiltIn: return on_member || target->op() == spv::OpVariable || IsConstant(target);
+    case spv::DecorationBuiltIn:
+      if (on_member || target->op() == spv::OpVariable) return true;
+      return IsConstant(target) && (decoration.operands[0].literal() != spv::BuiltInWorkgroupSize ||
+                                    (Lanes(target->type()) == 3 && IsInt(ScalarOf(target->type()))));
     default: return true;
   }
 }

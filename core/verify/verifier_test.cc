@@ -105,6 +105,7 @@ TEST(Verifier, RefusesMisplacedDecorations) {
            {"OpDecorate %foreign Block", "block 1: it cannot have"},
            {"OpDecorate %foreign Uniform", "decoration Uniform"},
            {"OpDecorateId %sum UniformId %f32_1", "not an integer"},
+           {"OpDecorate %v2 BuiltIn WorkgroupSize", "decoration BuiltIn"},
            {"OpDecorate %pair FPRoundingMode RTE", "decoration FPRoundingMode"},
            {"OpMemberDecorate %pair 1 Offset 4\nOpMemberDecorate %pair 1 Offset 8", "Offset contradicts"},
            {"OpDecorate %pair Block\nOpDecorate %pair BufferBlock", "Block contradicts"},

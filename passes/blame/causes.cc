@@ -28,6 +28,10 @@ const Inst* FindUnsizedMemory(const Side& in) {
              return IsRuntimeArray(member.id()) && !is_resource(member.id());
            });
   });
+  TypeContains has_reference(IsReference);
+  const auto is_unsized_value = [&](const Inst* type) {
+    return has_unsized_data(type) || (is_unsized(type) && !has_reference(type));
+  };
   const auto is_taken_apart = [&](Inst* type) {
     return !IsBlock(InnermostElement(type)) && is_resource(type) && !has_unsized_data(type);
   };
@@ -40,8 +44,8 @@ const Inst* FindUnsizedMemory(const Side& in) {
     }
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
-    if (inst->op() == spv::OpCopyMemory) return has_unsized_data(Pointee(inst->arg(0)->type()));
-    if (inst->op() == spv::OpLoad || IsConstant(inst)) return has_unsized_data(inst->type());
+    if (inst->op() == spv::OpCopyMemory) return is_unsized_value(Pointee(inst->arg(0)->type()));
+    if (inst->op() == spv::OpLoad || IsConstant(inst)) return is_unsized_value(inst->type());
     // The verifier does not know what a non-semantic instruction gives.
     if (inst->op() == spv::OpExtInst) return is_unsized(inst->type());
     if (inst->op() != spv::OpVariable || !is_unsized(Pointee(inst->type()))) return false;

@@ -101,6 +101,10 @@ class FormChooser {
         return context_.Error(Code::kMalformed, root.variable,
                               "`" + DisplayName(root.variable) + "` is an array of arrays without a length");
       }
+      if (layout_.Size(type) / size > INT32_MAX) {
+        return context_.Error(Code::kLimit, root.variable,
+                              "`" + DisplayName(root.variable) + "` is past the limit of 2^31 descriptors");
+      }
       type = module_.ArrayType(
           handle, has_open_length_(type) ? nullptr : module_.Int(module_.U32Type(), layout_.Size(type) / size));
     }

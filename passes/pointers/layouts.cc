@@ -16,7 +16,11 @@ enum class Wrapping : uint8_t { kNone, kAtBlock, kAtArrayOfBlocks };
 class Retyper {
  public:
   explicit Retyper(PassContext& context)
-      : module_(context.module()), layout_(context.layout()), twins_(module_, layout_), b_(module_) {}
+      : context_(context),
+        module_(context.module()),
+        layout_(context.layout()),
+        twins_(module_, layout_),
+        b_(module_) {}
 
   void Run() {
     for (Inst* variable : module_.variables) RetypeVariable(variable);
@@ -132,10 +136,16 @@ class Retyper {
     Inst* type = Pointee(base->type());
     for (uint32_t i = 1; i < chain->size(); ++i) {
       const bool is_member = IsStruct(type);
+      // That was an empty array, in a variable that has to keep its type.
+      if (is_member && type->size() == 0)
+        return context_.Error(Code::kMalformed, chain, "an array without elements is indexed");
       const uint64_t member = is_member ? ConstantBits(chain->arg(i)).value_or(0) : 0;
       // The index of a member has to be 32 bits wide.
       if (is_member && BitWidth(chain->arg(i)->type()) != 32)
         chain->set_operand(i, module_.Int(module_.U32Type(), member));
+      // Code with a negative index cannot run, but has to be valid.
+      if (IsSigned(chain->arg(i)->type()) && SignedConstant(chain->arg(i)).value_or(0) < 0)
+        chain->set_operand(i, module_.U32(0));
       type = PartType(type, member);
     }
     const spv::StorageClass storage = StorageOf(base->type());
@@ -194,6 +204,7 @@ class Retyper {
     return scalar_alignments_.Get(type);
   }
 
+  PassContext& context_;
   Module& module_;
   Layout& layout_;
   TypeTwins twins_;
