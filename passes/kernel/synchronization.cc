@@ -10,7 +10,6 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/grammar/grammar.h"
-#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
 
@@ -63,6 +62,14 @@ Inst* RootOf(Inst* pointer) {
   return pointer;
 }
 
+// Whether a mask of memory or image operands may give it a scope.
+bool IsAccess(spv::Op op) {
+  return op == spv::OpLoad || op == spv::OpStore || op == spv::OpCooperativeMatrixLoadKHR ||
+         op == spv::OpCooperativeMatrixStoreKHR || op == spv::OpCooperativeMatrixLoadNV ||
+         op == spv::OpCooperativeMatrixStoreNV || op == spv::OpImageRead || op == spv::OpImageSparseRead ||
+         op == spv::OpImageWrite;
+}
+
 class Synchronization {
  public:
   explicit Synchronization(PassContext& context) : context_(context), module_(context.module()) {}
@@ -73,7 +80,7 @@ class Synchronization {
         LegalizeControlBarrier(inst);
       } else if (inst->op() == spv::OpMemoryBarrier) {
         LegalizeMemoryBarrier(inst);
-      } else if (inst->op() == spv::OpLoad || inst->op() == spv::OpStore) {
+      } else if (IsAccess(inst->op())) {
         LegalizeAccess(inst);
       } else if (inst->op() >= spv::OpAtomicLoad && grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic) {
         LegalizeAtomic(inst);
@@ -99,12 +106,23 @@ class Synchronization {
 
   bool LacksSubgroups() const { return context_.options().target.vulkan_minor == 0; }
 
+  // If not, the output has the older model unless some code needs the newer one.
+  bool CanKeepVulkanModel() const {
+    return context_.options().target.vulkan_minor > 0 && !context_.options().Forbids(spv::CapabilityVulkanMemoryModel);
+  }
+
+  // Tessellation control has it only under the Vulkan model.
+  bool HasWorkgroupMemoryScope(spv::ExecutionModel model) const {
+    const bool stays_vulkan = module_.memory_model == spv::MemoryModelVulkan && CanKeepVulkanModel();
+    return stays_vulkan ? HasWorkgroupScope(model) : HasWorkgroups(model);
+  }
+
   // Whether some entry point that reaches `inst` is of a stage without that scope.
   bool IsBeyondStage(const Inst* inst, uint32_t scope) {
     if (scope != spv::ScopeWorkgroup && scope != spv::ScopeShaderCallKHR) return false;
     const auto [lacking, is_new] = functions_without_.try_emplace(scope);
     for (const EntryPoint& entry : is_new ? std::span(module_.entry_points) : std::span<EntryPoint>()) {
-      if (scope == spv::ScopeWorkgroup ? HasWorkgroupScope(entry.model) : TracesRays(entry.model)) continue;
+      if (scope == spv::ScopeWorkgroup ? HasWorkgroupMemoryScope(entry.model) : TracesRays(entry.model)) continue;
       for (const Function* function : context_.call_graph().CallTree(entry.function)) lacking->second[function] = true;
     }
     return lacking->second.Get(inst->function());
@@ -117,19 +135,24 @@ class Synchronization {
         module_.memory_model == spv::MemoryModelVulkan || module_.Declares(spv::CapabilityVulkanMemoryModel);
     if (scope == spv::ScopeCrossDevice || scope > spv::ScopeShaderCallKHR) return spv::ScopeDevice;
     if (scope == spv::ScopeSubgroup && LacksSubgroups()) scope = spv::ScopeWorkgroup;
-    if (IsBeyondStage(inst, scope)) scope = spv::ScopeQueueFamily;
+    if (IsBeyondStage(inst, scope)) scope = CanKeepVulkanModel() ? spv::ScopeQueueFamily : spv::ScopeDevice;
     return scope == spv::ScopeQueueFamily && !is_vulkan_model ? uint32_t{spv::ScopeDevice} : scope;
   }
 
   void LegalizeAccess(Inst* access) {
-    MemoryOperands operands = MemoryOperandsOf(access);
-    Inst*& scope = access->op() == spv::OpLoad ? operands.visible_scope : operands.available_scope;
-    if (!scope) return;
-    Inst* legal = module_.U32(MemoryScope(access, scope));
-    if (ConstantBits(scope) == ConstantBits(legal) && BitWidth(scope->type()) == 32) return;
-    scope = legal;
-    SetMemoryOperands(module_, access, operands);
-    changed_ = true;
+    const std::span<const grammar::OperandSpec> specs = grammar::FindOp(access->op())->operands();
+    // The mask comes last, and is followed by the operands of its bits, lowest first.
+    const auto mask = static_cast<uint32_t>(specs.size() - 1);
+    if (mask >= access->size()) return;
+    uint32_t position = mask + 1;
+    for (uint32_t bits = access->literal(mask); bits != 0; bits &= bits - 1) {
+      const grammar::Entry* bit = grammar::FindEnumerant(specs.back().kind, bits & -bits);
+      if (!bit || position + bit->operands().size() > access->size()) return;
+      for (const grammar::OperandSpec& spec : bit->operands()) {
+        if (spec.kind == grammar::Kind::kIdScope) Set(access, position, MemoryScope(access, access->arg(position)));
+        ++position;
+      }
+    }
   }
 
   // An ordering without storage classes comes from a language in which it holds for all memory, or from a barrier
