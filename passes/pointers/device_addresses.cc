@@ -25,9 +25,13 @@ class Splitter {
 
   bool Run() {
     TypeRules rules(context_);
+    TypeContains has_pointer(IsLogicalPointer);
     std::vector<Inst*> types;
     for (Inst* type : module_.interned()) {
-      if (IsDeviceAddress(type) && !rules.CanAddress(type)) types.push_back(type);
+      if (!IsDeviceAddress(type)) continue;
+      // A logical pointer has no form there, but the members around it can still be reached.
+      const bool holds_pointer = IsAggregate(Pointee(type)) && has_pointer(Pointee(type));
+      if (holds_pointer || !rules.CanAddress(type)) types.push_back(type);
     }
     if (types.empty()) return false;
     for (const Inst* type : types) is_illegal_[type] = true;
