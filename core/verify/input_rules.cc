@@ -18,6 +18,11 @@ bool UsesRayQuery(spv::Op op) {
          (op >= spv::OpRayQueryGetRayTMinKHR && op <= spv::OpRayQueryGetIntersectionWorldToObjectKHR);
 }
 
+bool IsUntypedChain(spv::Op op) {
+  return op == spv::OpUntypedAccessChainKHR || op == spv::OpUntypedInBoundsAccessChainKHR ||
+         op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR;
+}
+
 bool MayYieldPointer(spv::Op op) {
   return op <= spv::OpPtrDiff || op == spv::OpRawAccessChainNV || op == spv::OpAllocateNodePayloadsAMDX ||
          op == spv::OpBufferPointerEXT || op == spv::OpFunctionPointerCallINTEL || op == spv::OpPoisonKHR;
@@ -50,10 +55,13 @@ void CheckLaterOpcode(const Operation& operation) {
     if (!IsInt(ScalarOf(address)) || BitWidth(address) * Lanes(address) != 64)
       FailType("the address", address, "64 bits of integers");
     Require(Is(operation.type, spv::OpTypeAccelerationStructureKHR), "its result is no acceleration structure");
-  } else if (op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR) {
-    Require(!Is(operation.type, spv::OpTypeUntypedPointerKHR) ||
-                StorageOf(operation.type) != spv::StorageClassUniformConstant,
+  } else if (Is(operation.type, spv::OpTypeUntypedPointerKHR) && IsUntypedChain(op)) {
+    const bool steps = op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR;
+    Require(!steps || StorageOf(operation.type) != spv::StorageClassUniformConstant,
             "a pointer into a descriptor heap cannot step");
+    const Inst* base = operation.arg(1);
+    Require(base->op() != spv::OpVariable || StorageOf(base) == StorageOf(operation.type),
+            "its base is of another storage class");
   } else if (op == spv::OpExtInstWithForwardRefsKHR) {
     Require(operation.arg(0)->op() == spv::OpExtInstImport, "it names no instruction set");
   }

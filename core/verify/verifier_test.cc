@@ -105,7 +105,6 @@ TEST(Verifier, RefusesMisplacedDecorations) {
            {"OpDecorate %foreign Block", "block 1: it cannot have"},
            {"OpDecorate %foreign Uniform", "decoration Uniform"},
            {"OpDecorateId %sum UniformId %f32_1", "not an integer"},
-           {"OpDecorate %v2 BuiltIn WorkgroupSize", "decoration BuiltIn"},
            {"OpDecorate %pair FPRoundingMode RTE", "decoration FPRoundingMode"},
            {"OpMemberDecorate %pair 1 Offset 4\nOpMemberDecorate %pair 1 Offset 8", "Offset contradicts"},
            {"OpDecorate %pair Block\nOpDecorate %pair BufferBlock", "Block contradicts"},
@@ -126,6 +125,12 @@ TEST(Verifier, RefusesAStructAsABuiltIn) {
       test::Shader("", "%t = OpTypeStruct %u32\n%p = OpTypePointer Input %t\n%v = OpVariable %p Input",
                    "OpDecorate %v BuiltIn VertexIndex");
   ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"BuiltIn", "can be a built-in"});
+}
+
+TEST(Verifier, RefusesAWorkgroupSizeOfTwoLanes) {
+  const std::string text =
+      test::Shader("", "%size = OpConstantComposite %v2u32 %u32_1 %u32_1", "OpDecorate %size BuiltIn WorkgroupSize");
+  ExpectRefusal(FaultOf(*test::ModuleOf(text)), {"%size", "decoration BuiltIn"});
 }
 
 TEST(Verifier, RefusesAnInstructionSetAsAnOperand) {

@@ -99,6 +99,7 @@ bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
       return !is_variable || (StorageOf(inst) != spv::StorageClassInput && StorageOf(inst) != spv::StorageClassOutput);
     case spv::DecorationComponent:
     case spv::DecorationLocation: return !is_variable || !HasLocations(StorageOf(inst));
+    case spv::DecorationIndex: return !is_variable;
     case spv::DecorationArrayStride:
       return IsPointer(inst) ? !IsStrided(inst) : !IsArray(inst) && inst->op() != spv::OpTypeUntypedPointerKHR;
     case spv::DecorationInputAttachmentIndex:

@@ -136,7 +136,7 @@ class Splitter {
   Module& module_;
   Layout& layout_;
   Builder b_;
-  TypeRules scalar_rules_{context_, true};
+  TypeRules scalar_rules_{context_, /*by_scalars=*/true};
   InstMap<bool> is_illegal_;
   // Of the pointers whose chain is gone, and with it what told how their matrices are laid out.
   InstMap<Shape> matrix_shapes_;

@@ -88,10 +88,11 @@ Inst* BufferArrayOf(Module& module, const Inst* variable, Inst* content) {
   return module.ArrayType(content, count == 0 ? nullptr : module.U32(count));
 }
 
-TypeRules::TypeRules(PassContext& context, bool scalar_layout)
+TypeRules::TypeRules(PassContext& context, bool by_scalars)
     : context_(context),
       layout_(context.layout()),
-      scalar_layout_(scalar_layout),
+      by_scalars_(by_scalars),
+      scalar_layout_(by_scalars || context.options().target.scalar_block_layout),
       needs_new_type_([](const Inst* type) {
         return IsReference(type) || IsOddInteger(type) || Lanes(type) > 4 || IsVoid(type) ||
                (IsArray(type) && PartCount(type) == 0U);
@@ -202,6 +203,7 @@ bool TypeRules::AreMembersLaidOut(Inst* struct_type, const BlockRules& rules, bo
   for (const uint32_t index : order) {
     const Shape member = Layout::Part(whole, index);
     const uint64_t offset = layout_.PartOffset(whole, index);
+    if (by_scalars_ && layout_.Size(member) == 0 && !has_runtime_array_(member.type)) continue;
     const bool is_tail =
         is_outermost && IsRuntimeArray(member.type) && index == order.back() && index + 1 == order.size();
     if (offset < free_from || offset >= (uint64_t{1} << 32) || !IsPlaced(member, offset, rules, knows_line) ||

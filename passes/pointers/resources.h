@@ -31,8 +31,8 @@ uint32_t BufferCount(const Inst* type, const Inst* buffer);
 
 class TypeRules {
  public:
-  explicit TypeRules(PassContext& context) : TypeRules(context, context.options().target.scalar_block_layout) {}
-  TypeRules(PassContext& context, bool scalar_layout);
+  // With `by_scalars`, the rules for data that is taken apart: scalar layout, and empty members are nothing.
+  explicit TypeRules(PassContext& context, bool by_scalars = false);
 
   // Whether the variable can keep its type, given the default layout where it has none.
   bool CanKeepType(const Inst* variable);
@@ -56,6 +56,7 @@ class TypeRules {
 
   PassContext& context_;
   Layout& layout_;
+  bool by_scalars_;
   bool scalar_layout_;
   TypeContains needs_new_type_;
   TypeContains has_narrow_integers_;
