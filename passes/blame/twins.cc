@@ -56,6 +56,18 @@ bool IsCarriedAlong(const Inst* inst, const Rule& rule) {
   }
 }
 
+// Such a mask may bring a scope.
+bool EndsInMask(const Inst* inst) {
+  const std::span<const grammar::OperandSpec> specs = grammar::FindOp(inst->op())->operands();
+  return !specs.empty() && inst->size() > specs.size() &&
+         (specs.back().kind == Kind::kMemoryAccess || specs.back().kind == Kind::kImageOperands);
+}
+
+bool IsWideScope(const Inst* value) {
+  const uint64_t scope = ConstantBits(value).value_or(spv::ScopeCrossDevice);
+  return scope == spv::ScopeDevice || scope == spv::ScopeWorkgroup || scope == spv::ScopeQueueFamily;
+}
+
 class Twins {
  public:
   Twins(const Side& in, const Side& out, const Rule& rule) : in_(in), out_(out), rule_(rule) {}
@@ -161,9 +173,11 @@ class Twins {
     if (exact) return exact;
     // A computed value may have turned out to be a global, a variable may have given way to a copy, and an interpolated
     // value to the pointer that it was loaded from.
+    const bool may_widen_scope = EndsInMask(out) && !rule_.Names("Scope") && !rule_.Names("scope");
     const auto became = [&](Operand from, Operand to) {
       if (in_.ShapeOf(from) == out_.ShapeOf(to)) return true;
       if (!from.is_id() || !to.is_id() || !to.id()->type()) return false;
+      if (may_widen_scope && IsInt(from.id()->type()) && IsWideScope(to.id())) return true;
       if (!from.id()->parent() && from.id()->op() != spv::OpVariable) return false;
       Inst* type = to.id()->type();
       if (rule_.Names("must have storage class") && IsPointer(type)) return IsPointer(from.id()->type());
