@@ -120,6 +120,9 @@ const Inst* FindMisalignedAccess(const Side& in) {
 
 const Inst* FindStepOverBlock(const Side& in) {
   return in.Find([](const Inst* inst) {
+    if (inst->op() == spv::OpUntypedPtrAccessChainKHR || inst->op() == spv::OpUntypedInBoundsPtrAccessChainKHR) {
+      return IsBlock(inst->arg(0)) && ConstantBits(inst->arg(2)) != 0U;
+    }
     return IsPtrAccessChain(inst->op()) && IsDeviceAddress(inst->type()) && IsBlock(Pointee(inst->arg(0)->type())) &&
            ConstantBits(inst->arg(1)) != 0U;
   });

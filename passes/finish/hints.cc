@@ -77,7 +77,8 @@ bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
   }
   if (decoration.member != kNoMember)
     return kind == spv::DecorationBinding || kind == spv::DecorationDescriptorSet || kind == spv::DecorationArrayStride;
-  if (inst->op() == spv::OpBufferPointerEXT) return false;
+  const bool qualifies_access = kind >= spv::DecorationRestrict && kind <= spv::DecorationNonReadable;
+  if (inst->op() == spv::OpBufferPointerEXT && qualifies_access) return false;
   const bool is_variable = inst->op() == spv::OpVariable;
   switch (kind) {
     case spv::DecorationAliased:

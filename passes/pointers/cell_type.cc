@@ -18,7 +18,7 @@ Inst* StructOfCells(Module& module, const CellPlan& plan, const Inst* block_like
   std::vector<Operand> members;
   std::vector<Decoration> decorations;
   for (const Cell& cell : plan.cells) {
-    if (std::cmp_greater(cell.position, UINT32_MAX)) {
+    if (std::cmp_greater_equal(cell.position, UINT32_MAX)) {
       throw FatalError(Code::kLimit, "a part of a variable is past the limit of 4 GiB for an offset");
     }
     decorations.push_back(

@@ -93,7 +93,7 @@ Inst* TypeTwins::LaidOutStruct(Inst* type, bool is_block) {
   });
   if (is_block && !IsBlock(type)) decorations.push_back(module_.NewDecoration(spv::DecorationBlock));
   for (uint32_t i = 0; i < type->size(); ++i) {
-    if (layout_.PartOffset({type}, i) > UINT32_MAX) {
+    if (layout_.PartOffset({type}, i) >= UINT32_MAX) {
       throw FatalError(Code::kLimit, "a member of a buffer is past the limit of 4 GiB for an offset");
     }
     decorations.push_back(module_.NewDecoration(spv::DecorationOffset, {Lit(layout_.PartOffset({type}, i))}, i));
