@@ -83,6 +83,21 @@ const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
   });
 }
 
+// The passes change the types of inputs and outputs, but not how many components they take.
+const Inst* FindMisplacedComponent(const Side& in) {
+  return in.Find([](const Inst* inst) {
+    return std::ranges::any_of(inst->decorations(), [&](const Decoration& each) {
+      if (each.kind != spv::DecorationComponent || (each.member == kNoMember && inst->op() != spv::OpVariable))
+        return false;
+      Inst* type = InnermostElement(each.member == kNoMember ? Pointee(inst->type()) : inst->arg(each.member));
+      if (!IsScalar(ScalarOf(type))) return true;
+      const uint64_t first = each.operands[0].literal();
+      const uint32_t width = !IsBool(ScalarOf(type)) && BitWidth(type) == 64 ? 2 : 1;
+      return first % width != 0 || first + uint64_t{width} * Lanes(type) > 4;
+    });
+  });
+}
+
 bool LacksLayout(const Inst* type) {
   if (IsArray(type)) return type->DecorationValue(spv::DecorationArrayStride).value_or(0) == 0;
   for (uint32_t i = 0; IsStruct(type) && i < type->size(); ++i) {
@@ -238,6 +253,7 @@ const Inst* FindCause(const Side& in, const Rule& rule) {
     if (const Inst* write = FindWriteToHostData(in)) return write;
   }
   if (rule.Names("BuiltIn")) return FindMisplacedBuiltIn(in, rule);
+  if (rule.Names("VUID-StandaloneSpirv-Component-")) return FindMisplacedComponent(in);
   if (rule.Names("in PhysicalStorageBuffer storage class") || rule.Names("OpPtrAccessChain must have a Base")) {
     return FindAddressWithoutLayout(in);
   }
