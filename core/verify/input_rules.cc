@@ -62,6 +62,10 @@ void CheckLaterOpcode(const Operation& operation) {
     const Inst* base = operation.arg(1);
     Require(base->op() != spv::OpVariable || StorageOf(base) == StorageOf(operation.type),
             "its base is of another storage class");
+  } else if (op == spv::OpBufferPointerEXT && Is(operation.type, spv::OpTypeUntypedPointerKHR)) {
+    Require(StorageOf(operation.type) == spv::StorageClassUniform ||
+                StorageOf(operation.type) == spv::StorageClassStorageBuffer,
+            "its result does not point into a buffer");
   } else if (op == spv::OpExtInstWithForwardRefsKHR) {
     Require(operation.arg(0)->op() == spv::OpExtInstImport, "it names no instruction set");
   }

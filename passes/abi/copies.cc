@@ -96,6 +96,10 @@ class CopyLowering {
       } else if (module_.from_kernel && !has_open_length_(type)) {
         CopyBytes(target, source, module_.Int(module_.U32Type(), layout_.PaddedSize({type})));
       } else {
+        // In a kernel the source may point to anything.
+        if (module_.from_kernel) {
+          source.pointer = b_.Bitcast(module_.PointerType(StorageOf(source.pointer->type()), type), source.pointer);
+        }
         Store({target.pointer, 0}, b_.Reshape(type, Load({source.pointer, 0})));
       }
       copy->Erase();

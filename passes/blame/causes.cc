@@ -46,8 +46,12 @@ const Inst* FindUnsizedMemory(const Side& in) {
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
     if (inst->op() == spv::OpCopyMemory) return is_unsized_value(Pointee(inst->arg(0)->type()));
     if (inst->op() == spv::OpLoad || IsConstant(inst)) return is_unsized_value(inst->type());
-    // The verifier does not know what a non-semantic instruction gives.
-    if (inst->op() == spv::OpExtInst) return is_unsized(inst->type());
+    // The verifier does not know what a non-semantic instruction takes and gives.
+    if (inst->op() == spv::OpExtInst) {
+      return is_unsized(inst->type()) || std::ranges::any_of(inst->operands(), [&](Operand operand) {
+               return operand.is_id() && IsPointer(operand.id()) && is_unsized(Pointee(operand.id()));
+             });
+    }
     if (inst->op() != spv::OpVariable || !is_unsized(Pointee(inst->type()))) return false;
     if (StorageOf(inst) == spv::StorageClassUniformConstant && is_taken_apart(Pointee(inst->type()))) return false;
     return DescriptorKindOf(inst).value_or(DescriptorKind::kOther) == DescriptorKind::kOther;
@@ -83,19 +87,18 @@ const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
   });
 }
 
-// The passes change the types of inputs and outputs, but not how many components they take.
-const Inst* FindMisplacedComponent(const Side& in) {
-  return in.Find([](const Inst* inst) {
-    return std::ranges::any_of(inst->decorations(), [&](const Decoration& each) {
-      if (each.kind != spv::DecorationComponent || (each.member == kNoMember && inst->op() != spv::OpVariable))
-        return false;
-      Inst* type = InnermostElement(each.member == kNoMember ? Pointee(inst->type()) : inst->arg(each.member));
-      if (!IsScalar(ScalarOf(type))) return true;
-      const uint64_t first = each.operands[0].literal();
-      const uint32_t width = !IsBool(ScalarOf(type)) && BitWidth(type) == 64 ? 2 : 1;
-      return first % width != 0 || first + uint64_t{width} * Lanes(type) > 4;
-    });
-  });
+// spirv-val takes per-patch inputs and outputs for one set, as no stage has both.
+const Inst* FindMisplacedPatch(const Side& in) {
+  for (const EntryPoint& entry : in.module().entry_points) {
+    const auto is_misplaced = [&](const Inst* inst) {
+      if (!IsStageVariable(inst) || !inst->Has(spv::DecorationPatch)) return false;
+      return entry.model != (StorageOf(inst) == spv::StorageClassInput ? spv::ExecutionModelTessellationEvaluation
+                                                                       : spv::ExecutionModelTessellationControl);
+    };
+    const auto found = std::ranges::find_if(entry.interface, is_misplaced);
+    if (found != entry.interface.end()) return *found;
+  }
+  return nullptr;
 }
 
 bool LacksLayout(const Inst* type) {
@@ -109,10 +112,16 @@ bool LacksLayout(const Inst* type) {
   return false;
 }
 
+// These stay only in a module with descriptor heaps.
+bool IsUntypedStep(const Inst* inst) {
+  return inst->op() == spv::OpUntypedPtrAccessChainKHR || inst->op() == spv::OpUntypedInBoundsPtrAccessChainKHR;
+}
+
 // What lies behind a device address is the host's, so the passes make up no layout for it.
 const Inst* FindAddressWithoutLayout(const Side& in) {
   TypeContains lacks_layout(LacksLayout);
   return in.Find([&](const Inst* inst) {
+    if (IsUntypedStep(inst)) return !inst->arg(1)->type()->Has(spv::DecorationArrayStride);
     if (IsPtrAccessChain(inst->op())) {
       return IsDeviceAddress(inst->arg(0)->type()) && !inst->arg(0)->type()->Has(spv::DecorationArrayStride);
     }
@@ -135,9 +144,7 @@ const Inst* FindMisalignedAccess(const Side& in) {
 
 const Inst* FindStepOverBlock(const Side& in) {
   return in.Find([](const Inst* inst) {
-    if (inst->op() == spv::OpUntypedPtrAccessChainKHR || inst->op() == spv::OpUntypedInBoundsPtrAccessChainKHR) {
-      return IsBlock(inst->arg(0)) && ConstantBits(inst->arg(2)) != 0U;
-    }
+    if (IsUntypedStep(inst)) return IsBlock(inst->arg(0)) && ConstantBits(inst->arg(2)) != 0U;
     return IsPtrAccessChain(inst->op()) && IsDeviceAddress(inst->type()) && IsBlock(Pointee(inst->arg(0)->type())) &&
            ConstantBits(inst->arg(1)) != 0U;
   });
@@ -253,7 +260,7 @@ const Inst* FindCause(const Side& in, const Rule& rule) {
     if (const Inst* write = FindWriteToHostData(in)) return write;
   }
   if (rule.Names("BuiltIn")) return FindMisplacedBuiltIn(in, rule);
-  if (rule.Names("VUID-StandaloneSpirv-Component-")) return FindMisplacedComponent(in);
+  if (rule.Names("location assignment")) return FindMisplacedPatch(in);
   if (rule.Names("in PhysicalStorageBuffer storage class") || rule.Names("OpPtrAccessChain must have a Base")) {
     return FindAddressWithoutLayout(in);
   }

@@ -166,7 +166,8 @@ class Twins {
              SameDecorations(in, out);
     };
     if (out->op() == spv::OpVariable) {
-      return in_.Find([&](const Inst* in) { return is_like(in) && ClassOf(in) == ClassOf(out); });
+      const Inst* twin = in_.Find([&](const Inst* in) { return is_like(in) && ClassOf(in) == ClassOf(out); });
+      return twin ? twin : FindRetyped(out);
     }
     const Inst* exact =
         in_.Find([&](const Inst* in) { return is_like(in) && SameOperands(in->operands(), out->operands()); });
@@ -186,6 +187,18 @@ class Twins {
     };
     return in_.Find(
         [&](const Inst* in) { return is_like(in) && std::ranges::equal(in->operands(), out->operands(), became); });
+  }
+
+  // An input or output may have a new type, which is no cause for a complaint about a decoration that it always had.
+  const Inst* FindRetyped(const Inst* out) const {
+    const auto is_named = [&](const Decoration& each) {
+      return !IsSupplied(each.kind) && each.kind != spv::DecorationBuiltIn && rule_.Names(Kind::kDecoration, each.kind);
+    };
+    if (!IsStageVariable(out) || std::ranges::none_of(out->decorations(), is_named)) return nullptr;
+    return in_.Find([&](const Inst* in) {
+      return IsStageVariable(in) && ClassOf(in) == ClassOf(out) && SameDecorations(in, out) &&
+             (out->name().empty() || in->name() == out->name());
+    });
   }
 
   // The complaint is that `out` is not the sort of thing that can have this decoration.

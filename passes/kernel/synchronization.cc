@@ -149,7 +149,9 @@ class Synchronization {
       const grammar::Entry* bit = grammar::FindEnumerant(specs.back().kind, bits & -bits);
       if (!bit || position + bit->operands().size() > access->size()) return;
       for (const grammar::OperandSpec& spec : bit->operands()) {
-        if (spec.kind == grammar::Kind::kIdScope) Set(access, position, MemoryScope(access, access->arg(position)));
+        // One that is no integer is left for the validator to refuse.
+        if (spec.kind == grammar::Kind::kIdScope && IsInt(access->arg(position)->type()))
+          Set(access, position, MemoryScope(access, access->arg(position)));
         ++position;
       }
     }
