@@ -85,7 +85,7 @@ bool Dispatcher::FindCandidates(const Inst* inst, const Inst* operand, Use& use,
                    mark && mark->zombie_location != 0 ? mark->zombie_location : fact.foreign->location());
     return false;
   }
-  if (fact.path == kClashingPath) {
+  if (points_to_.paths.Clashes(fact.path, IsPointer(operand->type()) ? Pointee(operand->type()) : nullptr)) {
     context_.Error(Code::kUnsupported, user, "a pointer is chosen at run time among data of different layouts");
     return false;
   }

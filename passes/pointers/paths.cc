@@ -21,6 +21,7 @@ PathId Paths::Start(Inst* root_type) {
 
 PathId Paths::Step(PathId from, uint32_t member) {
   if (from <= kClashingPath) return from;
+  if (nodes_[from].merged) return kLostPath;
   const Shape whole = nodes_[from].shape;
   if (!IsStruct(whole.type)) member = kNoMember;
   const auto [entry, is_new] = ids_.try_emplace((uint64_t{from} << 32) | member, static_cast<PathId>(nodes_.size()));
@@ -51,9 +52,37 @@ PathId Paths::Join(PathId a, PathId b) {
       HaveSameMatrixLayout(first, second)) {
     return Detached(first.type->index() < second.type->index() ? first : second);
   }
-  const auto reduced = [&](PathId path) { return path <= kClashingPath ? path : Floating(nodes_[path].shape); };
+  const auto reduced = [&](PathId path) {
+    if (nodes_[path].merged) return kLostPath;
+    return path <= kClashingPath ? path : Floating(nodes_[path].shape);
+  };
   const PathId common = reduced(a);
-  return common == reduced(b) ? common : kClashingPath;
+  if (common != reduced(b)) return kClashingPath;
+  return common == kLostPath ? LoseBoth(a, b) : common;
+}
+
+// A lost path goes by the pointer's own type, which may yet turn out to be a twin of what `a` or `b` leads to.
+PathId Paths::LoseBoth(PathId a, PathId b) {
+  const auto laid_out = [&](PathId path) {
+    return HasOwnLayout(nodes_[path].shape.type) ? nodes_[path].shape.type : nodes_[path].merged;
+  };
+  Inst* type = laid_out(a);
+  if (Inst* other = laid_out(b)) {
+    if (type && comparer_.Differences({type}, {other}) == LayoutComparer::kPlaces) return kClashingPath;
+    if (!type || other->index() < type->index()) type = other;
+  }
+  if (!type) return kLostPath;
+  if (merged_ids_.Get(type) == kNoPath) {
+    merged_ids_[type] = static_cast<PathId>(nodes_.size());
+    nodes_.push_back({.merged = type});
+  }
+  return merged_ids_.Get(type);
+}
+
+bool Paths::Clashes(PathId path, Inst* pointee) {
+  Inst* merged = nodes_[path].merged;
+  return path == kClashingPath ||
+         (merged && pointee && IsTwin(merged, pointee) && comparer_.Differences({merged}, {pointee}) != 0);
 }
 
 // Raw pointers may walk from one array into the members around it, and rust-gpu writes a cast to what a struct starts
@@ -91,6 +120,8 @@ bool Paths::IsTwin(const Inst* held, const Inst* pointee) {
 
 PathId Paths::Cast(PathId from, Inst* pointee) {
   if (from <= kClashingPath) return from;
+  if (Clashes(from, pointee)) return kClashingPath;
+  if (Inst* merged = nodes_[from].merged) return IsTwin(merged, pointee) ? from : kLostPath;
   if (IsTwin(nodes_[from].shape.type, pointee)) return from;
   const auto is_slice_of = [&](PathId array) {
     const Shape shape = nodes_[array].shape;

@@ -36,6 +36,8 @@ class Paths {
   PathId Move(PathId from) const;
   PathId Cast(PathId from, Inst* pointee);
   PathId Join(PathId a, PathId b);
+  // Whether a pointer to `pointee` with this path may lead to data of two layouts.
+  bool Clashes(PathId path, Inst* pointee);
 
   // What the memory holds where a pointer to `pointee` has this path: that type with the matrix layout that holds
   // there, or a twin of it with offsets of its own, as when DXC passes part of a buffer to a function.
@@ -50,18 +52,22 @@ class Paths {
     PathId parent = kNoPath;
     uint32_t member = kNoMember;
     Shape shape;
+    // In place of a shape: the path is lost, but one of those merged into it led to this type, which has a layout.
+    Inst* merged = nullptr;
   };
 
   bool IsElement(PathId path) const { return nodes_[path].parent != kNoPath && nodes_[path].member == kNoMember; }
   bool MayLeaveItsMember(PathId element) const;
   bool IsTwin(const Inst* held, const Inst* pointee);
   PathId Detached(const Shape& shape);
+  PathId LoseBoth(PathId a, PathId b);
 
   Layout& layout_;
   LayoutComparer comparer_;
   std::vector<Node> nodes_ = {{}, {}, {}};
   std::unordered_map<uint64_t, PathId> ids_;
   std::map<std::tuple<uint32_t, uint32_t, bool>, PathId> floating_ids_;
+  InstMap<PathId> merged_ids_;
   std::unordered_map<uint64_t, bool> twins_;
 };
 

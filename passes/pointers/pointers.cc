@@ -53,6 +53,11 @@ void DropIdleCounters(Module& module, const DirectPointers& direct, PointsTo& po
 
 bool Legalize(PassContext& context) {
   Module& module = context.module();
+  for (const Inst* variable : module.variables) {
+    if (!HasOpenRowsOfBuffers(variable)) continue;
+    context.Error(Code::kUnsupported, variable,
+                  "`" + DisplayName(variable) + "` is an array of arrays of buffers, whose rows have no fixed length");
+  }
   TypeRules rules(context);
   const DirectPointers direct(module, [&](const Inst* variable) { return MayBeDirect(module, rules, variable); });
   if (direct.AllDirect()) return false;

@@ -23,6 +23,11 @@ bool EndsInRuntimeArray(const Inst* type) {
   return IsRuntimeArray(type);
 }
 
+// Its initializer outlives the pass that computes null device addresses, which have no constant.
+bool IsFilledLate(const Inst* variable) {
+  return Is(variable, spv::OpVariable) && StorageOf(variable) == spv::StorageClassWorkgroup && variable->size() > 1;
+}
+
 spv::Capability NarrowStorage(const Inst* variable, uint32_t width) {
   if (StorageOf(variable) == spv::StorageClassPushConstant) {
     return width == 8 ? spv::CapabilityStoragePushConstant8 : spv::CapabilityStoragePushConstant16;
@@ -69,6 +74,17 @@ bool IsBufferArray(const Inst* variable) {
       StorageOf(variable) == spv::StorageClassStorageBuffer || StorageOf(variable) == spv::StorageClassUniform;
   return is_descriptor && IsArray(type) &&
          (IsBlock(type->arg(0)) || EndsInRuntimeArray(type->arg(0)) || IsArrayOfBlocks(type->arg(0)));
+}
+
+bool HasOpenRowsOfBuffers(const Inst* variable) {
+  if (StorageOf(variable) != spv::StorageClassStorageBuffer && StorageOf(variable) != spv::StorageClassUniform)
+    return false;
+  bool is_open = false;
+  const Inst* type = Pointee(variable->type());
+  if (!IsArray(type)) return false;
+  for (type = type->arg(0); IsArray(type) && !type->Has(spv::DecorationArrayStride); type = type->arg(0))
+    is_open |= IsOpenArray(type);
+  return is_open && IsBlock(type);
 }
 
 bool IsNestedBufferArray(const Inst* variable) {
@@ -121,6 +137,7 @@ bool TypeRules::CanHoldNarrow(const Inst* variable, const Inst* scalar) {
 bool TypeRules::CanHold(const Inst* variable, const Inst* scalar) {
   if (IsOddInteger(scalar)) return false;
   if ((IsInt(scalar) || IsFloat(scalar)) && BitWidth(scalar) < 32) return CanHoldNarrow(variable, scalar);
+  if (IsDeviceAddress(scalar) && IsFilledLate(variable)) return false;
   if (!HasExplicitLayout(variable)) return true;
   if (IsInt(scalar)) return BitWidth(scalar) == 32 || !context_.options().Forbids(spv::CapabilityInt64);
   return IsFloat(scalar) || IsDeviceAddress(scalar);
@@ -129,7 +146,7 @@ bool TypeRules::CanHold(const Inst* variable, const Inst* scalar) {
 bool TypeRules::CanKeepType(const Inst* variable) {
   Inst* type = ContentType(variable);
   if (IsHandleVariable(variable)) return !IsArray(type) || !IsArray(type->arg(0));
-  if (needs_new_type_(type)) return false;
+  if (needs_new_type_(type) || (IsFilledLate(variable) && has_address_(type))) return false;
   if (!HasExplicitLayout(variable)) {
     return StorageOf(variable) != spv::StorageClassWorkgroup || IsBlock(type) || !has_narrow_integers_(type) ||
            CanHold(variable, context_.module().IntType(8));

@@ -20,6 +20,8 @@ bool IsHandleVariable(const Inst* variable);
 bool IsBufferArray(const Inst* variable);
 // One of more than one dimension, which Vulkan does not have.
 bool IsNestedBufferArray(const Inst* variable);
+// It would be one, if its inner arrays had a fixed length.
+bool HasOpenRowsOfBuffers(const Inst* variable);
 // The type of one buffer of an array of them; else the variable's whole type.
 Inst* ContentType(const Inst* variable);
 // The type of an array of buffers once each of them holds `content`. It has one dimension.
@@ -60,6 +62,7 @@ class TypeRules {
   bool scalar_layout_;
   TypeContains needs_new_type_;
   TypeContains has_narrow_integers_;
+  TypeContains has_address_{IsDeviceAddress};
   TypeContains has_runtime_array_{IsRuntimeArray};
   std::unordered_map<uint64_t, bool> laid_out_structs_;
   std::unordered_map<const Inst*, uint32_t> scalar_alignments_;
