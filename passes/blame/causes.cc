@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 
@@ -83,7 +84,9 @@ const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
     if (rule.Names("needs to be") && !is_rebuilt) return has_named(inst) || has_named(type);
     // The passes may make a variable of a member, but make up no member.
     if (rule.Names("allows BuiltIn") || rule.Names("doesn't allow BuiltIn")) return has_named(type);
-    return has_named(type) && !type->Has(spv::DecorationBlock);
+    const auto is_plain = [&](uint32_t member) { return !type->Has(spv::DecorationBuiltIn, member); };
+    return has_named(type) &&
+           (!type->Has(spv::DecorationBlock) || std::ranges::any_of(std::views::iota(0U, type->size()), is_plain));
   });
 }
 

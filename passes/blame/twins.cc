@@ -179,7 +179,8 @@ class Twins {
       if (in_.ShapeOf(from) == out_.ShapeOf(to)) return true;
       if (!from.is_id() || !to.is_id() || !to.id()->type()) return false;
       if (may_widen_scope && IsInt(from.id()->type()) && IsWideScope(to.id())) return true;
-      if (!from.id()->parent() && from.id()->op() != spv::OpVariable) return false;
+      // Only a scalar keeps its shape when its integers are lowered.
+      if (IsConstant(from.id()) ? !IsVector(from.id()->type()) : !from.id()->type()) return false;
       Inst* type = to.id()->type();
       if (rule_.Names("must have storage class") && IsPointer(type)) return IsPointer(from.id()->type());
       const uint64_t shape = in_.ShapeOf(from.id()->type());

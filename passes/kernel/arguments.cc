@@ -8,6 +8,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/analysis/layout.h"
+#include "core/analysis/type_predicate.h"
 #include "core/analysis/uses.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
@@ -210,8 +211,10 @@ class Kernel {
     if (argument.kind != Kind::kBuffer) return module_.NewVariable(spv::StorageClassUniformConstant, parameter->type());
     Inst* element = Pointee(parameter->type());
     const bool has_size = (IsScalar(element) || IsComposite(element)) && context_.layout().Size(element) != 0;
-    Inst* buffer = module_.NewVariable(spv::StorageClassStorageBuffer,
-                                       module_.ArrayType(has_size ? element : module_.U32Type(), nullptr));
+    // An array of those would be taken for an array of descriptors.
+    TypeContains has_buffer([](const Inst* type) { return IsBlock(type) || IsRuntimeArray(type); });
+    if (!has_size || has_buffer(element)) element = module_.U32Type();
+    Inst* buffer = module_.NewVariable(spv::StorageClassStorageBuffer, module_.ArrayType(element, nullptr));
     const bool is_restrict =
         HasAttribute(parameter, spv::FunctionParameterAttributeNoAlias) || parameter->Has(spv::DecorationRestrict);
     if (used_buffers_ > 1 && !is_restrict) module_.Decorate(buffer, spv::DecorationAliased);
