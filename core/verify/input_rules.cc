@@ -23,6 +23,8 @@ bool IsUntypedChain(spv::Op op) {
          op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR;
 }
 
+bool IsAnyPointer(const Inst* type) { return IsPointer(type) || Is(type, spv::OpTypeUntypedPointerKHR); }
+
 bool MayYieldPointer(spv::Op op) {
   return op <= spv::OpPtrDiff || op == spv::OpRawAccessChainNV || op == spv::OpAllocateNodePayloadsAMDX ||
          op == spv::OpBufferPointerEXT || op == spv::OpFunctionPointerCallINTEL || op == spv::OpPoisonKHR;
@@ -60,12 +62,15 @@ void CheckLaterOpcode(const Operation& operation) {
     Require(!steps || StorageOf(operation.type) != spv::StorageClassUniformConstant,
             "a pointer into a descriptor heap cannot step");
     const Inst* base = operation.arg(1);
+    if (!IsAnyPointer(base->type())) FailType("the base", base->type(), "a pointer");
     Require(base->op() != spv::OpVariable || StorageOf(base) == StorageOf(operation.type),
             "its base is of another storage class");
   } else if (op == spv::OpBufferPointerEXT && Is(operation.type, spv::OpTypeUntypedPointerKHR)) {
     Require(StorageOf(operation.type) == spv::StorageClassUniform ||
                 StorageOf(operation.type) == spv::StorageClassStorageBuffer,
             "its result does not point into a buffer");
+    Require(IsAnyPointer(operation.TypeOf(0)) && StorageOf(operation.TypeOf(0)) == spv::StorageClassUniformConstant,
+            "its operand does not point into a descriptor heap");
   } else if (op == spv::OpExtInstWithForwardRefsKHR) {
     Require(operation.arg(0)->op() == spv::OpExtInstImport, "it names no instruction set");
   }

@@ -40,8 +40,8 @@ const Inst* FindUnsizedMemory(const Side& in) {
     // The untyped instructions that stay in a module with descriptor heaps name their type.
     for (const Operand& operand : inst->block() ? inst->operands() : std::span<const Operand>()) {
       if (!operand.is_id() || !IsAggregate(operand.id())) continue;
-      if (has_pointer(operand.id()) || (IsStruct(operand.id()) && is_unsized(operand.id()) && !IsBlock(operand.id())))
-        return true;
+      const Inst* type = operand.id();
+      if (has_pointer(type) || (IsStruct(type) && is_unsized(type) && !type->Has(spv::DecorationBlock))) return true;
     }
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);

@@ -7,7 +7,6 @@
 #include "core/ir/builder.h"
 #include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
-#include "core/ir/stage.h"
 
 namespace spvlegal {
 namespace {
@@ -19,8 +18,6 @@ bool CanHaveMerge(const Inst* terminator, const Inst* merge) {
          terminator->op() == (merge->op() == spv::OpLoopMerge ? spv::OpBranch : spv::OpSwitch);
 }
 
-bool IsBuiltInBlock(const Inst* variable) { return IsBuiltIn(variable) && !variable->Has(spv::DecorationBuiltIn); }
-
 class Mender {
  public:
   explicit Mender(Module& module) : module_(module) {}
@@ -30,14 +27,8 @@ class Mender {
     for (Function* function : module_.functions) {
       if (function->entry()) MendFunction(function);
     }
-    // spirv-val adds up the blocks of built-ins over all entry points of one function, and allows one.
-    InstMap<uint32_t> block_holders;
-    for (const EntryPoint& entry : module_.entry_points) {
-      if (std::ranges::any_of(entry.interface, IsBuiltInBlock)) ++block_holders[entry.function];
-    }
     for (EntryPoint& entry : module_.entry_points) {
-      const bool needs_own_function = is_called_.Get(entry.function) || block_holders.Get(entry.function) > 1;
-      if (needs_own_function && entry.model != spv::ExecutionModelKernel) Wrap(entry);
+      if (is_called_.Get(entry.function) && entry.model != spv::ExecutionModelKernel) Wrap(entry);
     }
     return changed_;
   }

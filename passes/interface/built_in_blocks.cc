@@ -1,5 +1,6 @@
 #include "passes/interface/built_in_blocks.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "core/analysis/uses.h"
 #include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
+#include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
 #include "passes/interface/retype.h"
@@ -114,12 +116,28 @@ class Splitter {
   std::vector<Inst*> members_;
 };
 
+// spirv-val adds up the blocks of built-ins over all entry points of one function, and allows one.
+bool SeparateEntryPoints(Module& module) {
+  const auto is_block = [](const Inst* each) { return IsBuiltIn(each) && !each->Has(spv::DecorationBuiltIn); };
+  InstMap<uint32_t> holders;
+  for (const EntryPoint& entry : module.entry_points) {
+    if (std::ranges::any_of(entry.interface, is_block)) ++holders[entry.function];
+  }
+  bool changed = false;
+  for (EntryPoint& entry : module.entry_points) {
+    if (holders.Get(entry.function) < 2 || !entry.function->parameters().empty()) continue;
+    WrapEntryPoint(module, entry);
+    changed = true;
+  }
+  return changed;
+}
+
 }  // namespace
 
 bool SplitBuiltInBlocks(PassContext& context) {
   Module& module = context.module();
   const std::vector<Inst*> blocks = FindClashingBlocks(context);
-  if (blocks.empty()) return false;
+  if (blocks.empty()) return SeparateEntryPoints(module);
   std::map<const Inst*, std::vector<Inst*>> members;
   for (Inst* block : blocks) members[block] = Splitter(context, block).Run();
   for (EntryPoint& entry : module.entry_points) {
@@ -133,6 +151,7 @@ bool SplitBuiltInBlocks(PassContext& context) {
     }
     entry.interface = std::move(listed);
   }
+  SeparateEntryPoints(module);
   return true;
 }
 

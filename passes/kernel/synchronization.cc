@@ -276,6 +276,8 @@ bool LegalizeSynchronization(PassContext& context) {
   bool has_any = module.memory_model == spv::MemoryModelVulkan || module.Declares(spv::CapabilityVulkanMemoryModel) ||
                  module.MentionsAny({spv::OpControlBarrier, spv::OpMemoryBarrier, spv::OpAtomicFAddEXT,
                                      spv::OpAtomicFMinEXT, spv::OpAtomicFMaxEXT});
+  // The loads and stores that a copy became have its scopes.
+  has_any |= !module.from_kernel && module.MentionsAny({spv::OpCopyMemory, spv::OpCopyMemorySized});
   for (uint32_t op = spv::OpAtomicLoad; op <= spv::OpAtomicXor; ++op)
     has_any |= module.Mentions(static_cast<spv::Op>(op));
   return has_any && Synchronization(context).Run();
