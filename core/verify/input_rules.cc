@@ -65,6 +65,8 @@ void CheckLaterOpcode(const Operation& operation) {
     if (!IsAnyPointer(base->type())) FailType("the base", base->type(), "a pointer");
     Require(base->op() != spv::OpVariable || StorageOf(base) == StorageOf(operation.type),
             "its base is of another storage class");
+    Require(IsType(operation.arg(0)), "it names no type to index");
+    WalkIndices(operation, operation.arg(0), 2, steps);
   } else if (op == spv::OpBufferPointerEXT && Is(operation.type, spv::OpTypeUntypedPointerKHR)) {
     Require(StorageOf(operation.type) == spv::StorageClassUniform ||
                 StorageOf(operation.type) == spv::StorageClassStorageBuffer,

@@ -145,6 +145,22 @@ void CheckMemoryOperands(const MemoryOperands& operands) {
   }
 }
 
+const Inst* WalkIndices(const Operation& chain, const Inst* type, uint32_t first, bool steps) {
+  for (uint32_t i = first; i < chain.size(); ++i) {
+    if (!IsInt(chain.TypeOf(i))) FailType("an index", chain.TypeOf(i), "an integer");
+    if (i == first && steps) continue;
+    uint64_t member = 0;
+    if (IsStruct(type)) {
+      member = static_cast<uint64_t>(SignedConstant(chain.arg(i)).value_or(-1));
+      Require(member < type->size(), "an index into a struct is not a constant that names a member");
+    } else if (!IsComposite(type) && !IsExtensionType(type)) {
+      FailType("what it indexes", type, "a composite");
+    }
+    type = PartType(type, member);
+  }
+  return type;
+}
+
 void CheckPairResult(const Operation& operation, uint32_t first, const char* second) {
   Require(IsStruct(operation.type) && operation.type->size() == 2, "the result is not a struct of two members");
   const std::span<const Operand> operand = operation.operands.subspan(first, 1);
@@ -211,19 +227,7 @@ void TypeChecker::CheckAccessChain(const Operation& chain) {
   if (!IsPointer(chain.TypeOf(0))) FailType("the base", chain.TypeOf(0), "a pointer");
   Require(!is_input_ || IsLogicalPointer(chain.type) == IsLogicalPointer(chain.TypeOf(0)),
           "only one of its base and its result is a device address");
-  const Inst* type = Pointee(chain.TypeOf(0));
-  for (uint32_t i = 1; i < chain.size(); ++i) {
-    if (!IsInt(chain.TypeOf(i))) FailType("an index", chain.TypeOf(i), "an integer");
-    if (i == 1 && IsPtrAccessChain(chain.op)) continue;
-    uint64_t member = 0;
-    if (IsStruct(type)) {
-      member = static_cast<uint64_t>(SignedConstant(chain.arg(i)).value_or(-1));
-      Require(member < type->size(), "an index into a struct is not a constant that names a member");
-    } else if (!IsComposite(type) && !IsExtensionType(type)) {
-      FailType("what it indexes", type, "a composite");
-    }
-    type = PartType(type, member);
-  }
+  const Inst* type = WalkIndices(chain, Pointee(chain.TypeOf(0)), 1, IsPtrAccessChain(chain.op));
   if (is_input_) RequireType("what the result points to", Pointee(chain.type), type);
 }
 

@@ -73,6 +73,8 @@ class TypeChecker {
 // Checks `operation` against a signature of core/verify/signatures.h, from operand `first` on.
 void CheckSignature(const char* signature, const Operation& operation, uint32_t first = 0);
 void CheckMemoryOperands(const MemoryOperands& operands);
+// The part of `type` that the indices from operand `first` on select. With `steps`, the first moves the pointer.
+const Inst* WalkIndices(const Operation& chain, const Inst* type, uint32_t first, bool steps);
 // The result is a struct of two: one of the type of operand `first`, and one that fits the signature `second`.
 void CheckPairResult(const Operation& operation, uint32_t first, const char* second);
 

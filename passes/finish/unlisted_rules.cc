@@ -171,6 +171,12 @@ void UnlistedRules::VisitCode(const Inst* inst) {
     if (is_arithmetic && inst->literal(1) <= spv::GroupOperationExclusiveScan) {
       requirements_.Need(spv::CapabilityGroupNonUniformArithmetic, inst);
     }
+    const bool has_cluster =
+        inst->size() > 3 && (op == spv::OpGroupNonUniformRotateKHR ||
+                             (is_arithmetic && inst->literal(1) <= spv::GroupOperationClusteredReduce));
+    if (has_cluster && (!IsConstant(inst->arg(3)) || inst->arg(3)->op() == spv::OpUndef)) {
+      Refuse(inst, "a cluster size that is no constant");
+    }
   } else if (op >= spv::OpGroupAll && op <= spv::OpGroupSMax) {
     // Only one vendor's extension has these, so they stay only in a shader that asked for it.
     if (std::ranges::count(context_.module().extensions, "SPV_AMD_shader_ballot") == 0) {

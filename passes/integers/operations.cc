@@ -234,9 +234,8 @@ class Lane {
   Number Scan() {
     const Number& a = At(2);
     if (a.size() > 1) {
-      const uint64_t cluster = inst_->size() > 3 ? ConstantBits(Word(3)).value_or(0) : 0;
-      return routines_.Scan(op_, static_cast<spv::GroupOperation>(inst_->literal(1)), static_cast<uint32_t>(cluster),
-                            a);
+      const auto operation = static_cast<spv::GroupOperation>(inst_->literal(1));
+      return routines_.Scan(op_, operation, operation == spv::GroupOperationClusteredReduce ? Word(3) : nullptr, a);
     }
     // At the top of the word, the order is right and so is the identity that an exclusive scan starts from.
     const bool orders = op_ != spv::OpGroupNonUniformIAdd && op_ != spv::OpGroupNonUniformIMul;

@@ -146,7 +146,7 @@ Number ScanStep(Limbs& limbs, spv::Op op, const Number& a, const Number& b) {
 }
 
 // All invocations walk over the active ones together, and each takes in the values that concern it.
-Inst* ScanByShuffling(Limbs& limbs, spv::Op op, spv::GroupOperation operation, uint32_t cluster, const Number& a) {
+Inst* ScanByShuffling(Limbs& limbs, spv::Op op, spv::GroupOperation operation, Inst* cluster, const Number& a) {
   Words& w = limbs.words();
   Builder& b = w.builder();
   Module& module = b.module();
@@ -160,7 +160,7 @@ Inst* ScanByShuffling(Limbs& limbs, spv::Op op, spv::GroupOperation operation, u
   const auto concerns = [&](Inst* other) {
     if (operation == spv::GroupOperationInclusiveScan) return w.Compare(spv::OpULessThanEqual, other, self);
     if (operation == spv::GroupOperationExclusiveScan) return w.Compare(spv::OpULessThan, other, self);
-    if (cluster == 0) return module.Bool(true);
+    if (!cluster) return module.Bool(true);
     return w.Compare(spv::OpULessThan, w.Binary(spv::OpBitwiseXor, other, self), cluster);
   };
   return b.While(
@@ -290,13 +290,16 @@ Number Routines::FromFloat(uint32_t width, Inst* value, bool is_signed) {
   return limbs_.Unpack(Call(name, PackedType(module_, whole), {value}, body), width);
 }
 
-Number Routines::Scan(spv::Op op, spv::GroupOperation operation, uint32_t cluster, const Number& a) {
+Number Routines::Scan(spv::Op op, spv::GroupOperation operation, Inst* cluster, const Number& a) {
   std::string name(grammar::OpName(op).substr(2));
-  for (const uint32_t detail : {a.width, uint32_t{operation}, cluster}) name.append("_").append(std::to_string(detail));
+  for (const uint32_t detail : {a.width, uint32_t{operation}}) name.append("_").append(std::to_string(detail));
   const auto body = [&](Limbs& limbs, std::span<Inst* const> parameters) {
-    return ScanByShuffling(limbs, op, operation, cluster, limbs.Unpack(parameters[0], a.width));
+    Inst* size = cluster ? parameters[1] : nullptr;
+    return ScanByShuffling(limbs, op, operation, size, limbs.Unpack(parameters[0], a.width));
   };
-  return limbs_.Unpack(Call(name, PackedType(module_, a.width), {limbs_.Pack(a)}, body), a.width);
+  std::vector<Inst*> arguments = {limbs_.Pack(a)};
+  if (cluster) arguments.push_back(cluster);
+  return limbs_.Unpack(Call(name, PackedType(module_, a.width), arguments, body), a.width);
 }
 
 }  // namespace spvlegal

@@ -22,8 +22,8 @@ class Routines {
   // Rounds once, as the device rounds a 32-bit integer.
   Inst* ToFloat(Inst* type, const Number& a, bool is_signed);
   Number FromFloat(uint32_t width, Inst* value, bool is_signed);
-  // OpGroupNonUniformIAdd, IMul, or a minimum or maximum. `cluster` is 0 for the whole subgroup.
-  Number Scan(spv::Op op, spv::GroupOperation operation, uint32_t cluster, const Number& a);
+  // OpGroupNonUniformIAdd, IMul, or a minimum or maximum. `cluster` is null for the whole subgroup.
+  Number Scan(spv::Op op, spv::GroupOperation operation, Inst* cluster, const Number& a);
 
  private:
   using Body = std::function<Inst*(Limbs&, std::span<Inst* const>)>;
