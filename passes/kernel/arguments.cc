@@ -134,6 +134,7 @@ class Kernel {
       const Inst* parameter = parameters_[argument.ordinal];
       Inst* type = ValueType(parameter);
       if (!IsScalar(type) && !IsComposite(type)) return Refuse(argument, "its type has no Vulkan form", type);
+      if (TypeContains(IsOpenArray)(type)) return Refuse(argument, "it has no fixed size", type);
       const uint64_t offset = RoundUp(end, ValueAlignment(parameter));
       end = offset + context_.layout().PaddedSize({type});
       if (end > kValueBytesLimit) return Refuse(argument, "the by-value arguments are larger than 16 MiB", type);

@@ -200,8 +200,14 @@ class FormChooser {
     });
   }
 
+  // Its bytes are not known until the length is.
+  bool HasOpenInitializer(const Root& root) {
+    return root.variable->size() > 1 && root.variable->arg(1)->op() != spv::OpConstantNull &&
+           has_open_length_(root.type);
+  }
+
   void FoldConstantLoads(const Root& root, std::vector<Access>& accesses) {
-    if (root.variable->size() < 2) return;
+    if (root.variable->size() < 2 || HasOpenInitializer(root)) return;
     std::optional<ByteImage> image;
     std::erase_if(accesses, [&](const Access& access) {
       if (access.kind != AccessKind::kLoad) return false;
@@ -221,6 +227,7 @@ class FormChooser {
   }
 
   void EmitCells(const Root& root, spv::StorageClass storage, const std::vector<Access>& accesses) {
+    if (HasOpenInitializer(root)) return RefuseOpenOffsets(root, accesses[0].inst);
     const CellPlan plan = PlanCells(context_, rules_, root, accesses);
     Storage retyped = RetypeRoot(context_, b_, root, storage, plan);
     EmitCellAccesses(context_, b_, root, plan, retyped, accesses);
