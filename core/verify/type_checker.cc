@@ -235,7 +235,6 @@ void TypeChecker::CheckParts(const Operation& operation) {
   Inst* type = operation.type;
   if (IsReplicated(operation.inst) || operation.op == spv::OpCompositeConstructReplicateEXT) {
     Require(IsComposite(type) || IsExtensionType(type), "its type is not a composite");
-    Require(type->size() != 0, "its type has no parts");
     for (uint32_t i = 0; i < (IsStruct(type) ? type->size() : 1); ++i)
       RequireType("a part", operation.TypeOf(0), PartType(type, i));
     return;

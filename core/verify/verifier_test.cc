@@ -80,7 +80,6 @@ TEST(Verifier, RefusesIllFormedGlobals) {
            {"%t = OpTypePointer Private %u32_1", "not a type"},
            {"%t = OpTypeSampledImage %u32", "image"},
            {"%c = OpConstantCompositeReplicateEXT %v2u32 %f32_1", "a part"},
-           {"%none = OpTypeStruct\n%c = OpConstantCompositeReplicateEXT %none %f32_1", "no parts"},
            {"%c = OpConstantTrue %u32", "bool"},
            {"%c = OpConstantNull %void", "data"},
            {"%c = OpConstantComposite %v2u32 %u32_1", "as many parts"},

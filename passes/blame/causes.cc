@@ -93,13 +93,15 @@ const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
 // spirv-val takes per-patch inputs and outputs for one set, as no stage has both.
 const Inst* FindMisplacedPatch(const Side& in) {
   for (const EntryPoint& entry : in.module().entry_points) {
-    const auto is_misplaced = [&](const Inst* inst) {
-      if (!IsStageVariable(inst) || !inst->Has(spv::DecorationPatch)) return false;
-      return entry.model != (StorageOf(inst) == spv::StorageClassInput ? spv::ExecutionModelTessellationEvaluation
-                                                                       : spv::ExecutionModelTessellationControl);
+    const auto find_patch = [&](spv::StorageClass storage) {
+      const auto found = std::ranges::find_if(entry.interface, [&](const Inst* variable) {
+        return StorageOf(variable) == storage && variable->Has(spv::DecorationPatch);
+      });
+      return found == entry.interface.end() ? nullptr : *found;
     };
-    const auto found = std::ranges::find_if(entry.interface, is_misplaced);
-    if (found != entry.interface.end()) return *found;
+    const Inst* input = find_patch(spv::StorageClassInput);
+    const Inst* output = find_patch(spv::StorageClassOutput);
+    if (input && output) return entry.model == spv::ExecutionModelTessellationEvaluation ? output : input;
   }
   return nullptr;
 }

@@ -200,14 +200,21 @@ class FormChooser {
     });
   }
 
-  // Its bytes are not known until the length is.
   bool HasOpenInitializer(const Root& root) {
     return root.variable->size() > 1 && root.variable->arg(1)->op() != spv::OpConstantNull &&
            has_open_length_(root.type);
   }
 
+  // Whether the initializer's bytes are the same for any specialized length.
+  bool HasFixedImage(const Root& root) {
+    if (!HasOpenInitializer(root)) return true;
+    const Inst* tail = root.variable->arg(1);
+    while (IsStruct(tail->type()) && tail->size() != 0 && ListsParts(tail)) tail = ListedPart(tail, tail->size() - 1);
+    return tail->op() == spv::OpConstantNull && !specialized_.HasOpenOffsets(root.type);
+  }
+
   void FoldConstantLoads(const Root& root, std::vector<Access>& accesses) {
-    if (root.variable->size() < 2 || HasOpenInitializer(root)) return;
+    if (root.variable->size() < 2 || !HasFixedImage(root)) return;
     std::optional<ByteImage> image;
     std::erase_if(accesses, [&](const Access& access) {
       if (access.kind != AccessKind::kLoad) return false;

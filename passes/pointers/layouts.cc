@@ -73,6 +73,7 @@ class Retyper {
 
   Inst* ConstantAs(Inst* type, Inst* constant) {
     if (constant->type() == type) return constant;
+    if (type->size() == 0) return module_.Null(type);
     if (IsReplicated(constant) && type->op() == constant->type()->op() && type->size() == constant->type()->size()) {
       return module_.Intern(constant->op(), type, {ConstantAs(PartType(type, 0), constant->arg(0))});
     }

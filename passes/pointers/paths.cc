@@ -1,6 +1,8 @@
 #include "passes/pointers/paths.h"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "core/ir/query.h"
 
@@ -21,7 +23,7 @@ PathId Paths::Start(Inst* root_type) {
 
 PathId Paths::Step(PathId from, uint32_t member) {
   if (from <= kClashingPath) return from;
-  if (nodes_[from].merged) return kLostPath;
+  if (nodes_[from].misfits) return kLostPath;
   const Shape whole = nodes_[from].shape;
   if (!IsStruct(whole.type)) member = kNoMember;
   const auto [entry, is_new] = ids_.try_emplace((uint64_t{from} << 32) | member, static_cast<PathId>(nodes_.size()));
@@ -53,7 +55,7 @@ PathId Paths::Join(PathId a, PathId b) {
     return Detached(first.type->index() < second.type->index() ? first : second);
   }
   const auto reduced = [&](PathId path) {
-    if (nodes_[path].merged) return kLostPath;
+    if (nodes_[path].misfits) return kLostPath;
     return path <= kClashingPath ? path : Floating(nodes_[path].shape);
   };
   const PathId common = reduced(a);
@@ -61,28 +63,39 @@ PathId Paths::Join(PathId a, PathId b) {
   return common == kLostPath ? LoseBoth(a, b) : common;
 }
 
-// A lost path goes by the pointer's own type, which may yet turn out to be a twin of what `a` or `b` leads to.
-PathId Paths::LoseBoth(PathId a, PathId b) {
-  const auto laid_out = [&](PathId path) {
-    return HasOwnLayout(nodes_[path].shape.type) ? nodes_[path].shape.type : nodes_[path].merged;
-  };
-  Inst* type = laid_out(a);
-  if (Inst* other = laid_out(b)) {
-    if (type && comparer_.Differences({type}, {other}) == LayoutComparer::kPlaces) return kClashingPath;
-    if (!type || other->index() < type->index()) type = other;
+// The twins of what the path leads to that, by their own layout, have some part elsewhere.
+const Paths::TypeSet& Paths::MisfitsOf(PathId path) {
+  if (nodes_[path].misfits) return *nodes_[path].misfits;
+  Inst* held = nodes_[path].shape.type;
+  const auto [known, is_new] = misfits_.try_emplace(held);
+  if (!is_new || !HasOwnLayout(held)) return known->second;
+  if (!plain_aggregates_) {
+    plain_aggregates_.emplace();
+    for (Inst* type : module_.interned()) {
+      if (IsAggregate(type) && !HasOwnLayout(type)) plain_aggregates_->emplace(PartCount(type).value_or(0), type);
+    }
   }
-  if (!type) return kLostPath;
-  if (merged_ids_.Get(type) == kNoPath) {
-    merged_ids_[type] = static_cast<PathId>(nodes_.size());
-    nodes_.push_back({.merged = type});
+  for (auto [at, end] = plain_aggregates_->equal_range(PartCount(held).value_or(0)); at != end; ++at) {
+    Inst* plain = at->second;
+    if (IsTwin(held, plain) && comparer_.Differences({held}, {plain}) != 0) known->second.push_back(plain->index());
   }
-  return merged_ids_.Get(type);
+  std::ranges::sort(known->second);
+  return known->second;
 }
 
-bool Paths::Clashes(PathId path, Inst* pointee) {
-  Inst* merged = nodes_[path].merged;
-  return path == kClashingPath ||
-         (merged && pointee && IsTwin(merged, pointee) && comparer_.Differences({merged}, {pointee}) != 0);
+// A lost path goes by the pointer's own type, which may yet turn out to be a twin of what `a` or `b` leads to.
+PathId Paths::LoseBoth(PathId a, PathId b) {
+  TypeSet misfits;
+  std::ranges::set_union(MisfitsOf(a), MisfitsOf(b), std::back_inserter(misfits));
+  if (misfits.empty()) return kLostPath;
+  const auto [entry, is_new] = lost_ids_.try_emplace(std::move(misfits), static_cast<PathId>(nodes_.size()));
+  if (is_new) nodes_.push_back({.misfits = &entry->first});
+  return entry->second;
+}
+
+bool Paths::Clashes(PathId path, const Inst* pointee) const {
+  const TypeSet* misfits = nodes_[path].misfits;
+  return path == kClashingPath || (misfits && pointee && std::ranges::binary_search(*misfits, pointee->index()));
 }
 
 // Raw pointers may walk from one array into the members around it, and rust-gpu writes a cast to what a struct starts
@@ -121,7 +134,7 @@ bool Paths::IsTwin(const Inst* held, const Inst* pointee) {
 PathId Paths::Cast(PathId from, Inst* pointee) {
   if (from <= kClashingPath) return from;
   if (Clashes(from, pointee)) return kClashingPath;
-  if (Inst* merged = nodes_[from].merged) return IsTwin(merged, pointee) ? from : kLostPath;
+  if (nodes_[from].misfits) return IsAggregate(pointee) ? from : kLostPath;
   if (IsTwin(nodes_[from].shape.type, pointee)) return from;
   const auto is_slice_of = [&](PathId array) {
     const Shape shape = nodes_[array].shape;

@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
 
 #include "core/analysis/layout.h"
 #include "core/analysis/layout_comparer.h"
+#include "core/ir/module.h"
 
 namespace spvlegal {
 
@@ -25,7 +27,7 @@ inline constexpr PathId kClashingPath = 2;
 // C does not, so in a kernel all paths are lost.
 class Paths {
  public:
-  explicit Paths(Layout& layout) : layout_(layout), comparer_(layout) {}
+  Paths(const Module& module, Layout& layout) : module_(module), layout_(layout), comparer_(layout) {}
 
   PathId Start(Inst* root_type);
   // `member` counts only in a struct.
@@ -37,7 +39,7 @@ class Paths {
   PathId Cast(PathId from, Inst* pointee);
   PathId Join(PathId a, PathId b);
   // Whether a pointer to `pointee` with this path may lead to data of two layouts.
-  bool Clashes(PathId path, Inst* pointee);
+  bool Clashes(PathId path, const Inst* pointee) const;
 
   // What the memory holds where a pointer to `pointee` has this path: that type with the matrix layout that holds
   // there, or a twin of it with offsets of its own, as when DXC passes part of a buffer to a function.
@@ -48,26 +50,32 @@ class Paths {
   void Members(PathId path, const Inst* root_type, std::vector<uint32_t>& members) const;
 
  private:
+  using TypeSet = std::vector<uint32_t>;  // Sorted indices.
+
   struct Node {
     PathId parent = kNoPath;
     uint32_t member = kNoMember;
     Shape shape;
-    // In place of a shape: the path is lost, but one of those merged into it led to this type, which has a layout.
-    Inst* merged = nullptr;
+    // In place of a shape: the path is lost, and a pointer to these types would misread one that was merged into it.
+    const TypeSet* misfits = nullptr;
   };
 
   bool IsElement(PathId path) const { return nodes_[path].parent != kNoPath && nodes_[path].member == kNoMember; }
   bool MayLeaveItsMember(PathId element) const;
   bool IsTwin(const Inst* held, const Inst* pointee);
   PathId Detached(const Shape& shape);
+  const TypeSet& MisfitsOf(PathId path);
   PathId LoseBoth(PathId a, PathId b);
 
+  const Module& module_;
   Layout& layout_;
   LayoutComparer comparer_;
   std::vector<Node> nodes_ = {{}, {}, {}};
   std::unordered_map<uint64_t, PathId> ids_;
   std::map<std::tuple<uint32_t, uint32_t, bool>, PathId> floating_ids_;
-  InstMap<PathId> merged_ids_;
+  std::map<TypeSet, PathId> lost_ids_;
+  std::unordered_map<const Inst*, TypeSet> misfits_;
+  std::optional<std::unordered_multimap<uint64_t, Inst*>> plain_aggregates_;  // By their number of parts.
   std::unordered_map<uint64_t, bool> twins_;
 };
 

@@ -39,13 +39,13 @@ void StoreInitializers(Module& module, const DirectPointers& direct) {
 
 // Only its accesses give a buffer another form. Without any, a counter buffer that needs one goes with the hint that
 // names it.
-void DropIdleCounters(Module& module, const DirectPointers& direct, PointsTo& points_to, const Accesses& accesses) {
+void DropIdleCounters(Module& module, TypeRules& rules, PointsTo& points_to, const Accesses& accesses) {
   InstMap<bool> is_accessed;
   for (RootId id = 1; id < accesses.size(); ++id) is_accessed[points_to.roots[id].variable] = !accesses[id].empty();
   for (Inst* variable : module.variables) {
     const Decoration* hint = variable->FindDecoration(spv::DecorationCounterBuffer);
     const Inst* counter = hint ? hint->operands[0].id() : nullptr;
-    if (Is(counter, spv::OpVariable) && !direct.IsDirect(counter) && !is_accessed.Get(counter)) {
+    if (Is(counter, spv::OpVariable) && !is_accessed.Get(counter) && !MayBeDirect(module, rules, counter)) {
       module.Undecorate(variable, spv::DecorationCounterBuffer);
     }
   }
@@ -72,7 +72,7 @@ bool Legalize(PassContext& context) {
   PointsTo points_to(context);
   AnalyzePointers(context, direct, points_to);
   Accesses accesses = RewritePointers(context, points_to, Specialize(module, points_to));
-  DropIdleCounters(module, direct, points_to, accesses);
+  DropIdleCounters(module, rules, points_to, accesses);
   if (!context.failed()) EmitAccesses(context, rules, points_to, accesses);
   return true;
 }

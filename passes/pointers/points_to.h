@@ -31,7 +31,7 @@ struct Instance {
 // The result of the analysis.
 struct PointsTo {
   explicit PointsTo(PassContext& context)
-      : paths(context.layout()),
+      : paths(context.module(), context.layout()),
         specialized(context.module(), context.layout()),
         chains(context.module(), context.layout(), specialized, paths) {}
 
