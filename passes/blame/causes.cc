@@ -258,7 +258,8 @@ const Inst* FindCause(const Side& in, const Rule& rule) {
   }
   if (rule.Names("must be at least 1")) return FindEmptyArray(in);
   if (rule.Names("variables can only allocate") || rule.Names("variables may not allocate") ||
-      rule.Names("Invalid type to assign a location") || rule.Names("contains a PhysicalStorageBuffer pointer")) {
+      rule.Names("Invalid type to assign a location") || rule.Names("contains a PhysicalStorageBuffer pointer") ||
+      rule.Names("Invalid use of function type")) {
     return FindOpaqueStageVariable(in);
   }
   if (rule.Names("read only") || rule.Names("read-only") || rule.Names("cannot store to")) {
