@@ -40,6 +40,7 @@ inline bool HasOwnLayout(const Inst* type) {
   return IsAggregate(type) && (type->Has(spv::DecorationOffset, 0) || type->Has(spv::DecorationArrayStride));
 }
 inline bool IsPointer(const Inst* type) { return Is(type, spv::OpTypePointer); }
+inline bool IsAnyPointer(const Inst* type) { return IsPointer(type) || Is(type, spv::OpTypeUntypedPointerKHR); }
 inline bool IsSigned(const Inst* type) { return IsInt(type) && type->literal(1) != 0; }
 
 // An image, a sampler, a sampled image or an acceleration structure.
@@ -100,6 +101,10 @@ std::optional<int64_t> SignedConstant(const Inst* inst);
 bool IsTerminator(spv::Op op);
 inline bool IsAccessChain(spv::Op op) { return op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain; }
 inline bool IsPtrAccessChain(spv::Op op) { return op == spv::OpPtrAccessChain || op == spv::OpInBoundsPtrAccessChain; }
+// These stay only in a module with descriptor heaps.
+inline bool IsUntypedStep(spv::Op op) {
+  return op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR;
+}
 inline Function* Callee(const Inst* call) { return AsFunction(call->arg(0)); }
 // False if the instruction can go once its result is unused. Instructions we know nothing of have effects.
 bool HasEffects(const Inst* inst);

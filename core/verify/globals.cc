@@ -215,7 +215,7 @@ void CheckVariable(const Inst* variable, TypeChecker& types, bool takes_any_valu
   Require(!variable->Has(spv::DecorationBuiltIn) || (!needs_block && StorageOf(variable) != spv::StorageClassUniform),
           "a buffer cannot be a built-in");
   Require(!variable->Has(spv::DecorationBuiltIn) || IsScalar(element) || IsVector(element) || IsMatrix(element) ||
-              IsPointer(element) || Is(element, spv::OpTypeUntypedPointerKHR),
+              IsAnyPointer(element),
           "nothing of its type can be a built-in");
   if (Is(contents, spv::OpTypeUntypedPointerKHR) && StorageOf(variable) != spv::StorageClassFunction)
     CheckHeap(variable);

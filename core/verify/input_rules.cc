@@ -19,11 +19,8 @@ bool UsesRayQuery(spv::Op op) {
 }
 
 bool IsUntypedChain(spv::Op op) {
-  return op == spv::OpUntypedAccessChainKHR || op == spv::OpUntypedInBoundsAccessChainKHR ||
-         op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR;
+  return op == spv::OpUntypedAccessChainKHR || op == spv::OpUntypedInBoundsAccessChainKHR || IsUntypedStep(op);
 }
-
-bool IsAnyPointer(const Inst* type) { return IsPointer(type) || Is(type, spv::OpTypeUntypedPointerKHR); }
 
 bool MayYieldPointer(spv::Op op) {
   return op <= spv::OpPtrDiff || op == spv::OpRawAccessChainNV || op == spv::OpAllocateNodePayloadsAMDX ||
@@ -58,7 +55,7 @@ void CheckLaterOpcode(const Operation& operation) {
       FailType("the address", address, "64 bits of integers");
     Require(Is(operation.type, spv::OpTypeAccelerationStructureKHR), "its result is no acceleration structure");
   } else if (Is(operation.type, spv::OpTypeUntypedPointerKHR) && IsUntypedChain(op)) {
-    const bool steps = op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR;
+    const bool steps = IsUntypedStep(op);
     Require(!steps || StorageOf(operation.type) != spv::StorageClassUniformConstant,
             "a pointer into a descriptor heap cannot step");
     const Inst* base = operation.arg(1);

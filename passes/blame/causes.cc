@@ -117,16 +117,11 @@ bool LacksLayout(const Inst* type) {
   return false;
 }
 
-// These stay only in a module with descriptor heaps.
-bool IsUntypedStep(const Inst* inst) {
-  return inst->op() == spv::OpUntypedPtrAccessChainKHR || inst->op() == spv::OpUntypedInBoundsPtrAccessChainKHR;
-}
-
 // What lies behind a device address is the host's, so the passes make up no layout for it.
 const Inst* FindAddressWithoutLayout(const Side& in) {
   TypeContains lacks_layout(LacksLayout);
   return in.Find([&](const Inst* inst) {
-    if (IsUntypedStep(inst)) return !inst->arg(1)->type()->Has(spv::DecorationArrayStride);
+    if (IsUntypedStep(inst->op())) return !inst->arg(1)->type()->Has(spv::DecorationArrayStride);
     if (IsPtrAccessChain(inst->op())) {
       return IsDeviceAddress(inst->arg(0)->type()) && !inst->arg(0)->type()->Has(spv::DecorationArrayStride);
     }
@@ -149,7 +144,7 @@ const Inst* FindMisalignedAccess(const Side& in) {
 
 const Inst* FindStepOverBlock(const Side& in) {
   return in.Find([](const Inst* inst) {
-    if (IsUntypedStep(inst)) return IsBlock(inst->arg(0)) && ConstantBits(inst->arg(2)) != 0U;
+    if (IsUntypedStep(inst->op())) return IsBlock(inst->arg(0)) && ConstantBits(inst->arg(2)) != 0U;
     return IsPtrAccessChain(inst->op()) && IsDeviceAddress(inst->type()) && IsBlock(Pointee(inst->arg(0)->type())) &&
            ConstantBits(inst->arg(1)) != 0U;
   });

@@ -54,13 +54,21 @@ bool IsValue(const KernelArgument& argument) {
   return argument.kind == Kind::kPushConstant || argument.kind == Kind::kValueInBuffer;
 }
 
+// Shared by all kernels of a module, as their types are.
+struct TypeTests {
+  TypeContains has_open_length{IsOpenArray};
+  // An array of these would be taken for an array of descriptors.
+  TypeContains has_buffer{[](const Inst* type) { return IsBlock(type) || IsRuntimeArray(type); }};
+};
+
 // Turns the parameters of one kernel into variables.
 class Kernel {
  public:
-  Kernel(PassContext& context, EntryPoint& entry, uint32_t set)
+  Kernel(PassContext& context, TypeTests& types, EntryPoint& entry, uint32_t set)
       : context_(context),
         module_(context.module()),
         builder_(module_),
+        types_(types),
         entry_(entry),
         parameters_(entry.function->parameters().begin(), entry.function->parameters().end()),
         arguments_(entry.kernel_arguments),
@@ -134,7 +142,7 @@ class Kernel {
       const Inst* parameter = parameters_[argument.ordinal];
       Inst* type = ValueType(parameter);
       if (!IsScalar(type) && !IsComposite(type)) return Refuse(argument, "its type has no Vulkan form", type);
-      if (TypeContains(IsOpenArray)(type)) return Refuse(argument, "it has no fixed size", type);
+      if (types_.has_open_length(type)) return Refuse(argument, "it has no fixed size", type);
       const uint64_t offset = RoundUp(end, ValueAlignment(parameter));
       end = offset + context_.layout().PaddedSize({type});
       if (end > kValueBytesLimit) return Refuse(argument, "the by-value arguments are larger than 16 MiB", type);
@@ -212,9 +220,7 @@ class Kernel {
     if (argument.kind != Kind::kBuffer) return module_.NewVariable(spv::StorageClassUniformConstant, parameter->type());
     Inst* element = Pointee(parameter->type());
     const bool has_size = (IsScalar(element) || IsComposite(element)) && context_.layout().Size(element) != 0;
-    // An array of those would be taken for an array of descriptors.
-    TypeContains has_buffer([](const Inst* type) { return IsBlock(type) || IsRuntimeArray(type); });
-    if (!has_size || has_buffer(element)) element = module_.U32Type();
+    if (!has_size || types_.has_buffer(element)) element = module_.U32Type();
     Inst* buffer = module_.NewVariable(spv::StorageClassStorageBuffer, module_.ArrayType(element, nullptr));
     const bool is_restrict =
         HasAttribute(parameter, spv::FunctionParameterAttributeNoAlias) || parameter->Has(spv::DecorationRestrict);
@@ -240,6 +246,7 @@ class Kernel {
   PassContext& context_;
   Module& module_;
   Builder builder_;
+  TypeTests& types_;
   EntryPoint& entry_;
   std::vector<Inst*> parameters_;
   std::vector<KernelArgument>& arguments_;
@@ -267,12 +274,13 @@ bool LowerKernelArguments(PassContext& context) {
   }
   kernel_abi::ReserveSpecIds(context, kernel_abi::kFirstLocalSizeId, static_cast<uint32_t>(most_locals));
 
+  TypeTests types;
   for (EntryPoint& entry : module.entry_points) {
     if (entry.model != spv::ExecutionModelKernel || !entry.function->entry()) continue;
     entry.model = spv::ExecutionModelGLCompute;
     const std::vector<KernelArgument> literals = samplers.UsedBy(entry.function);
     const bool is_shared = entry_counts[entry.function] > 1 || !context.call_graph().CallsTo(entry.function).empty();
-    Kernel(context, entry, samplers_first && !samplers.empty() ? 1 : 0)
+    Kernel(context, types, entry, samplers_first && !samplers.empty() ? 1 : 0)
         .Lower(is_shared || !IsVoid(entry.function->type()));
     entry.kernel_arguments.insert(entry.kernel_arguments.end(), literals.begin(), literals.end());
   }

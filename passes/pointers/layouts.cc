@@ -79,9 +79,9 @@ class Retyper {
     }
     if (constant->op() != spv::OpConstantComposite && constant->op() != spv::OpSpecConstantComposite)
       return module_.Null(type);
-    const bool has_same_parts = PartCount(type) == constant->size() || IsSpecializableArray(type);
+    if (PartCount(type) != constant->size() && !IsSpecializableArray(type)) return module_.Null(type);
     std::vector<Operand> parts;
-    for (uint32_t i = 0; i < constant->size() && has_same_parts; ++i) {
+    for (uint32_t i = 0; i < constant->size(); ++i) {
       parts.emplace_back(ConstantAs(PartType(type, i), constant->arg(i)));
     }
     return parts.empty() ? module_.Null(type) : module_.Composite(type, parts);
