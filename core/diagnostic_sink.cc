@@ -12,6 +12,7 @@ namespace {
 
 // Many errors at the end of deep chains would take quadratic space, so past this many frames chains are cut short.
 constexpr size_t kFrameBudget = size_t{1} << 18;
+constexpr size_t kMaxSearchedPlaces = 256;
 constexpr size_t kMaxLineBytes = 4096;
 
 std::string Describe(const Inst* inst) {
@@ -31,6 +32,10 @@ void DiagnosticSink::Add(Code code, const Inst* where, std::string message, Loca
   Diagnostic diagnostic = {code, std::move(message), SpanOf(location)};
   if (where && !diagnostic.span) diagnostic.span = SpanOf(where->location());
 
+  if (where && module_.from_rust_gpu && code != Code::kCostlyForm) {
+    if (const LocationId own = FindOwnCode(where, location != 0 ? location : where->location()))
+      diagnostic.span = SpanOf(own);
+  }
   std::string key = diagnostic.message + '\0';
   if (diagnostic.span) {
     key += diagnostic.span->file + ':' + std::to_string(diagnostic.span->line);
@@ -49,6 +54,28 @@ void DiagnosticSink::Add(Code code, const Inst* where, std::string message, Loca
     if (!diagnostic.span) diagnostic.span = frame.span;
   }
   diagnostics_.push_back(std::move(diagnostic));
+}
+
+// Most of a Rust program's marks are in `core` or in other crates, which the user cannot change. The user's own code is
+// in the folder of the entry point's file. Returns its innermost place on the way to `start`, or 0.
+LocationId DiagnosticSink::FindOwnCode(const Inst* where, LocationId start) {
+  if (!FunctionAround(where)) return 0;
+  if (!calls_) calls_.emplace(module_);
+  std::vector<LocationId> places = {start};
+  for (; where && places.size() < kMaxSearchedPlaces; where = calls_->ReachedBy(FunctionAround(where))) {
+    for (LocationId id = where->location(); id != 0 && places.size() < kMaxSearchedPlaces;
+         id = module_.location(id).call_site) {
+      places.push_back(id);
+    }
+  }
+  std::erase_if(places, [&](LocationId id) { return !module_.location(id).file; });
+  if (where || places.empty()) return 0;
+  const std::string_view entry_file = module_.location(places.back()).file->name();
+  const std::string_view folder = entry_file.substr(0, entry_file.find_last_of("/\\") + 1);
+  return *std::ranges::find_if(places, [&](LocationId id) {
+    const std::string_view file = module_.location(id).file->name();
+    return folder.empty() ? file.find_first_of("/\\") == std::string_view::npos : file.starts_with(folder);
+  });
 }
 
 void DiagnosticSink::AddFrames(Diagnostic& diagnostic, const Inst* where) {

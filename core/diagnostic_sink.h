@@ -25,6 +25,7 @@ class DiagnosticSink {
   std::vector<Diagnostic> Take() { return std::move(diagnostics_); }
 
  private:
+  LocationId FindOwnCode(const Inst* where, LocationId start);
   void AddFrames(Diagnostic& diagnostic, const Inst* where);
   std::optional<SourceSpan> SpanOf(LocationId id);
   const std::vector<std::string_view>& LinesOf(const Inst* file);

@@ -96,13 +96,12 @@ class Driver {
   }
 
   bool Read(Module& module) {
-    for (size_t index = 0; index < modules_.size(); ++index) {
-      try {
-        ReadModule(modules_[index], module);
-      } catch (const FatalError& error) {
-        outcome_.diagnostics.push_back({error.code(), error.what(), SourceSpan{std::string(inputs_[index].name)}});
-        return false;
-      }
+    try {
+      ReadLiveCode(modules_, pass_options_.entry_points, module);
+    } catch (const InputError& error) {
+      const SourceSpan input = {std::string(inputs_[error.input()].name)};
+      outcome_.diagnostics.push_back({error.code(), error.what(), input});
+      return false;
     }
     Lap("(read)");
     return true;

@@ -13,6 +13,7 @@
 #include "passes/abi/statics.h"
 #include "passes/abi/texel_pointers.h"
 #include "passes/control_flow/abort.h"
+#include "passes/control_flow/panics.h"
 #include "passes/control_flow/structurize.h"
 #include "passes/finish/capabilities.h"
 #include "passes/finish/descriptor_heaps.h"
@@ -23,6 +24,7 @@
 #include "passes/import/check_input.h"
 #include "passes/import/link.h"
 #include "passes/import/mend.h"
+#include "passes/import/rust_dialect.h"
 #include "passes/import/select_entries.h"
 #include "passes/import/truncations.h"
 #include "passes/integers/lower_integers.h"
@@ -69,6 +71,7 @@ constexpr bool kAfterErrors = true;
 
 constexpr Pass kPipeline[] = {
     // Import: one well-formed module, whatever the producer's habits.
+    {"rust-dialect", "Translate what rust-gpu writes in place of well-typed code", TranslateRustDialect},
     {"check-input", "Refuse an ill-formed or ill-typed module", CheckInput},
     {"truncations", "Restore the integer truncations that clang drops", RestoreTruncations},
     {"link", "Resolve imports to exports", Link},
@@ -76,6 +79,7 @@ constexpr Pass kPipeline[] = {
     {"mend", "Repair harmless faults: late variables, wrong phis, misplaced merges", Mend},
     // Before dead code goes, which then takes what follows an abort.
     {"find-aborts", "Recognize calls to __spvlegal_abort, and blocks that spin on themselves", FindAborts},
+    {"panics", "Abort at once where a panic only formats its message", ShortenPanics},
     // Also before dead code goes, so that bindings do not depend on which resources are used.
     {"bindings", "Give resources a set, and with --auto-bind a binding", AssignBindings},
 

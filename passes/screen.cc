@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/binary/markers.h"
 #include "core/binary/word_stream.h"
 #include "core/grammar/grammar.h"
 #include "core/limits.h"
@@ -26,9 +27,7 @@ bool AnyInstruction(std::span<const uint32_t> words, bool if_broken, Predicate i
   return false;
 }
 
-bool StartsWith(std::span<const uint32_t> string, std::string_view prefix) {
-  return std::string_view(reinterpret_cast<const char*>(string.data()), string.size_bytes()).starts_with(prefix);
-}
+std::string_view Text(std::span<const uint32_t> operands) { return RawInst{.operands = operands}.Text(0); }
 
 class Screen {
  public:
@@ -39,9 +38,10 @@ class Screen {
     const auto operand = [&](size_t index) { return index < operands.size() ? operands[index] : 0; };
     switch (opcode) {
       case spv::OpCapability: return IsRuledOut(static_cast<spv::Capability>(operand(0) & 0x7FFFFFFF));
-      case spv::OpExtInstImport: return operands.empty() || StartsWith(operands.subspan(1), "Rust.");
+      case spv::OpExtInstImport: return operands.empty() || Text(operands.subspan(1)).starts_with("Rust.");
       case spv::OpDecorateString:
-        return operand(1) == spv::DecorationUserTypeGOOGLE && StartsWith(operands.subspan(2), "Z");
+        return operand(1) == spv::DecorationUserTypeGOOGLE &&
+               (Text(operands.subspan(2)).starts_with('Z') || ParseSizeMarker(Text(operands.subspan(2))));
       case spv::OpTypeImage:
       case spv::OpTypeRayQueryKHR:
       case spv::OpTypeSampler:

@@ -69,9 +69,17 @@ void DebugReader::NoteSet(const RawInst& import) {
 
 void DebugReader::ReadSource(const RawInst& inst) {
   if (inst.op == spv::OpSource) {
-    module_.sources.push_back({inst[0], inst[1], StringOf(inst[2]), std::string(inst.Text(3))});
-  } else if (!module_.sources.empty()) {
-    module_.sources.back().text += inst.Text(0);
+    sources_.push_back({{inst[0], inst[1], StringOf(inst[2])}, {inst.Text(3)}});
+  } else if (!sources_.empty()) {
+    sources_.back().pieces.push_back(inst.Text(0));
+  }
+}
+
+void DebugReader::AddSources(const InstMap<bool>* is_wanted) {
+  for (const auto& [source, pieces] : sources_) {
+    if (is_wanted && source.file && !is_wanted->Get(source.file)) continue;
+    module_.sources.push_back(source);
+    for (const std::string_view piece : pieces) module_.sources.back().text += piece;
   }
 }
 
@@ -98,11 +106,11 @@ void DebugReader::ReadDebugInfo(const RawInst& inst) {
   switch (inst[1]) {
     case NonSemanticShaderDebugInfo100DebugSource:
       if (const RawInst text = stream_.Definition(inst[kFirst + 1]); text.op == spv::OpString) {
-        module_.sources.push_back({0, 0, StringOf(inst[kFirst]), std::string(text.Text(0))});
+        sources_.push_back({{0, 0, StringOf(inst[kFirst])}, {text.Text(0)}});
       }
       break;
     case NonSemanticShaderDebugInfo100DebugSourceContinued:
-      if (!module_.sources.empty()) module_.sources.back().text += stream_.Definition(inst[kFirst]).Text(0);
+      if (!sources_.empty()) sources_.back().pieces.push_back(stream_.Definition(inst[kFirst]).Text(0));
       break;
     case NonSemanticShaderDebugInfo100DebugLine:
       // The end column is inclusive in some producers and absent in most, so only the start is kept.

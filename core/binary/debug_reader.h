@@ -22,7 +22,10 @@ class DebugReader {
   bool IsAbort(const RawInst& inst) const;
   // rust-gpu counts the columns of OpLine from 0.
   void NoteRustGpu() { first_column_ = 0; }
+  bool is_rust_gpu() const { return first_column_ == 0; }
   void EndBlock();
+  // Adds the source texts to the module: all, or only those of the files that `is_wanted`.
+  void AddSources(const InstMap<bool>* is_wanted);
   // Of the instructions that follow.
   LocationId location();
 
@@ -35,6 +38,10 @@ class DebugReader {
   struct Scope {
     Inst* file = nullptr;
     Inst* function = nullptr;
+  };
+  struct RawSource {
+    Source source;
+    std::vector<std::string_view> pieces;
   };
 
   Set SetOf(const RawInst& inst) const;
@@ -55,6 +62,7 @@ class DebugReader {
   std::unordered_map<uint32_t, Inst*> strings_;
   std::unordered_map<uint32_t, Scope> scopes_;
   std::unordered_map<uint32_t, LocationId> call_sites_;
+  std::vector<RawSource> sources_;
   uint32_t first_column_ = 1;
   Location current_;
   std::optional<LocationId> current_id_ = 0;

@@ -4,7 +4,9 @@
 #include <string>
 
 #include "core/binary/markers.h"
+#include "core/binary/rust_constants.h"
 #include "core/diagnostics/diagnostic.h"
+#include "core/ir/marks.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -37,53 +39,29 @@ bool EndsInLiteral(const WordStream& stream, const RawInst& inst) {
 
 }  // namespace
 
-IdTable::IdTable(const WordStream& stream, Module& module, DebugReader& debug)
-    : stream_(stream), module_(module), debug_(debug), slots_(WordStream::NewSparseTable<Slot>(stream.id_bound())) {}
+IdTable::IdTable(const WordStream& stream, const Annotations& annotations, Module& module)
+    : stream_(stream),
+      annotations_(annotations),
+      module_(module),
+      slots_(WordStream::NewSparseTable<Slot>(stream.id_bound())) {}
 
-bool IdTable::Annotate(const RawInst& inst) {
-  switch (inst.op) {
-    case spv::OpDecorate:
-    case spv::OpDecorateString:
-      if (inst[1] == spv::DecorationUserTypeGOOGLE &&
-          (inst.Text(2).starts_with('Z') || inst.Text(2).starts_with('L'))) {
-        debug_.NoteRustGpu();
-      }
-      [[fallthrough]];
-    case spv::OpName:
-    case spv::OpMemberName:
-    case spv::OpDecorateId:
-    case spv::OpMemberDecorate:
-    case spv::OpMemberDecorateIdEXT:
-    case spv::OpMemberDecorateString: AddAnnotation(inst[0], inst.offset, kNoMember); return true;
-    case spv::OpGroupDecorate:
-    case spv::OpGroupMemberDecorate: ApplyGroup(inst); return true;
-    case spv::OpTypeForwardPointer:
-      if (stream_.Definition(inst[0]).op == spv::OpTypePointer) slots_[inst[0]].is_forward_pointer = true;
-      return true;
-    case spv::OpDecorationGroup: return true;
-    default: return false;
+void IdTable::NoteGlobal(const RawInst& inst) {
+  if (inst.op == spv::OpTypeForwardPointer) {
+    if (stream_.Definition(inst[0]).op == spv::OpTypePointer) slots_[inst[0]].is_forward_pointer = true;
+  } else if (inst.op == spv::OpSpecConstantOp) {
+    operations_.push_back(inst.offset);
+  } else if (IsVariable(inst.op) && !IsSymbol(inst)) {
+    slots_[inst.result].is_symbol = true;
   }
 }
 
-void IdTable::AddAnnotation(uint32_t id, uint32_t offset, uint32_t member) {
-  if (id >= stream_.id_bound()) return;
-  if (annotations_.size() > module_.instruction_limit) {
-    throw FatalError(Code::kLimit, "decoration groups expand past the output growth limit");
-  }
-  annotations_.push_back({offset, member, slots_[id].last_annotation});
-  slots_[id].last_annotation = static_cast<uint32_t>(annotations_.size() - 1);
+bool IdTable::IsSymbol(const RawInst& inst) const {
+  return inst.op == spv::OpFunction ||
+         (IsVariable(inst.op) && (inst[0] != spv::StorageClassFunction || slots_[inst.result].is_symbol));
 }
 
-void IdTable::ApplyGroup(const RawInst& inst) {
-  if (stream_.Definition(inst[0]).op != spv::OpDecorationGroup) WordStream::Refuse(inst, "it names no group");
-  const bool on_members = inst.op == spv::OpGroupMemberDecorate;
-  for (size_t target = 1; target < inst.operands.size(); target += on_members ? 2 : 1) {
-    for (uint32_t each = slots_[inst[0]].last_annotation; each != 0; each = annotations_[each].previous) {
-      const uint32_t offset = annotations_[each].offset;
-      if (stream_.At(offset).op == spv::OpName) continue;
-      AddAnnotation(inst[target], offset, on_members ? inst[target + 1] : kNoMember);
-    }
-  }
+RawInst IdTable::TakeRequest() {
+  return requests_taken_ < requests_.size() ? stream_.Definition(requests_[requests_taken_++]) : RawInst();
 }
 
 Inst* IdTable::Make(uint32_t id, const RawInst& user) {
@@ -93,6 +71,7 @@ Inst* IdTable::Make(uint32_t id, const RawInst& user) {
   if (slot.in_progress) WordStream::Refuse(inst, "it is defined in terms of itself");
   if (++depth_ > 2 * limits::kNesting) RefuseNesting();
   slot.in_progress = true;
+  if (inst.op == spv::OpSpecConstantOp && depth_ > limits::kNesting / 2) MakeOperationsBefore(inst);
   if (inst.op == spv::OpString) {
     slot.node = module_.String(inst.Text(0));
   } else if (inst.op == spv::OpExtInstImport) {
@@ -105,14 +84,37 @@ Inst* IdTable::Make(uint32_t id, const RawInst& user) {
     } else {
       slot.node = inst.op == spv::OpLabel ? module_.NewBlock() : module_.NewInst(inst.op, TypeOf(inst));
     }
-    if (slot.last_annotation != 0) {
+    if (slot.is_forward_pointer) open_pointers_.push_back(id);
+    if (IsSymbol(inst)) requests_.push_back(id);
+    if (annotations_.Any(id)) {
       LocationId location = 0;
       slot.node->set_attributes(AttributesOf(inst, location));
       slot.node->set_location(location);
     }
   }
+  if (depth_ == 1) CloseForwardPointers();
   --depth_;
   return slot.node;
+}
+
+// A chain of operations may be longer than the nesting limit. Taken in order, each finds its operands made.
+void IdTable::MakeOperationsBefore(const RawInst& inst) {
+  while (operations_made_ < operations_.size() && operations_[operations_made_] < inst.offset) {
+    const RawInst operation = stream_.At(operations_[operations_made_++]);
+    Get(operation.result, operation);
+  }
+}
+
+// Waits until no struct is half made, since the pointer may lead back to it.
+void IdTable::CloseForwardPointers() {
+  while (!open_pointers_.empty()) {
+    const RawInst inst = stream_.Definition(open_pointers_.back());
+    open_pointers_.pop_back();
+    std::vector<Operand> operands;
+    DecodeInto(inst, 0, operands);
+    module_.Rewrite(slots_[inst.result].node, inst.op, operands);
+    module_.Adopt(slots_[inst.result].node);
+  }
 }
 
 Inst* IdTable::TypeOf(const RawInst& inst) {
@@ -145,6 +147,8 @@ Inst* IdTable::MakeInterned(const RawInst& inst) {
   if (inst.op == spv::OpTypeUntypedPointerKHR) return UntypedPointerType(module_, operands, attributes);
   if (Inst* chain = inst.op == spv::OpSpecConstantOp ? TypeConstantChain(module_, type, operands) : nullptr)
     return chain;
+  if (Inst* constant = type ? TranslateConstant(module_, inst.op, type, operands, attributes) : nullptr)
+    return constant;
   if (!attributes && inst.op == spv::OpConstantNull) return module_.Null(type);
   // Producers disagree on the bits above a narrow literal.
   if (!attributes && inst.op == spv::OpConstant && inst.operands.size() == 1) return module_.Int(type, inst[0]);
@@ -170,12 +174,7 @@ Inst* IdTable::MakeFunction(const RawInst& inst) {
 Inst* IdTable::Define(const RawInst& inst) {
   if (!inst.grammar->has_result) return module_.NewInst(inst.op, nullptr, Decode(inst));
   Inst* node = Get(inst.result, inst);
-  if (slots_[inst.result].is_forward_pointer) {
-    module_.Rewrite(node, inst.op, Decode(inst));
-    module_.Adopt(node);
-  } else if (!IsInternedOp(inst) && inst.op != spv::OpFunction) {
-    module_.Rewrite(node, inst.op, Decode(inst));
-  }
+  if (!IsInternedOp(inst) && inst.op != spv::OpFunction) module_.Rewrite(node, inst.op, Decode(inst));
   return node;
 }
 
@@ -193,7 +192,7 @@ bool IdTable::ReadMarker(std::string_view text, std::string& zombie, LocationId&
   }
   const std::optional<std::string> reason = ParseZombieMarker(text);
   if (reason && zombie.empty()) zombie = *reason;
-  return reason.has_value();
+  return reason || ParseSizeMarker(text);
 }
 
 const Attributes* IdTable::AttributesOf(const RawInst& inst, LocationId& location) {
@@ -201,26 +200,30 @@ const Attributes* IdTable::AttributesOf(const RawInst& inst, LocationId& locatio
   std::string zombie;
   std::vector<Decoration> decorations;
   std::vector<Operand> operands;
-  for (uint32_t each = slots_[inst.result].last_annotation; each != 0; each = annotations_[each].previous) {
-    const RawInst note = stream_.At(annotations_[each].offset);
+  annotations_.ForEach(inst.result, [&](const RawInst& note, uint32_t member_of_group) {
     if (note.op == spv::OpName) {
       if (KeepsName(inst)) attributes.name = note.Text(1);
-      continue;
+      return;
     }
     const bool on_member = note.op == spv::OpMemberName || note.op == spv::OpMemberDecorate ||
                            note.op == spv::OpMemberDecorateString || note.op == spv::OpMemberDecorateIdEXT;
-    const uint32_t member = on_member ? note[1] : annotations_[each].member;
+    const uint32_t member = on_member ? note[1] : member_of_group;
     const uint32_t first = on_member && note.op != spv::OpMemberName ? 3 : 2;
     if (note.op != spv::OpMemberName && note[first - 1] > spv::DecorationMax) {
       WordStream::Refuse(note, "an operand has a value that SPIR-V does not define");
     }
     const auto kind = note.op == spv::OpMemberName ? kMemberName : static_cast<spv::Decoration>(note[first - 1]);
-    if (kind == spv::DecorationUserTypeGOOGLE && ReadMarker(note.Text(first), zombie, location)) continue;
+    if (kind == spv::DecorationUserTypeGOOGLE && ReadMarker(note.Text(first), zombie, location)) return;
     const bool has_member = inst.op == spv::OpTypeStruct && member < inst.operands.size();
-    if (!KeepsDecoration(inst, kind) || ((on_member || member != kNoMember) && !has_member)) continue;
+    if (!KeepsDecoration(inst, kind) || ((on_member || member != kNoMember) && !has_member)) return;
     DecodeInto(note, first, operands);
     decorations.push_back(module_.NewDecoration(kind, operands, member));
+  });
+  if (inst.op == spv::OpTypeStruct && numbers_structs_) {
+    attributes.declaration = module_.inst_count() + 1;
+    attributes.size = annotations_.StatedSize(inst.result).value_or(0);
   }
+  if (inst.op != spv::OpUndef && ClassifyMark(zombie) == Mark::kExact) zombie.clear();
   // A self-referential type is marked only because logical addressing lacks it.
   if (!slots_[inst.result].is_forward_pointer) attributes.zombie = zombie;
   attributes.zombie_location = attributes.zombie.empty() ? 0 : location;

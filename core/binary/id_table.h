@@ -4,24 +4,31 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/binary/debug_reader.h"
+#include "core/binary/annotations.h"
 #include "core/binary/word_stream.h"
 #include "core/grammar/operand_walker.h"
 #include "core/ir/module.h"
 
 namespace spvlegal {
 
-// Makes the node for each id of a binary when it is first asked for, so the order of definitions does not matter.
+// Makes the node for each id of a binary when it is first asked for, so the order of definitions does not matter, and
+// what nothing asks for costs nothing.
 class IdTable {
  public:
-  IdTable(const WordStream& stream, Module& module, DebugReader& debug);
+  IdTable(const WordStream& stream, const Annotations& annotations, Module& module);
 
-  // Notes a name, a decoration or a forward pointer; returns false for anything else. Call it before any Get.
-  bool Annotate(const RawInst& inst);
+  // Notes what stands outside the functions. Call it before any Get.
+  void NoteGlobal(const RawInst& inst);
+  // From now on, structs that look the same are told apart.
+  void NumberStructs() { numbers_structs_ = true; }
+
   // Types and constants are complete. Other nodes have their attributes, but need Define for the rest.
-  Inst* Get(uint32_t id, const RawInst& user) {
-    return id < stream_.id_bound() && slots_[id].node ? slots_[id].node : Make(id, user);
-  }
+  Inst* Get(uint32_t id, const RawInst& user) { return Has(id) ? slots_[id].node : Make(id, user); }
+  bool Has(uint32_t id) const { return id < stream_.id_bound() && slots_[id].node; }
+  // Whether it is a function or a variable of the module.
+  bool IsSymbol(const RawInst& inst) const;
+  // The next symbol that was asked for, each once; its offset is 0 if there is none.
+  RawInst TakeRequest();
   Inst* Define(const RawInst& inst);
   // The instruction's operands from `first` on, valid until the next call.
   Operands Decode(const RawInst& inst, uint32_t first = 0);
@@ -31,20 +38,15 @@ class IdTable {
  private:
   struct Slot {
     Inst* node;
-    uint32_t last_annotation;
     uint16_t nesting;
     bool in_progress;
     bool is_forward_pointer;
-  };
-  struct Annotation {
-    uint32_t offset;
-    uint32_t member;  // Given by OpGroupMemberDecorate.
-    uint32_t previous;
+    bool is_symbol;
   };
 
-  void AddAnnotation(uint32_t id, uint32_t offset, uint32_t member);
-  void ApplyGroup(const RawInst& inst);
   Inst* Make(uint32_t id, const RawInst& user);
+  void MakeOperationsBefore(const RawInst& inst);
+  void CloseForwardPointers();
   Inst* MakeInterned(const RawInst& inst);
   Inst* MakeFunction(const RawInst& inst);
   Inst* TypeOf(const RawInst& inst);
@@ -53,14 +55,21 @@ class IdTable {
   void DecodeInto(const RawInst& inst, uint32_t first, std::vector<Operand>& operands);
 
   const WordStream& stream_;
+  const Annotations& annotations_;
   Module& module_;
-  DebugReader& debug_;
   WordStream::SparseTable<Slot> slots_;
-  std::vector<Annotation> annotations_ = {{}};
+  std::vector<uint32_t> requests_;
+  size_t requests_taken_ = 0;
+  std::vector<uint32_t> open_pointers_;
+  std::vector<uint32_t> operations_;  // The offset of each OpSpecConstantOp.
+  size_t operations_made_ = 0;
   grammar::OperandWalker walker_;
   std::vector<Operand> decoded_;
   uint32_t depth_ = 0;
+  bool numbers_structs_ = false;
 };
+
+inline bool IsVariable(spv::Op op) { return op == spv::OpVariable || op == spv::OpUntypedVariableKHR; }
 
 // Whether the node for this opcode is interned, wherever the instruction stands.
 inline bool IsInternedOp(const RawInst& inst) {

@@ -58,4 +58,11 @@ std::optional<std::string> ParseZombieMarker(std::string_view text) {
   return reason.empty() ? "the compiler could not translate this" : reason;
 }
 
+std::optional<uint32_t> ParseSizeMarker(std::string_view text) {
+  if (!text.starts_with('S') || text.size() == 1) return std::nullopt;
+  uint32_t size = UINT32_MAX;
+  const char* end = text.data() + text.size();
+  return std::from_chars(text.data() + 1, end, size).ptr == end ? std::optional(size) : std::nullopt;
+}
+
 }  // namespace spvlegal

@@ -1,4 +1,4 @@
-// The text of rust-gpu's UserTypeGOOGLE decorations: `Z` + reason for a zombie, `L` + span for a location.
+// The text of UserTypeGOOGLE decorations: `Z` + reason for a zombie, `L` + span for a location, `S` + bytes for a size.
 #ifndef SPVLEGAL_CORE_BINARY_MARKERS_H_
 #define SPVLEGAL_CORE_BINARY_MARKERS_H_
 
@@ -23,6 +23,9 @@ std::optional<LocationMarker> ParseLocationMarker(std::string_view text);
 
 // The reason, never empty. Takes plain text and the JSON object of rust-gpu 0.6.
 std::optional<std::string> ParseZombieMarker(std::string_view text);
+
+// Takes `S` and decimal digits. A number that is too large gives the greatest.
+std::optional<uint32_t> ParseSizeMarker(std::string_view text);
 
 }  // namespace spvlegal
 

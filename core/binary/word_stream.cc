@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/diagnostics/diagnostic.h"
 #include "core/limits.h"
@@ -55,7 +56,20 @@ WordStream::WordStream(std::span<const uint32_t> words) : words_(words) {
       definitions_[id] = offset;
       id_bound_ = std::max(id_bound_, id + 1);
     }
+    NoteStructure(place.op, offset, offset + length);
     offset += length;
+  }
+  if (is_in_function_) throw FatalError(Code::kMalformed, "the input is truncated: its last function has no end");
+}
+
+inline void WordStream::NoteStructure(spv::Op op, uint32_t offset, uint32_t end) {
+  if (op == spv::OpFunction) {
+    if (std::exchange(is_in_function_, true)) Refuse(At(offset), "the function before it has no end");
+  } else if (op == spv::OpFunctionEnd) {
+    if (std::exchange(is_in_function_, false)) function_ends_.push_back(end);
+  } else if (op == spv::OpBitcast && !casts_pointers_) {
+    const RawInst type = Definition(words_[offset + 1]);
+    casts_pointers_ = type.op == spv::OpTypePointer && type[0] != spv::StorageClassPhysicalStorageBuffer;
   }
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/grammar/grammar.h"
 
@@ -37,6 +38,8 @@ class WordStream {
   explicit WordStream(std::span<const uint32_t> words);
 
   uint32_t version() const { return words_[1]; }
+  // The tool that made the module, by its number in Khronos's registry.
+  uint32_t generator() const { return words_[2] >> 16; }
   uint32_t size() const { return static_cast<uint32_t>(words_.size()); }
   // Above every id that is defined.
   uint32_t id_bound() const { return id_bound_; }
@@ -44,6 +47,10 @@ class WordStream {
   RawInst Definition(uint32_t id) const {
     return id < id_bound_ && definitions_[id] ? At(definitions_[id]) : RawInst();
   }
+  // For each function, in order: the offset after its OpFunctionEnd.
+  std::span<const uint32_t> function_ends() const { return function_ends_; }
+  // Whether some OpBitcast yields a pointer that is no device address.
+  bool casts_pointers() const { return casts_pointers_; }
 
   [[noreturn]] static void Refuse(const RawInst& inst, std::string_view fault);
 
@@ -58,7 +65,12 @@ class WordStream {
   }
 
  private:
+  void NoteStructure(spv::Op op, uint32_t offset, uint32_t end);
+
   std::span<const uint32_t> words_;
+  std::vector<uint32_t> function_ends_;
+  bool is_in_function_ = false;
+  bool casts_pointers_ = false;
   uint32_t id_bound_ = 0;
   SparseTable<uint32_t> definitions_ = {nullptr, &std::free};
 };

@@ -88,6 +88,10 @@ struct Attributes {
   std::string_view zombie;  // The reason of a deferred error, or empty.
   LocationId zombie_location = 0;
   std::span<const Decoration> decorations;
+  // Of a struct that may hold more than its members: tells it from others that look the same. Else 0.
+  uint32_t declaration = 0;
+  // Of a type: its size in bytes, if the producer states it. Else 0.
+  uint32_t size = 0;
 };
 
 class Inst {

@@ -127,7 +127,10 @@ Decoration Module::NewDecoration(spv::Decoration kind, Operands operands, uint32
 }
 
 const Attributes* Module::NewAttributes(const Attributes& attributes) {
-  if (attributes.name.empty() && attributes.zombie.empty() && attributes.decorations.empty()) return nullptr;
+  if (attributes.name.empty() && attributes.zombie.empty() && attributes.decorations.empty() &&
+      attributes.declaration == 0 && attributes.size == 0) {
+    return nullptr;
+  }
   std::span<Decoration> decorations = arena_.Copy(attributes.decorations);
   if (decorations.size() > 1) {
     std::ranges::stable_sort(decorations, {},
@@ -140,7 +143,10 @@ const Attributes* Module::NewAttributes(const Attributes& attributes) {
   }
   mentions_zombies_ |= !attributes.zombie.empty();
   auto* copy = arena_.New<Attributes>();
-  *copy = {CopyText(attributes.name), CopyText(attributes.zombie), attributes.zombie_location, decorations};
+  *copy = attributes;
+  copy->name = CopyText(attributes.name);
+  copy->zombie = CopyText(attributes.zombie);
+  copy->decorations = decorations;
   return copy;
 }
 

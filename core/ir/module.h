@@ -69,6 +69,10 @@ class Module {
   spv::MemoryModel memory_model = spv::MemoryModelGLSL450;
   // The input was the OpenCL flavour. Stays set after the translation, like pointer_bytes.
   bool from_kernel = false;
+  // The producer casts pointers, so a struct may hold data where it has no member.
+  bool values_are_bytes = false;
+  // Some input is in the dialect of rust-gpu.
+  bool from_rust_gpu = false;
   // The size of a pointer that the program keeps in memory or turns into an integer.
   uint32_t pointer_bytes = 4;
   std::vector<spv::Capability> capabilities;
@@ -121,6 +125,7 @@ class Module {
 
   LocationId AddLocation(const Location& location);
   const Location& location(LocationId id) const { return locations_[id]; }
+  std::span<const Location> locations() const { return locations_; }
 
   // Interned globals.
   Inst* Intern(spv::Op op, Inst* type, Operands operands = {}, const Attributes* attributes = nullptr);

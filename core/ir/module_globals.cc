@@ -18,6 +18,7 @@ uint64_t Hash(spv::Op op, const Inst* type, Operands operands, const Attributes*
   if (!attributes) return hash;
   hash = Mix(hash, std::hash<std::string_view>()(attributes->name));
   hash = Mix(Mix(hash, attributes->zombie.size()), attributes->zombie_location);
+  hash = Mix(hash, attributes->declaration);
   for (const Decoration& decoration : attributes->decorations) {
     hash = Mix(hash, decoration.kind);
     for (const Operand& operand : decoration.operands) hash = Mix(hash, operand.key());
@@ -32,6 +33,7 @@ bool SameOperands(std::span<const Operand> a, std::span<const Operand> b) {
 bool SameAttributes(const Attributes* a, const Attributes* b) {
   if (a == b || !a || !b) return a == b;
   return a->name == b->name && a->zombie == b->zombie && a->zombie_location == b->zombie_location &&
+         a->declaration == b->declaration && a->size == b->size &&
          std::ranges::equal(a->decorations, b->decorations, [](const Decoration& x, const Decoration& y) {
            return x.kind == y.kind && x.member == y.member && SameOperands(x.operands, y.operands);
          });

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/ir/error_marker.h"
+#include "core/ir/marks.h"
 #include "passes/finish/constant_text.h"
 
 namespace spvlegal {
@@ -68,7 +69,7 @@ class Reporter {
   }
 
   void Report(const Inst* inst, const Inst* where) {
-    if (inst->zombie().empty() || IsFaithful(inst)) return;
+    if (inst->zombie().empty() || IsFaithful(inst) || IsStatic(inst)) return;
     context_.Error(Code::kZombie, where, std::string(inst->zombie()), inst->attributes()->zombie_location);
   }
 

@@ -14,6 +14,11 @@
 namespace spvlegal {
 namespace {
 
+bool IsTessellationLevel(const Inst* variable) {
+  const uint32_t built_in = variable->DecorationValue(spv::DecorationBuiltIn).value_or(0);
+  return built_in == spv::BuiltInTessLevelInner || built_in == spv::BuiltInTessLevelOuter;
+}
+
 class Fitter {
  public:
   explicit Fitter(PassContext& context) : context_(context), module_(context.module()) {}
@@ -26,6 +31,7 @@ class Fitter {
         const bool is_input = StorageOf(variable) == spv::StorageClassInput;
         if (!is_input && StorageOf(variable) != spv::StorageClassOutput) continue;
         if (!IsBuiltIn(variable)) Retype(variable, Widened(Pointee(variable->type())));
+        if (IsTessellationLevel(variable)) module_.Decorate(variable, spv::DecorationPatch);
         if (entry.model == spv::ExecutionModelFragment && is_input) MakeFlat(variable);
         if (entry.model == (is_input ? spv::ExecutionModelVertex : spv::ExecutionModelFragment)) {
           DropInterpolation(variable);

@@ -6,6 +6,7 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
+#include "core/ir/marks.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
@@ -102,6 +103,7 @@ bool Dispatcher::FindCandidates(const Inst* inst, const Inst* operand, Use& use,
     const Root& root = points_to_.roots[id];
     const bool fits = wants_handle ? ProvidesHandle(root, handle_type) : !root.is_handle;
     is_mistyped |= !fits;
+    if (fits && IsStatic(root.variable)) CheckStaticIsOnlyRead(root.variable, inst);
     if (!fits || (Writes(inst) && !CanWrite(root, inst, may_skip_read_only))) continue;
     if (use.chosen != 0 && use.candidates.empty()) use.candidates.push_back(use.chosen);
     if (use.chosen != 0) use.candidates.push_back(id);
@@ -112,6 +114,11 @@ bool Dispatcher::FindCandidates(const Inst* inst, const Inst* operand, Use& use,
                    "`" + DisplayName(points_to_.roots[members[0]].variable) + "` is used as another kind of resource");
   }
   return use.chosen != 0;
+}
+
+void Dispatcher::CheckStaticIsOnlyRead(const Inst* variable, const Inst* user) {
+  if (user->op() == spv::OpLoad || user->op() == spv::OpAtomicLoad || user->Has(spv::DecorationConstant)) return;
+  context_.Error(Code::kZombie, user, std::string(variable->zombie()), variable->attributes()->zombie_location);
 }
 
 bool Dispatcher::CanWrite(const Root& root, const Inst* store, bool may_skip_read_only) {

@@ -42,6 +42,7 @@ class Dispatcher {
 
   bool CollectUses(Inst* inst, const PointerOf& pointer_of, User& user);
   bool FindCandidates(const Inst* inst, const Inst* operand, Use& use, const Inst* user);
+  void CheckStaticIsOnlyRead(const Inst* variable, const Inst* user);
   bool CanWrite(const Root& root, const Inst* store, bool may_skip_read_only);
   Inst* Choose(User& user, size_t position);
   Inst* Switch(User& user, size_t position);

@@ -2,6 +2,7 @@
 
 #include "core/analysis/direct_pointers.h"
 #include "core/diagnostics/diagnostic.h"
+#include "core/ir/marks.h"
 #include "passes/pointers/forms.h"
 #include "passes/pointers/host_memory.h"
 #include "passes/pointers/points_to.h"
@@ -16,7 +17,7 @@ namespace {
 bool MayBeDirect(const Module& module, TypeRules& rules, const Inst* variable) {
   if (IsHandleVariable(variable)) return rules.CanKeepType(variable);
   if (!module.from_kernel && IsVendorDescriptor(variable)) return true;
-  if (IsNestedBufferArray(variable)) return false;
+  if (IsNestedBufferArray(variable) || IsStatic(variable)) return false;
   const spv::StorageClass storage = StorageOf(variable);
   if (storage == spv::StorageClassUniformConstant || storage == spv::StorageClassCrossWorkgroup) return false;
   // In a kernel an index may run past its own array, as long as it stays in the variable.
