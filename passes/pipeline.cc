@@ -1,14 +1,12 @@
 #include "passes/pipeline.h"
 
 #include "passes/abi/acceleration_structures.h"
-#include "passes/abi/address_width.h"
 #include "passes/abi/arguments.h"
 #include "passes/abi/copies.h"
 #include "passes/abi/descriptor_copies.h"
 #include "passes/abi/flatten.h"
 #include "passes/abi/initializers.h"
 #include "passes/abi/interpolants.h"
-#include "passes/abi/padding.h"
 #include "passes/abi/ray_queries.h"
 #include "passes/abi/statics.h"
 #include "passes/abi/texel_pointers.h"
@@ -63,6 +61,8 @@
 #include "passes/pointers/pointers.h"
 #include "passes/simplify/dead_code.h"
 #include "passes/simplify/promote_locals.h"
+#include "passes/memory/extents.h"
+#include "passes/memory/layout.h"
 
 namespace spvlegal {
 namespace {
@@ -104,10 +104,10 @@ constexpr Pass kPipeline[] = {
     {"check-calls", "Report recursion, unresolved imports and indirect calls", CheckCalls},
 
     // Function ABIs and local variables. What they remove keeps no zombie alive.
-    {"address-width", "Widen addresses that have to tell the buffers of an array apart", WidenAddresses, kAfterErrors},
-    {"padding", "Give a struct that may be a union members for its gaps", FillPadding, kAfterErrors},
+    {"layout", "Settle the width of addresses, and the room of a union without offsets", FixLayout, kAfterErrors},
     {"texel-pointers", "Load the image of a texel pointer that may be a copy", LoadTexelImages, kAfterErrors},
     {"address-constants", "Compute constants that hold addresses at run time", ExpandAddressConstants, kAfterErrors},
+    {"extents", "Make each move of an aggregate take all its data, declared or not", MoveWholeExtents, kAfterErrors},
     {"copies", "Turn copies and ByVal parameters into loads and stores", LowerCopies, kAfterErrors},
     {"interpolants", "Interpolate the input that a copy was made from", TraceInterpolants, kAfterErrors},
     {"descriptor-copies", "Use an array of handles in place of its copy", ForwardDescriptorCopies, kAfterErrors},

@@ -59,7 +59,7 @@ uint32_t Layout::Alignment(const Shape& shape) {
 
 uint64_t Layout::PaddedSize(const Shape& shape) {
   // Given offsets may be tighter than the default alignment, as in an array of three floats and a vec3.
-  const bool is_given = IsArray(shape.type) || (IsStruct(shape.type) && shape.type->Has(spv::DecorationCPacked));
+  const bool is_given = IsArray(shape.type) || StatedSize(shape.type) != 0 || (IsStruct(shape.type) && shape.type->Has(spv::DecorationCPacked));
   return is_given ? Size(shape) : RoundUp(Size(shape), Alignment(shape));
 }
 
@@ -129,13 +129,35 @@ const Layout::StructLayout& Layout::Of(Inst* struct_type) {
     const uint64_t offset = given && trusts_offsets ? *given : RoundUp(layout.size, alignment);
     // In OpenCL C a three-lane vector is as large as a four-lane one. Nothing starts in a struct's tail.
     const bool is_padded = module_.from_kernel || (!given && IsStruct(member.type));
-    const uint64_t size = is_padded ? PaddedSize(member) : Size(member);
+    uint64_t size = is_padded ? PaddedSize(member) : Size(member);
+    if (const auto reserved = reserved_.find({struct_type, i}); reserved != reserved_.end()) {
+      size = std::max(size, reserved->second);
+    }
     layout.offsets.push_back(offset);
     layout.size = std::min(kHuge, std::max(layout.size, offset + size));
     layout.alignment = std::max(layout.alignment, alignment);
   }
   if (!all_given) layout.size = RoundUp(layout.size, layout.alignment);
+  layout.size = std::max<uint64_t>(layout.size, StatedSize(struct_type));
   return structs_.emplace(struct_type, std::move(layout)).first->second;
+}
+
+void Layout::Reserve(const Inst* struct_type, uint32_t member, uint64_t bytes) {
+  reserved_[{struct_type, member}] = std::min(bytes, kHuge);
+  Forget();
+}
+
+bool MayEndInTag(const Module& module, Layout& layout, Inst* type) {
+  if (module.from_kernel || module.from_zig) return false;
+  while (IsStruct(type) && type->size() != 0 && HasOwnLayout(type) && StatedSize(type) == 0) {
+    uint32_t last = 0;
+    for (uint32_t i = 1; i < type->size(); ++i) {
+      if (layout.PartOffset({type}, i) > layout.PartOffset({type}, last) || layout.Size(type->arg(last)) == 0) last = i;
+    }
+    if (!IsComposite(type->arg(last))) return type->size() == 1 && !IsBlock(type);
+    type = type->arg(last);
+  }
+  return false;
 }
 
 }  // namespace spvlegal

@@ -5,6 +5,8 @@
 #include <optional>
 #include <unordered_map>
 #include <vector>
+#include <algorithm>
+#include <map>
 
 #include "core/ir/module.h"
 
@@ -51,6 +53,19 @@ class Layout {
     return shape;
   }
 
+  // Corrections, for sizes that a module's types leave out. Only the `layout` and `extents` passes make them.
+
+  // Drops what was worked out before the width of a pointer was settled.
+  void Forget() { structs_.clear(); }
+  // In a struct without offsets, makes what follows `member` start at least `bytes` after it.
+  void Reserve(const Inst* struct_type, uint32_t member, uint64_t bytes);
+  // Makes an object of the type at least that large. No offset or stride moves.
+  void Extend(const Inst* struct_type, uint64_t bytes) { extents_[struct_type] = std::min(bytes, kHuge); }
+  // The size of a variable of the type, with the data past its members.
+  uint64_t Extent(Inst* type) { return std::max(Size(type), extents_.Get(type)); }
+  // The same with the tail that an array of such variables would have.
+  uint64_t PaddedExtent(Inst* type) { return std::max(PaddedSize({type}), extents_.Get(type)); }
+
  private:
   struct StructLayout {
     uint64_t size = 0;
@@ -62,8 +77,16 @@ class Layout {
 
   const Module& module_;
   std::unordered_map<const Inst*, StructLayout> structs_;
+  std::map<std::pair<const Inst*, uint32_t>, uint64_t> reserved_;
+  InstMap<uint64_t> extents_;
   std::optional<std::unordered_map<const Inst*, uint32_t>> element_strides_;
 };
+
+// What a size mark says, or 0.
+inline uint32_t StatedSize(const Inst* type) { return type->attributes() ? type->attributes()->size : 0; }
+
+// rust-gpu declares an enum as a struct of its tag alone. Whether this may be one, or a struct that ends in one.
+bool MayEndInTag(const Module& module, Layout& layout, Inst* type);
 
 constexpr uint64_t RoundUp(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
 

@@ -102,7 +102,7 @@ void InputReader::Survey(const RawInst& inst) {
     case spv::OpTypeArray:
     case spv::OpTypeRuntimeArray: return functions_.NoteArray(inst);
     case spv::OpTypePointer: has_generic_pointers_ |= inst[0] == spv::StorageClassGeneric; return;
-    case spv::OpSource: values_are_bytes_ |= inst[0] == spv::SourceLanguageZig; break;
+    case spv::OpSource: is_zig_ |= inst[0] == spv::SourceLanguageZig; break;
     case spv::OpGraphARM:
     case spv::OpGraphConstantARM:
     case spv::OpGraphEntryPointARM:
@@ -155,7 +155,9 @@ void InputReader::ReadInterface(std::span<const std::string> wanted) {
   ReadMemoryModel(is_first_input);
 
   const bool is_rust = !module_.from_kernel && (has_generic_pointers_ || debug_.is_rust_gpu());
-  values_are_bytes_ |= is_rust || stream_.casts_pointers() || stream_.generator() == kZigGenerator;
+  is_zig_ |= stream_.generator() == kZigGenerator;
+  values_are_bytes_ |= is_rust || is_zig_ || stream_.casts_pointers();
+  module_.from_zig = is_zig_ && (is_first_input || module_.from_zig);
   module_.from_rust_gpu |= is_rust;
   module_.values_are_bytes |= values_are_bytes_ || module_.from_kernel;
   // The structs of a kernel have the size that C gives them.

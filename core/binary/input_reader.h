@@ -76,6 +76,7 @@ class InputReader {
   bool seen_function_ = false;
   bool has_generic_pointers_ = false;
   bool values_are_bytes_ = false;
+  bool is_zig_ = false;
 
   std::unordered_multimap<uint32_t, size_t> entries_of_function_;
   std::vector<std::pair<uint32_t, Inst*>> symbols_;  // Those that were read, with their offsets.

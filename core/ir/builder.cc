@@ -229,6 +229,17 @@ Inst* Builder::Reshape(Inst* type, Inst* value) {
   return Construct(type, parts);
 }
 
+Inst* Builder::Reinterpret(Inst* type, Inst* value) {
+  if (value->type() == type) return value;
+  Inst* bytes = Local(value->type());
+  Store(bytes, value);
+  return Load(CastPointer(bytes, type));
+}
+
+Inst* Builder::CastPointer(Inst* pointer, Inst* pointee) {
+  return Bitcast(module_.PointerType(StorageOf(pointer->type()), pointee), pointer);
+}
+
 // A pointer type with that stride needs no 64-bit arithmetic, and one to words no capability. NVIDIA's compiler crashes
 // on an access through the result unless the cast after it changes the pointee.
 Inst* Builder::StepAddress(Inst* address, Inst* index, uint64_t stride, const Inst* pointee) {

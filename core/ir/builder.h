@@ -59,6 +59,10 @@ class Builder {
   // Copies part by part between types that differ only in names, layout or pointer types.
   Inst* Reshape(Inst* type, Inst* value);
 
+  // The bytes of a value as another type, by way of a local. Only before pointers are legal.
+  Inst* Reinterpret(Inst* type, Inst* value);
+  // The same address, in the same storage class, as a pointer to another type.
+  Inst* CastPointer(Inst* pointer, Inst* pointee);
   // A device address `index * stride` bytes further on. The caller casts it to a pointer to `pointee`.
   Inst* StepAddress(Inst* address, Inst* index, uint64_t stride, const Inst* pointee);
 

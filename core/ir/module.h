@@ -73,6 +73,8 @@ class Module {
   bool values_are_bytes = false;
   // Some input is in the dialect of rust-gpu.
   bool from_rust_gpu = false;
+  // Every input is Zig's, which declares no enum as its tag alone, and a union as one of its members.
+  bool from_zig = false;
   // The size of a pointer that the program keeps in memory or turns into an integer.
   uint32_t pointer_bytes = 4;
   std::vector<spv::Capability> capabilities;

@@ -6,6 +6,7 @@
 
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
+#include "core/analysis/layout_comparer.h"
 
 namespace spvlegal {
 
@@ -13,11 +14,15 @@ namespace spvlegal {
 // is not mended yet.
 class Converter {
  public:
+  explicit Converter(Layout& layout) : comparer_(layout) {}
+
   Inst* Convert(Builder& b, Inst* type, Inst* value);
 
  private:
   Function* RoutineFor(Module& module, Inst* to, Inst* from);
 
+  LayoutComparer comparer_;
+  TypeContains has_struct_{IsStruct};
   TypeContains is_specializable_{IsSpecializableArray};
   std::unordered_map<uint64_t, Function*> routines_;
 };

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+#include <unordered_set>
+#include <algorithm>
 
 #include "core/analysis/layout_comparer.h"
 #include "core/analysis/type_predicate.h"
@@ -20,7 +22,7 @@ namespace {
 class AccessFitter {
  public:
   AccessFitter(PassContext& context, TypeMatcher& matcher)
-      : context_(context), matcher_(matcher), comparer_(context.layout()), b_(context.module()) {}
+      : context_(context), matcher_(matcher), comparer_(context.layout()), b_(context.module()), converter_(context.layout()) {}
 
   // Before `variable` is replaced.
   void Note(Inst* variable, const Inst* definition) {
@@ -159,15 +161,52 @@ class AccessFitter {
   std::vector<std::pair<Inst*, Inst*>> work_;  // Pointers, each with the type that it really leads to.
 };
 
-void FitCall(Builder& b, Converter& converter, Inst* call) {
-  const Function* callee = Callee(call);
-  for (uint32_t i = 1; i < call->size(); ++i) {
-    call->set_operand(i, converter.Convert(b.Before(call), callee->parameters()[i - 1]->type(), call->arg(i)));
+class CallFitter {
+ public:
+  explicit CallFitter(PassContext& context)
+      : context_(context), b_(context.module()), comparer_(context.layout()), converter_(context.layout()) {}
+
+  void Fit(Inst* call) {
+    const Function* callee = Callee(call);
+    b_.Before(call);
+    for (uint32_t i = 1; i < call->size(); ++i) {
+      call->set_operand(i, Pass(call, call->arg(i), callee->parameters()[i - 1]->type()));
+    }
+    if (call->type() == callee->type()) return;
+    b_.Replace(call, Pass(call, b_.Emit(spv::OpFunctionCall, callee->type(), call->operands()), call->type()));
   }
-  if (call->type() == callee->type()) return;
-  Inst* result = b.Before(call).Emit(spv::OpFunctionCall, callee->type(), call->operands());
-  b.Replace(call, converter.Convert(b, call->type(), result));
-}
+
+ private:
+  Inst* Pass(const Inst* call, Inst* value, Inst* type) {
+    if (!context_.module().from_kernel && PointsToOtherLayout(value->type(), type)) {
+      context_.Error(Code::kLinkConflict, call,
+                     "a pointer passes between this call and `" + DisplayName(Callee(call)) +
+                         "`, whose inputs give what it points to different offsets or strides");
+    }
+    return converter_.Convert(b_, type, value);
+  }
+
+  // A receiver that states no layout takes the memory's.
+  bool PointsToOtherLayout(Inst* given, Inst* wanted) {
+    if (given == wanted || given->op() != wanted->op() || !seen_.insert(PairKey(given, wanted)).second) return false;
+    if (IsPointer(wanted)) {
+      const bool differs = (comparer_.Differences({Pointee(given)}, {Pointee(wanted)}) & LayoutComparer::kPlaces) != 0;
+      return (differs && has_layout_(Pointee(wanted))) || PointsToOtherLayout(Pointee(given), Pointee(wanted));
+    }
+    const uint32_t parts = IsStruct(wanted) ? std::min(given->size(), wanted->size()) : IsArray(wanted) ? 1 : 0;
+    for (uint32_t i = 0; i < parts; ++i) {
+      if (PointsToOtherLayout(given->arg(i), wanted->arg(i))) return true;
+    }
+    return false;
+  }
+
+  PassContext& context_;
+  Builder b_;
+  LayoutComparer comparer_;
+  Converter converter_;
+  TypeContains has_layout_{HasOwnLayout};
+  std::unordered_set<uint64_t> seen_;
+};
 
 }  // namespace
 
@@ -182,11 +221,10 @@ void FitAccesses(PassContext& context, TypeMatcher& matcher, std::span<const std
   });
 }
 
-void FitCalls(Module& module) {
-  Builder b(module);
-  Converter converter;
-  module.ForEachInst([&](Inst* inst) {
-    if (inst->op() == spv::OpFunctionCall) FitCall(b, converter, inst);
+void FitCalls(PassContext& context) {
+  CallFitter fitter(context);
+  context.module().ForEachInst([&](Inst* inst) {
+    if (inst->op() == spv::OpFunctionCall) fitter.Fit(inst);
   });
 }
 

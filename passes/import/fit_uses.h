@@ -13,7 +13,7 @@ namespace spvlegal {
 void FitAccesses(PassContext& context, TypeMatcher& matcher, std::span<const std::pair<Inst*, Inst*>> resolved);
 
 // Gives each call the types of its callee. After the imports are replaced.
-void FitCalls(Module& module);
+void FitCalls(PassContext& context);
 
 }  // namespace spvlegal
 

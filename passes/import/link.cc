@@ -61,7 +61,7 @@ bool Link(PassContext& context) {
   for (EntryPoint& entry : module.entry_points) {
     for (Inst*& variable : entry.interface) variable = variable->Current();
   }
-  FitCalls(module);
+  FitCalls(context);
   CheckUnjoinedImports(context, unjoined);
   return true;
 }

@@ -62,15 +62,11 @@ class Translator {
   }
 
  private:
-  Inst* Cast(Inst* pointer, Inst* pointee) {
-    return b_.Bitcast(module_.PointerType(StorageOf(pointer->type()), pointee), pointer);
-  }
-
   void CastConstant(Inst* user, uint32_t position, Inst* pointee) {
     Inst* pointer = user->arg(position);
     if (!pointee || !IsConstantPointer(pointer) || Pointee(pointer->type()) == pointee) return;
     b_.Before(user);
-    user->set_operand(position, Cast(pointer, pointee));
+    user->set_operand(position, b_.CastPointer(pointer, pointee));
   }
 
   void MakeVolatile(Inst* load) {
@@ -127,9 +123,7 @@ class Translator {
     b_.Before(cast);
     if (IsBool(from) && IsInt(to)) return b_.Replace(cast, b_.Select(value, module_.Int(to, 1), module_.Null(to)));
     if (IsInt(from) && IsBool(to)) return b_.Replace(cast, b_.Compare(spv::OpINotEqual, value, module_.Null(from)));
-    Inst* bytes = b_.Local(from);
-    b_.Store(bytes, value);
-    b_.Replace(cast, b_.Load(Cast(bytes, to)));
+    b_.Replace(cast, b_.Reinterpret(to, value));
   }
 
   void Saturate(Inst* inst) {

@@ -226,7 +226,6 @@ CellPlan PlanCells(PassContext& context, TypeRules& rules, const Root& root, std
   Planner planner(context, rules, root);
   CellPlan plan = planner.Plan(accesses);
   planner.AddLongCells(plan, accesses);
-  plan.reach = root.payload_end;
   const auto struct_end =
       static_cast<int64_t>(IsStruct(root.type) ? context.layout().PaddedSize({root.type}) : Layout::kHuge);
   for (const Access& access : accesses) {

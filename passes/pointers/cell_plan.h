@@ -27,7 +27,7 @@ struct CellPlan {
   int64_t period = 0;       // 0: all offsets are constant, and there is no array.
   std::vector<Cell> cells;  // In order, and disjoint.
 
-  // The end of an enum's payload, and of each access at a constant offset or within bounds past a struct.
+  // The end of each access at a constant offset or within bounds past a struct.
   int64_t reach = 0;
   // Set if some words are halves of cells of this type, which 64-bit atomics need.
   Inst* long_type = nullptr;

@@ -41,8 +41,8 @@ Inst* LengthOf(PassContext& context, const Root& root, uint64_t period, uint64_t
     Inst* bytes = specialized.Times(specialized.Size(root.type), context.layout().Alignment(root.type));
     return specialized.DivideUp(bytes, period);
   }
-  uint64_t bytes = context.layout().Size(root.type);
-  if (!HasExplicitLayout(root.variable)) bytes = std::max(reach, context.layout().PaddedSize({root.type}));
+  uint64_t bytes = context.layout().Extent(root.type);
+  if (!HasExplicitLayout(root.variable)) bytes = std::max(reach, context.layout().PaddedExtent(root.type));
   if (TypeContains(IsRuntimeArray)(root.type)) {
     const bool is_uniform = StorageOf(root.variable) == spv::StorageClassUniform;
     if (!is_uniform)

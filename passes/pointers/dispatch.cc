@@ -8,6 +8,7 @@
 #include "core/ir/descriptor.h"
 #include "core/ir/marks.h"
 #include "passes/pointers/resources.h"
+#include "core/analysis/unavoidable.h"
 
 namespace spvlegal {
 namespace {
@@ -275,6 +276,15 @@ void Dispatcher::Record(Inst* inst, uint32_t operand, const Use& use, const Func
   accesses_[use.chosen].push_back({inst, operand, kind, pointer.fact.non_uniform, root.owner && root.owner != original,
                                    shape, pointer.offset, root.is_buffer_array ? pointer.slot : nullptr, path,
                                    use.candidates.empty()});
+}
+
+void Dispatcher::ReportUnsetResources() const {
+  if (unset_uses_.empty() || context_.failed()) return;
+  const InstMap<bool> always_runs = FindUnavoidableBlocks(context_.module());
+  for (const UnsetUse& use : unset_uses_) {
+    if (!always_runs.Get(use.block)) continue;
+    context_.Error(Code::kUnknownPointer, use.block->function(), "a resource is used that is never set", use.location);
+  }
 }
 
 }  // namespace spvlegal

@@ -8,7 +8,6 @@
 #include "passes/pointers/access.h"
 #include "passes/pointers/points_to.h"
 #include "passes/pointers/representation.h"
-#include "passes/pointers/unset_resources.h"
 
 namespace spvlegal {
 
@@ -25,9 +24,15 @@ class Dispatcher {
   void Add(Inst* user, const Function* original, const PointerOf& pointer_of);
   // Builds the switches. This splits blocks, so it waits until the function's phis are complete.
   void Finish();
-  std::span<const UnsetUse> unset_uses() const { return unset_uses_; }
+  // Reports a handle that nothing sets, if every invocation uses it.
+  void ReportUnsetResources() const;
 
  private:
+  struct UnsetUse {
+    const Block* block;
+    LocationId location;
+  };
+
   // One pointer or handle that an instruction uses, directly or through a view.
   struct Use {
     Pointer pointer;

@@ -11,7 +11,7 @@
 #include "passes/pointers/cell_type.h"
 #include "passes/pointers/declared_form.h"
 #include "passes/pointers/expand_atomics.h"
-#include "passes/pointers/payloads.h"
+#include "core/analysis/unavoidable.h"
 
 namespace spvlegal {
 namespace {
@@ -54,12 +54,11 @@ class FormChooser {
     if (root.is_handle) return EmitHandles(root, accesses);
     const spv::StorageClass storage = FinalStorage(root, accesses);
     if (IsPrivate(storage)) ExpandPrivateAtomics(b_, layout_, accesses);
-    if (IsPrivate(storage)) AdmitTaggedExtensions(root, accesses);
     DropOutOfRange(root, accesses);
     if (storage == spv::StorageClassPrivate && !root.owner && OnlyReads(accesses)) FoldConstantLoads(root, accesses);
     // Later passes see a dead table too, and could not retype its contents.
     if (accesses.empty() && storage == spv::StorageClassPrivate) root.variable->Truncate(1);
-    if (accesses.empty() || !CanGrow(root, accesses)) return;
+    if (accesses.empty() || context_.failed()) return;
 
     const bool is_ours = IsPrivate(storage) || (storage == spv::StorageClassWorkgroup && !IsBlock(root.type));
     const bool has_open_offsets = specialized_.HasOpenOffsets(root.type);
@@ -123,35 +122,6 @@ class FormChooser {
     }
   }
 
-  bool IsPastTheEnd(const Root& root, const Access& access) {
-    return access.offset.constant() >= static_cast<int64_t>(layout_.PaddedSize({root.type}));
-  }
-
-  // Whether it is to a payload; see payloads.h.
-  bool Extends(const Root& root, const Access& access) {
-    return !module_.from_kernel && IsStruct(root.type) && !HasExplicitLayout(root.variable) && access.is_certain &&
-           !has_open_length_(root.type) && IsPastTheEnd(root, access);
-  }
-
-  static bool IsCopied(const Root& root, const std::vector<Access>& accesses) {
-    return std::ranges::any_of(accesses, [&](const Access& access) {
-      return access.shape.type == root.type && (access.kind != AccessKind::kStore || !IsConstant(access.inst->arg(1)));
-    });
-  }
-
-  // A tagged access past the type may be meant for a larger root, so it is no reason for an error. But it may also
-  // be to the payload of one of two enums.
-  void AdmitTaggedExtensions(const Root& root, std::vector<Access>& accesses) {
-    if (module_.from_kernel || !IsStruct(root.type) || IsCopied(root, accesses)) return;
-    int64_t reach = kLikelyPayloadBytes;
-    for (const Access& access : accesses) {
-      if (access.is_certain)
-        reach = std::max(reach, access.offset.constant() + static_cast<int64_t>(Extent(access.shape)));
-    }
-    for (Access& access : accesses)
-      access.is_certain |= access.offset.is_constant() && access.offset.constant() < reach;
-  }
-
   // Where the last byte that a value takes ends.
   uint64_t Extent(const Shape& shape) {
     if (!IsAggregate(shape.type) || PartCount(shape.type).value_or(0) == 0) return layout_.Size(shape);
@@ -163,41 +133,37 @@ class FormChooser {
   // what the host binds.
   bool SticksOut(const Root& root, const Access& access) {
     return !access.is_certain && HasExplicitLayout(root.variable) &&
-           access.offset.constant() + Extent(access.shape) > layout_.Size(root.type);
+           access.offset.constant() + Extent(access.shape) > layout_.Extent(root.type);
   }
 
-  // The variable can grow to hold what is past its type, unless that has no bound or is lost in a copy.
-  bool CanGrow(const Root& root, const std::vector<Access>& accesses) {
-    const bool is_copied = IsCopied(root, accesses);
-    const auto beyond = std::ranges::find_if(accesses, [&](const Access& access) {
-      if (access.offset.is_constant()) return is_copied && Extends(root, access);
-      if (is_copied && root.has_payload) return true;
-      if (!Extends(root, access)) return false;
-      if (access.offset.Reach()) return is_copied;
-      // An index without a bound may also lead back from the end.
-      return MayEndInTag(root.type) && (is_copied || access.offset.constant() >= root.payload_end);
-    });
-    if (beyond == accesses.end()) return true;
-    context_.Error(Code::kUnsupported, beyond->inst,
-                   "this access lies past the declared type of `" + DisplayName(root.variable) +
-                       "`, which is also copied whole or indexed there without a bound");
-    return false;
+  bool IsOutOfRange(const Root& root, const Access& access) {
+    if (!access.offset.is_constant()) return false;
+    const int64_t start = access.offset.constant();
+    if (start < 0 || has_open_length_(root.type) || IsStorageBuffer(root.variable)) return start < 0;
+    return start >= static_cast<int64_t>(layout_.PaddedExtent(root.type)) || SticksOut(root, access);
   }
 
-  // Such code cannot run in a correct program, but optimizers leave it behind.
+  // No correct program runs an access outside its object, but optimizers leave such code behind a test.
   void DropOutOfRange(const Root& root, std::vector<Access>& accesses) {
-    const bool is_sized = !has_open_length_(root.type) && !IsStorageBuffer(root.variable);
     std::erase_if(accesses, [&](const Access& access) {
-      const int64_t start = access.offset.constant();
-      const bool is_outside =
-          start < 0 ||
-          (is_sized && ((IsPastTheEnd(root, access) && !Extends(root, access)) || SticksOut(root, access)));
-      if (!MovesData(access) || (!(access.offset.is_constant() && is_outside) && layout_.Size(access.shape) != 0)) {
-        return false;
+      if (!MovesData(access)) return false;
+      if (layout_.Size(access.shape) != 0) {
+        if (!IsOutOfRange(root, access)) return false;
+        if (access.is_certain) RefuseIfReached(root, access);
       }
       access.inst->type() ? access.inst->ReplaceWith(module_.Undef(access.inst->type())) : access.inst->Erase();
       return true;
     });
+  }
+
+  void RefuseIfReached(const Root& root, const Access& access) {
+    const std::string what = "this access is at byte " + std::to_string(access.offset.constant()) + " of `" + DisplayName(root.variable) + "`";
+    if (access.offset.constant() > 0 && MayEndInTag(module_, layout_, root.type)) {
+      return context_.Error(Code::kUnknownSize, access.inst, what + ", and the module does not say how large that is");
+    }
+    if (!always_runs_) always_runs_ = FindUnavoidableBlocks(module_);
+    if (!always_runs_->Get(access.inst->block())) return;
+    context_.Error(Code::kUnsupported, access.inst, what + ", which has " + std::to_string(layout_.Extent(root.type)));
   }
 
   bool HasOpenInitializer(const Root& root) {
@@ -320,6 +286,7 @@ class FormChooser {
   Builder b_;
   TypeContains has_open_length_{IsOpenArray};
   std::optional<CallGraph> calls_;
+  std::optional<InstMap<bool>> always_runs_;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ void Representation::AssignRanges() {
   for (RootId id = 1; id < roots_.size(); ++id) {
     const Root& root = roots_[id];
     if (!root.escapes) continue;
-    const uint64_t size = context_.layout().Size(root.type);
+    const uint64_t size = context_.layout().Extent(root.type);
     if (IsStorageBuffer(root.variable) || has_open_length(root.type) || size > kMaxPackedBytes) {
       large.push_back(id);
     } else {

@@ -6,7 +6,6 @@
 #include "core/analysis/type_predicate.h"
 #include "passes/pointers/dispatch.h"
 #include "passes/pointers/operations.h"
-#include "passes/pointers/payloads.h"
 #include "passes/pointers/representation.h"
 
 namespace spvlegal {
@@ -47,7 +46,7 @@ class Rewriter {
                        "taken apart, the arguments are past SPIR-V's limit of 255 parameters");
       }
     }
-    ReportUnsetResources(context_, dispatcher_.unset_uses());
+    dispatcher_.ReportUnsetResources();
     return std::move(accesses_);
   }
 
@@ -143,9 +142,6 @@ class Rewriter {
       case spv::OpPtrAccessChain:
       case spv::OpInBoundsPtrAccessChain: {
         const Pointer base = PointerOf(inst->arg(0));
-        if (!module_.from_kernel) {
-          NotePayloads(context_.layout(), points_to_.roots, base, Pointee(inst->arg(0)->type()));
-        }
         const Inst* element = points_to_.roots.BufferElement(base.fact.roots);
         return Define(inst, representation_.Advance(base, points_to_.chains.Read(inst, base.fact.path, element)));
       }

@@ -29,9 +29,6 @@ struct Root {
   bool is_handle = false;
   // Its address may be stored or turned into an integer.
   bool escapes = false;
-  // Whether it surely holds an enum's payload past its type, and how far one may reach. See payloads.h.
-  bool has_payload = false;
-  int64_t payload_end = 0;
 };
 
 class Roots {

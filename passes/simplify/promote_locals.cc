@@ -110,7 +110,7 @@ class Promoter {
     if (op == spv::OpLoad || op == spv::OpStore) {
       accesses_.push_back(inst);
       // What lies past the declared type is the pointer stage's to judge.
-      const auto size = static_cast<int64_t>(layout_.Size(Pointee(variables_[place.variable].inst->type())));
+      const auto size = static_cast<int64_t>(layout_.Extent(Pointee(variables_[place.variable].inst->type())));
       return inst->zombie().empty() &&
              (module_.from_kernel || place.offset < size || layout_.Size(AccessedType(inst)) == 0);
     }

@@ -1,4 +1,4 @@
-#include "passes/pointers/unset_resources.h"
+#include "core/analysis/unavoidable.h"
 
 #include <utility>
 #include <vector>
@@ -29,14 +29,13 @@ std::vector<const Block*> UnavoidableBlocks(const Function& function) {
 
 }  // namespace
 
-void ReportUnsetResources(PassContext& context, std::span<const UnsetUse> uses) {
-  if (uses.empty() || context.failed()) return;
+InstMap<bool> FindUnavoidableBlocks(const Module& module) {
   InstMap<bool> always_runs;
   std::vector<const Function*> work;
   const auto enter = [&](const Function* function) {
     if (function->entry() && !std::exchange(always_runs[function], true)) work.push_back(function);
   };
-  for (const EntryPoint& entry : context.module().entry_points) enter(entry.function);
+  for (const EntryPoint& entry : module.entry_points) enter(entry.function);
   for (size_t done = 0; done < work.size();) {
     for (const Block* block : UnavoidableBlocks(*work[done++])) {
       always_runs[block] = true;
@@ -45,10 +44,7 @@ void ReportUnsetResources(PassContext& context, std::span<const UnsetUse> uses) 
       }
     }
   }
-  for (const UnsetUse& use : uses) {
-    if (!always_runs.Get(use.block)) continue;
-    context.Error(Code::kUnknownPointer, use.block->function(), "a resource is used that is never set", use.location);
-  }
+  return always_runs;
 }
 
 }  // namespace spvlegal
