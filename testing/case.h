@@ -15,6 +15,7 @@ namespace spvlegal::test {
 struct InputFile {
   std::string name;
   std::string contents;
+  std::string folder;  // Where a corpus file lies, seen from its case.
 };
 
 // How often a regular expression must match the output's disassembly.

@@ -59,6 +59,9 @@ std::vector<Case> LoadCorpus(const std::filesystem::path& root) {
       Case& test = cases.emplace_back(expectations);
       test.name = (folder / files.front()).lexically_relative(root).replace_extension();
       for (const std::string& file : files) test.inputs.push_back({file, ReadFile(folder / file)});
+      for (const std::string& file : json.value("libraries", Strings())) {
+        test.inputs.push_back({file, ReadFile(root / "libraries" / file), "../../libraries/"});
+      }
     };
     if (json.contains("link")) {
       add(json.at("link").get<Strings>());

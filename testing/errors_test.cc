@@ -25,7 +25,7 @@ std::filesystem::path GoldenFile(const Case& test) {
 // Runs in the case's own folder, where the tool finds the source file.
 std::string Messages(const Case& test) {
   std::vector<std::string> arguments = test.arguments;
-  for (const InputFile& input : test.inputs) arguments.push_back(input.name);
+  for (const InputFile& input : test.inputs) arguments.push_back(input.folder + input.name);
   arguments.insert(arguments.end(), {"-o", "/dev/null"});
   return RunTool(arguments, {.folder = ("testdata/corpus" / std::filesystem::path(test.name)).parent_path()}).errors;
 }

@@ -15,6 +15,7 @@
 #include "testing/generator/flow_machine.h"
 #include "testing/generator/flow_program.h"
 #include "testing/generator/pointer_program.h"
+#include "testing/generator/union_program.h"
 #include "testing/register.h"
 #include "testing/vulkan_runner.h"
 
@@ -53,6 +54,34 @@ void CheckOnDevice(const Program& program) {
   }
 }
 
+Program With(Program program, const std::string& lines) {
+  program.assembly.insert(program.assembly.find("OpDecorate"), lines);
+  return program;
+}
+
+bool LacksASize(const Program& program) {
+  const api::Result result = api::Legalize({{"program", program.assembly}}, {{"no-validate", ""}});
+  return result.status != api::Status::kDone && result.diagnostics.Render().starts_with("error[unknown-size]");
+}
+
+// A program may be refused for a size that it does not show, but not once it states its sizes, and names decide
+// nothing.
+void CheckWithNamesAndSizes(const Program& program) {
+  const Program named = With(program, program.names);
+  const bool is_refused = LacksASize(program);
+  ASSERT_EQ(LacksASize(named), is_refused);
+  CheckOnDevice(With(program, program.size_marks));
+  if (is_refused) GTEST_SKIP() << "refused without its size marks";
+  CheckOnDevice(program);
+  CheckOnDevice(named);
+}
+
+TEST(UnknownSizes, AreRare) {
+  uint32_t refusals = 0;
+  for (uint32_t seed = 0; seed < 100; ++seed) refusals += LacksASize(UnionProgram(seed)) ? 1 : 0;
+  EXPECT_LE(refusals, 10U);
+}
+
 bool StructurizerLeavesAlone(const api::Input& input) {
   const api::Result copied = api::Legalize({input}, {{"passes", "check-input"}, {"no-validate", ""}});
   const api::Result structured = api::Legalize({input}, {{"passes", "structurize"}, {"no-validate", ""}});
@@ -87,6 +116,7 @@ constexpr Suite kSuites[] = {
     {"Flow", FlowProgram, CheckOnDevice, 25},
     {"FlowInMachine", FlowProgram, CheckInMachine, 400},
     {"Pointers", PointerProgram, CheckOnDevice, 60},
+    {"Unions", UnionProgram, CheckWithNamesAndSizes, 60},
 };
 
 int Main(std::span<char*> arguments) {

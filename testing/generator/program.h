@@ -16,6 +16,9 @@ struct Program {
   std::string assembly;
   std::vector<Words> before;
   std::vector<Words> after;
+  // Lines that may be added before the first decoration, and must change no result.
+  std::string names;
+  std::string size_marks;
 };
 
 // The same numbers for a seed everywhere, which the standard distributions do not promise.
