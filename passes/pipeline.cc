@@ -25,6 +25,7 @@
 #include "passes/import/rust_dialect.h"
 #include "passes/import/select_entries.h"
 #include "passes/import/truncations.h"
+#include "passes/import/zig_dialect.h"
 #include "passes/integers/lower_integers.h"
 #include "passes/integers/narrow_integers.h"
 #include "passes/integers/wide_vectors.h"
@@ -55,14 +56,15 @@
 #include "passes/math/opencl_memory.h"
 #include "passes/math/opencl_values.h"
 #include "passes/math/operators.h"
+#include "passes/memory/extents.h"
+#include "passes/memory/layout.h"
 #include "passes/pointers/device_addresses.h"
 #include "passes/pointers/layouts.h"
 #include "passes/pointers/non_uniform.h"
 #include "passes/pointers/pointers.h"
 #include "passes/simplify/dead_code.h"
+#include "passes/simplify/inlining.h"
 #include "passes/simplify/promote_locals.h"
-#include "passes/memory/extents.h"
-#include "passes/memory/layout.h"
 
 namespace spvlegal {
 namespace {
@@ -72,6 +74,7 @@ constexpr bool kAfterErrors = true;
 constexpr Pass kPipeline[] = {
     // Import: one well-formed module, whatever the producer's habits.
     {"rust-dialect", "Translate what rust-gpu writes in place of well-typed code", TranslateRustDialect},
+    {"zig-dialect", "Spell out the casts that Zig leaves out", TranslateZigDialect},
     {"check-input", "Refuse an ill-formed or ill-typed module", CheckInput},
     {"truncations", "Restore the integer truncations that clang drops", RestoreTruncations},
     {"link", "Resolve imports to exports", Link},
@@ -116,6 +119,21 @@ constexpr Pass kPipeline[] = {
     {"flatten", "Take apart values that hold pointers or handles", FlattenReferences, kAfterErrors},
     {"ray-queries", "Make a copy of a ray query refer to the original", ReferToRayQueries, kAfterErrors},
     {"promote-locals", "Turn local variables into values", PromoteLocals, kAfterErrors},
+    {"inline", "Inline where an operand must be constant, or a reference does not fit in memory",
+     [](PassContext& context) {
+       bool changed = false;
+       for (const auto inline_calls : {InlineForWideReferences, MakeOperandsConstant}) {
+         if (!inline_calls(context)) continue;
+         for (const auto clean : {RemoveDeadCode, FlattenReferences, PromoteLocals}) {
+           context.InvalidateAnalyses();
+           clean(context);
+         }
+         context.InvalidateAnalyses();
+         changed = true;
+       }
+       return changed;
+     },
+     kAfterErrors},
     {"acceleration-structures", "Pass on the address that an acceleration structure was made from",
      PassAccelerationAddresses, kAfterErrors},
     // Only now does an unoptimized program show which strings it prints.

@@ -53,6 +53,12 @@ std::string_view DescriptorKindName(DescriptorKind kind) {
   return "resource";
 }
 
+bool MayBeBufferArray(const Inst* variable) {
+  const spv::StorageClass storage = StorageOf(variable);
+  return (storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform) &&
+         IsArray(Pointee(variable->type()));
+}
+
 Inst* InnermostElement(Inst* type) {
   while (IsArray(type)) type = type->arg(0);
   return type;

@@ -35,6 +35,9 @@ constexpr bool IsWritable(DescriptorKind kind) {
 // "storage buffer", for messages.
 std::string_view DescriptorKindName(DescriptorKind kind);
 
+// A buffer variable of array type. Before the pointer stage that may also be one buffer that lacks its block.
+bool MayBeBufferArray(const Inst* variable);
+
 // The element below all levels of array, or the type itself.
 Inst* InnermostElement(Inst* type);
 

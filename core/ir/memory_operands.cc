@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "core/grammar/grammar.h"
+
 namespace spvlegal {
 namespace {
 
@@ -60,6 +62,13 @@ void SplitCopy(Module& module, Inst* copy, Inst* load, Inst* value) {
   SetMemoryOperands(module, load, operands.source);
   module.Rewrite(copy, spv::OpStore, {copy->arg(0), value});
   SetMemoryOperands(module, copy, operands.target);
+}
+
+uint32_t ImageMaskPosition(const Inst* inst) {
+  if (grammar::ClassOf(inst->op()) != grammar::OpClass::kImage) return 0;
+  const auto specs = grammar::FindOp(inst->op())->operands();
+  const auto position = static_cast<uint32_t>(specs.size() - 1);
+  return specs.back().kind == grammar::Kind::kImageOperands && position < inst->size() ? position : 0;
 }
 
 }  // namespace spvlegal

@@ -33,6 +33,9 @@ CopyOperands CopyOperandsOf(const Inst* copy);
 // Turns an OpCopyMemory into a store of `value`, which was made from `load`. Each gets its side's operands.
 void SplitCopy(Module& module, Inst* copy, Inst* load, Inst* value);
 
+// Where an image instruction has its mask of image operands, or 0.
+uint32_t ImageMaskPosition(const Inst* inst);
+
 }  // namespace spvlegal
 
 #endif  // SPVLEGAL_CORE_IR_MEMORY_OPERANDS_H_

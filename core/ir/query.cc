@@ -86,6 +86,17 @@ bool IsTerminator(spv::Op op) {
   }
 }
 
+Inst* TypeAfterIndices(const Inst* chain, uint32_t end) {
+  if (!IsPointer(chain->arg(0)->type())) return nullptr;
+  Inst* type = Pointee(chain->arg(0)->type());
+  for (uint32_t i = IsPtrAccessChain(chain->op()) ? 2 : 1; i < end; ++i) {
+    const uint64_t index = ConstantBits(chain->arg(i)).value_or(UINT64_MAX);
+    if (!IsComposite(type) || (IsStruct(type) && index >= type->size())) return nullptr;
+    type = PartType(type, index);
+  }
+  return type;
+}
+
 bool HasEffects(const Inst* inst) {
   if (!inst->type()) return true;
   switch (inst->op()) {

@@ -101,6 +101,8 @@ std::optional<int64_t> SignedConstant(const Inst* inst);
 bool IsTerminator(spv::Op op);
 inline bool IsAccessChain(spv::Op op) { return op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain; }
 inline bool IsPtrAccessChain(spv::Op op) { return op == spv::OpPtrAccessChain || op == spv::OpInBoundsPtrAccessChain; }
+// What a chain's operands before `end` lead to. Null if they do not follow the type of its base.
+Inst* TypeAfterIndices(const Inst* chain, uint32_t end);
 // These stay only in a module with descriptor heaps.
 inline bool IsUntypedStep(spv::Op op) {
   return op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR;

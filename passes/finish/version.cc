@@ -31,14 +31,6 @@ uint64_t CountParts(const Inst* type) {
   return std::min(count, kPartsToSpellOut + 1);
 }
 
-// The position of an image instruction's operand mask, or 0 if it has none.
-uint32_t ImageMaskPosition(const Inst* inst) {
-  if (grammar::ClassOf(inst->op()) != grammar::OpClass::kImage) return 0;
-  const auto specs = grammar::FindOp(inst->op())->operands();
-  const auto position = static_cast<uint32_t>(specs.size() - 1);
-  return specs.back().kind == grammar::Kind::kImageOperands && position < inst->size() ? position : 0;
-}
-
 // Without SignExtend or ZeroExtend, the image's sampled type decides.
 bool ExtendsAgainstItsType(const Inst* inst, uint32_t mask) {
   const Inst* image = inst->arg(0)->type();

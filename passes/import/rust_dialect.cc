@@ -17,17 +17,6 @@ bool IsConstantPointer(const Inst* value) {
   return (is_table || IsConstant(value)) && IsLogicalPointer(value->type());
 }
 
-// What the indices before `end` lead to. Null if they do not follow the base's type.
-Inst* Reached(const Inst* chain, uint32_t end) {
-  Inst* type = Pointee(chain->arg(0)->type());
-  for (uint32_t i = IsPtrAccessChain(chain->op()) ? 2 : 1; i < end; ++i) {
-    const uint64_t index = ConstantBits(chain->arg(i)).value_or(UINT64_MAX);
-    if (!IsComposite(type) || (IsStruct(type) && index >= type->size())) return nullptr;
-    type = PartType(type, index);
-  }
-  return type;
-}
-
 bool HasBits(Inst* type) { return IsInt(ScalarOf(type)) || IsFloat(ScalarOf(type)) || IsPointer(type); }
 
 class Translator {
@@ -79,7 +68,7 @@ class Translator {
   void TranslateChain(Inst* chain) {
     Inst* base = chain->arg(0);
     if (!IsLogicalPointer(base->type()) || !IsLogicalPointer(chain->type())) return;
-    if (Reached(chain, chain->size()) == Pointee(chain->type())) return;
+    if (TypeAfterIndices(chain, chain->size()) == Pointee(chain->type())) return;
     if (IsPtrAccessChain(chain->op()) && chain->size() == 2) return CastConstant(chain, 0, Pointee(chain->type()));
     if (IsConstantPointer(base) && !base->zombie().empty() && !IsStatic(base)) {
       // The type that the indices go through is lost.
@@ -92,7 +81,7 @@ class Translator {
   // A step from a member is added to the member's index, as if the struct were an array.
   void SplitMergedStep(Inst* chain) {
     const uint32_t last = chain->size() - 1;
-    const Inst* holder = Reached(chain, last);
+    const Inst* holder = TypeAfterIndices(chain, last);
     if (!IsStruct(holder) || !IsInt(chain->arg(last)->type()) || (last == 1 && IsPtrAccessChain(chain->op()))) return;
     std::vector<Inst*> steps;
     Inst* index = chain->arg(last);

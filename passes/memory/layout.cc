@@ -6,6 +6,7 @@
 
 #include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
+#include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -14,12 +15,7 @@ namespace {
 constexpr int kUnionRounds = 8;
 
 void WidenAddresses(Module& module) {
-  const auto may_be_buffer_array = [](const Inst* variable) {
-    const spv::StorageClass storage = StorageOf(variable);
-    return (storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform) &&
-           IsArray(Pointee(variable->type()));
-  };
-  if (module.from_kernel || module.pointer_bytes == 8 || std::ranges::none_of(module.variables, may_be_buffer_array) ||
+  if (module.from_kernel || module.pointer_bytes == 8 || std::ranges::none_of(module.variables, MayBeBufferArray) ||
       module.MentionsAny({spv::OpConvertPtrToU, spv::OpConvertUToPtr, spv::OpCopyMemorySized, spv::OpPtrAccessChain,
                           spv::OpInBoundsPtrAccessChain, spv::OpPtrDiff})) {
     return;

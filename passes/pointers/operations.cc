@@ -21,7 +21,7 @@ Inst* FromAddress(Builder& b, Inst* type, Inst* address) {
   return b.ResizeInt(type, BitWidth(type) <= 32 ? b.Extract(address, 0) : b.Bitcast(b.module().IntType(64), address));
 }
 
-Inst* AreEqual(const OperationTools& tools, const Inst* inst, const Pointer& first, const Pointer& second) {
+Inst* AreEqual(const OperationTools& tools, const Pointer& first, const Pointer& second) {
   Builder& b = tools.b;
   Representation& representation = tools.representation;
   Inst* result = b.module().Bool(true);
@@ -45,10 +45,11 @@ Inst* AreEqual(const OperationTools& tools, const Inst* inst, const Pointer& fir
   };
   const bool has_null = is_null(first) || is_null(second);
   if (has_null && (!first.address || !second.address)) return b.module().Bool(false);
-  Inst* left = representation.AddressOf(first, has_null ? nullptr : inst);
-  Inst* right = representation.AddressOf(second, has_null ? nullptr : inst);
+  Inst* left = representation.AddressOf(first, nullptr);
+  Inst* right = representation.AddressOf(second, nullptr);
   if (!IsVector(left->type())) {
     require(left, right);
+    if (!has_null) require(representation.SlotOf(first), representation.SlotOf(second));
     // A root that does not escape has no range of addresses, and no address leads into it.
     if (const Pointer& plain = first.address ? second : first; !plain.address && plain.fact.roots != 0) {
       const auto escapes = [&](RootId root) { return b.module().U32(tools.points_to.roots[root].escapes ? 1 : 0); };
@@ -105,10 +106,10 @@ Inst* LowerPointerOperation(const OperationTools& tools, const Inst* inst, const
   Builder& b = tools.b;
   switch (inst->op()) {
     case spv::OpPtrEqual:
-    case spv::OpIEqual: return AreEqual(tools, inst, first, second);
+    case spv::OpIEqual: return AreEqual(tools, first, second);
     case spv::OpPtrNotEqual:
     case spv::OpINotEqual: {
-      Inst* equal = AreEqual(tools, inst, first, second);
+      Inst* equal = AreEqual(tools, first, second);
       return ConstantBits(equal) ? b.module().Bool(ConstantBits(equal) == 0U) : b.Unary(spv::OpLogicalNot, equal);
     }
     case spv::OpPtrDiff: return Difference(tools, inst, first, second);

@@ -7,6 +7,7 @@
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/query.h"
 #include "passes/pointers/resources.h"
+#include "passes/pointers/slot_addresses.h"
 
 namespace spvlegal {
 namespace {
@@ -99,16 +100,14 @@ void Representation::AppendPartTypes(const Fact& fact, std::vector<Inst*>& types
   if (fact.may_be_integer) types.push_back(address_type_);
 }
 
-void Representation::AppendParts(const Pointer& pointer, const Fact& fact, const Inst* user,
-                                 std::vector<Operand>& parts) {
+void Representation::AppendParts(const Pointer& pointer, const Fact& fact, std::vector<Operand>& parts) {
   const bool has_root = pointer.fact.roots != 0;
   if (HasTag(fact)) parts.emplace_back(TagOf(pointer));
   if (HasSlot(fact)) parts.emplace_back(SlotOf(pointer));
   if (HasIndex(fact)) parts.emplace_back(has_root ? pointer.offset.InUnits(b_, fact.offset.period) : module_.U32(0));
   if (!fact.may_be_integer) return;
   // Without room for the slot the address still tells the pointer from null, which is all that a value needs.
-  const bool lacks_room = HasSlot(pointer.fact) && !IsVector(address_type_);
-  parts.emplace_back(AddressOf(pointer, lacks_room ? nullptr : user));
+  parts.emplace_back(AddressOf(pointer, nullptr));
 }
 
 Pointer Representation::FromParts(const Fact& fact, std::span<Inst* const>& parts) const {
@@ -140,9 +139,7 @@ Inst* Representation::ByRoot(const Pointer& pointer, const std::function<Inst*(R
 }
 
 Inst* Representation::AddressOf(const Pointer& pointer, const Inst* user) {
-  if (user && HasSlot(pointer.fact) && !IsVector(address_type_)) {
-    context_.Error(Code::kUnsupported, user, "a 32-bit address has no room to tell the buffers of an array apart");
-  }
+  if (user && LacksRoomForSlot(pointer.fact)) RefuseAddressWithoutSlot(context_, user);
   if (pointer.address) return pointer.address;
   if (pointer.fact.roots == 0) return module_.Null(address_type_);
   if (!IsVector(address_type_)) {

@@ -40,10 +40,12 @@ class Representation {
 
   void AppendPartTypes(const Fact& fact, std::vector<Inst*>& types) const;
   // The parts of `pointer` as `fact`, which has to cover the pointer's own, wants them.
-  void AppendParts(const Pointer& pointer, const Fact& fact, const Inst* user, std::vector<Operand>& parts);
+  void AppendParts(const Pointer& pointer, const Fact& fact, std::vector<Operand>& parts);
   // Takes as many parts off the front as the fact needs.
   Pointer FromParts(const Fact& fact, std::span<Inst* const>& parts) const;
 
+  bool LacksRoomForSlot(const Fact& fact) const { return HasSlot(fact) && !IsVector(address_type_); }
+  // Without a `user` to blame, a slot that has no room is left out.
   Inst* AddressOf(const Pointer& pointer, const Inst* user);
   Pointer FromAddress(const Fact& fact, Inst* address);
   Inst* TagOf(const Pointer& pointer);

@@ -7,6 +7,7 @@
 #include "passes/pointers/dispatch.h"
 #include "passes/pointers/operations.h"
 #include "passes/pointers/representation.h"
+#include "passes/pointers/slot_addresses.h"
 
 namespace spvlegal {
 namespace {
@@ -102,6 +103,7 @@ class Rewriter {
     open_phis_.clear();
     results_.clear();
     dispatcher_.Finish();
+    slot_addresses_.Finish(instance.copy);
     return parameters;
   }
 
@@ -121,6 +123,11 @@ class Rewriter {
     if (!uses_pointer) return;
     if (IsPointerOperation(op)) {
       const Pointer first = PointerOf(inst->arg(0));
+      if (inst->size() == 1 && IsInt(inst->type()) && op != spv::OpGenericPtrMemSemantics &&
+          representation_.LacksRoomForSlot(first.fact)) {
+        Inst* address = slot_addresses_.Add(representation_.AddressOf(first, nullptr), representation_.SlotOf(first));
+        return b_.Replace(inst, b_.ResizeInt(inst->type(), address));
+      }
       const Pointer second = inst->size() > 1 ? PointerOf(inst->arg(1)) : first;
       return b_.Replace(inst, LowerPointerOperation({context_, points_to_, representation_, b_}, inst, first, second));
     }
@@ -161,6 +168,7 @@ class Rewriter {
   void RewriteCast(Inst* cast) {
     Inst* source = cast->arg(0);
     if (!IsReference(source->type())) {
+      if (representation_.LacksRoomForSlot(FactOf(cast))) RefuseAddressWithoutSlot(context_, cast);
       return Define(cast,
                     representation_.FromAddress(FactOf(cast), ToAddress(b_, representation_.address_type(), source)));
     }
@@ -199,8 +207,8 @@ class Rewriter {
   void RewriteSelect(Inst* select) {
     const Fact& fact = FactOf(select);
     std::vector<Operand> arms;
-    representation_.AppendParts(PointerOf(select->arg(1)), fact, select, arms);
-    representation_.AppendParts(PointerOf(select->arg(2)), fact, select, arms);
+    representation_.AppendParts(PointerOf(select->arg(1)), fact, arms);
+    representation_.AppendParts(PointerOf(select->arg(2)), fact, arms);
     std::vector<Inst*> chosen;
     for (size_t i = 0, count = arms.size() / 2; i < count; ++i) {
       chosen.push_back(b_.Select(select->arg(0), arms[i].id(), arms[count + i].id()));
@@ -223,7 +231,7 @@ class Rewriter {
     for (uint32_t i = 0; i < phi.old->size(); i += 2) {
       incoming.clear();
       b_.BeforeExit(AsBlock(phi.old->arg(i + 1)));
-      representation_.AppendParts(PointerOf(phi.old->arg(i)), FactOf(phi.old), phi.old, incoming);
+      representation_.AppendParts(PointerOf(phi.old->arg(i)), FactOf(phi.old), incoming);
       for (size_t part = 0; part < incoming.size(); ++part) phi.parts[part]->set_operand(i, incoming[part]);
     }
   }
@@ -257,7 +265,7 @@ class Rewriter {
         result = is_built ? value->arg(static_cast<uint32_t>(position)) : module_.Undef(type);
       }
       if (IsReference(type)) {
-        representation_.AppendParts(PointerOf(result), instance_->results[position], inst, parts);
+        representation_.AppendParts(PointerOf(result), instance_->results[position], parts);
       } else {
         parts.emplace_back(result);
       }
@@ -275,7 +283,7 @@ class Rewriter {
       Inst* argument = call->arg(position++);
       if (points_to_.IsIndirect(parameter)) {
         const Fact& fact = callee.facts[points_to_.numbers.Get(parameter)];
-        representation_.AppendParts(PointerOf(argument), fact, call, operands_);
+        representation_.AppendParts(PointerOf(argument), fact, operands_);
       } else {
         operands_.emplace_back(argument);
       }
@@ -314,6 +322,7 @@ class Rewriter {
   Representation representation_;
   Accesses accesses_;
   Dispatcher dispatcher_;
+  SlotAddresses slot_addresses_{context_, b_};
   const Instance* instance_ = nullptr;
   std::vector<Pointer> pointers_;
   std::vector<OpenPhi> open_phis_;

@@ -1,0 +1,25 @@
+#ifndef SPVLEGAL_PASSES_SIMPLIFY_INLINING_H_
+#define SPVLEGAL_PASSES_SIMPLIFY_INLINING_H_
+
+#include "core/pass_context.h"
+
+namespace spvlegal {
+
+// Calls are kept, except where a value has no legal form until it meets its use.
+
+// An address in an array of buffers, and an acceleration structure that was made from an integer, do not fit in a
+// 4-byte pointer. If the module may store one, inlines the calls that take pointers, so that locals can become values.
+//
+// Needs: no recursion, no ByVal, local variables promoted.
+// Breaks: flat references, and the absence of dead code.
+bool InlineForWideReferences(PassContext& context);
+
+// Makes the component and the offsets of image instructions constants, if they come from constant arguments.
+// A component that is only known at run time selects among four gathers.
+//
+// Needs: no recursion, no ByVal, local variables promoted.
+bool MakeOperandsConstant(PassContext& context);
+
+}  // namespace spvlegal
+
+#endif  // SPVLEGAL_PASSES_SIMPLIFY_INLINING_H_
