@@ -6,6 +6,7 @@
 #include "api/spvlegal.hpp"
 #include "core/diagnostics/catalog.h"
 #include "core/diagnostics/report.h"
+#include "core/diagnostics/source_files.h"
 #include "core/diagnostics/unicode.h"
 #include "passes/pipeline.h"
 
@@ -54,7 +55,7 @@ Result Run(const std::vector<Input>& inputs, const Settings& settings) {
   std::string text = EmitText(outcome, settings);
   const Status status = StatusOf(outcome);
   std::vector<Finding> findings = MakeFindings(std::move(outcome.diagnostics), names);
-  if (settings.read_sources) ReadSourceLines(findings);
+  if (settings.read_sources) ReadSourceLines(findings, settings.source_roots);
   return {status, std::move(outcome.words), std::move(text), std::move(outcome.reflection), Wrap(std::move(findings))};
 }
 

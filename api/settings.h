@@ -17,6 +17,7 @@ struct Settings {
   Emit emit = Emit::kBinary;
   std::string symbol = "module_spv";
   bool read_sources = false;
+  std::vector<std::string> source_roots;
 };
 
 // Throws std::invalid_argument with a message for the user.

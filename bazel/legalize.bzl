@@ -9,7 +9,7 @@ SpirvInfo = provider(
 )
 
 _EXTENSIONS = ["spv", "spvasm"]
-_SWITCHES = ["auto_bind", "clspv_reflection", "scalar_block_layout", "strip_debug"]
+_SWITCHES = ["assume_distinct_buffers", "auto_bind", "clspv_reflection", "fast_math", "scalar_block_layout", "strip_debug"]
 _STRINGS = ["abort_strategy", "optimize", "target_env"]
 _LISTS = ["allow", "forbid", "workgroup_size"]
 
@@ -33,6 +33,9 @@ def _legalize(ctx, sources, stem):
     if reflection:
         args.add("--reflect", reflection)
     _add_options(args, ctx.attr)
+
+    # In a sandbox these are links that lead out of the working directory.
+    args.add_all(ctx.files.quoted_srcs, before_each = "--source-root")
     args.add_all("--", sources)
     ctx.actions.run(
         executable = ctx.executable._tool,
@@ -75,9 +78,11 @@ spirv_legalize = rule(
     attrs = {
         "abort_strategy": attr.string(values = ["", "return", "unreachable", "debug-printf"]),
         "allow": attr.string_list(doc = "Capabilities that may be used where they give better code."),
+        "assume_distinct_buffers": attr.bool(),
         "auto_bind": attr.bool(),
         "clspv_reflection": attr.bool(),
         "entry_points": attr.string_list(doc = "Keep only these."),
+        "fast_math": attr.bool(),
         "forbid": attr.string_list(doc = "Capabilities that the output must not have."),
         "link": attr.bool(default = True, doc = "If False, each source alone becomes `<name>/<source>.spv`."),
         "optimize": attr.string(values = ["", "speed", "size"]),

@@ -2,6 +2,7 @@
 #ifndef SPVLEGAL_CLI_FILES_H_
 #define SPVLEGAL_CLI_FILES_H_
 
+#include <filesystem>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -18,6 +19,29 @@ class FileError : public std::runtime_error {
   std::string path_;
 };
 
+// What errno says.
+std::string Reason();
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { Close(); }
+
+  int get() const { return number_; }
+  bool Close();
+
+ private:
+  int number_;
+};
+
+// 1 for /dev/fd/1, which is where /dev/stdout leads; else -1.
+int DescriptorNamed(const std::filesystem::path& path);
+
+// Unlike realpath(), this also follows a link to a file that does not exist yet. It stops at a descriptor.
+std::filesystem::path FollowLinks(std::filesystem::path path);
+
 std::string ReadInput(const std::string& path);
 
 // Whether both paths lead to one place, be there a file yet or not.
@@ -25,31 +49,6 @@ bool IsSameFile(const std::string& first, const std::string& second);
 
 // False, with errno set, on failure.
 bool WriteAll(int descriptor, std::string_view contents);
-
-// A file that appears whole or not at all: until Commit(), the contents wait beside it under another name. A device,
-// a pipe or an open descriptor such as /dev/stdout cannot be replaced, so Commit() writes to it, and `contents` must
-// live until then.
-class PendingOutput {
- public:
-  PendingOutput(std::string path, std::string_view contents);
-  PendingOutput(const PendingOutput&) = delete;
-  PendingOutput& operator=(const PendingOutput&) = delete;
-  ~PendingOutput();
-
-  // Whether all is written, so that Commit() only has to rename it.
-  bool is_staged() const { return !staged_.empty(); }
-  void Commit();
-
- private:
-  void Stage(unsigned mode, bool keep_mode);
-  [[noreturn]] void Fail();
-
-  std::string path_;
-  std::string_view contents_;
-  std::string target_;  // `path_` with symbolic links followed.
-  std::string staged_;
-  int descriptor_ = -1;  // If `path_` stands for one that is open already.
-};
 
 }  // namespace spvlegal::cli
 

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "cli/files.h"
+#include "cli/outputs.h"
 
 namespace spvlegal::cli {
 namespace {
@@ -26,13 +27,9 @@ void Write(api::Result& result, const std::string& output, const std::string& re
   if (output == "-" && isatty(STDOUT_FILENO)) result.text = api::EscapeForTerminal(result.text);
   const std::string_view binary(reinterpret_cast<const char*>(result.words.data()),
                                 result.words.size() * sizeof(uint32_t));
-  PendingOutput module(output, result.text.empty() ? binary : result.text);
-  if (reflection_file.empty()) return module.Commit();
-  PendingOutput reflection(reflection_file, result.reflection);
-  // What can still fail goes first, so that neither file appears without the other.
-  const bool module_first = !module.is_staged();
-  (module_first ? module : reflection).Commit();
-  (module_first ? reflection : module).Commit();
+  std::vector<Output> outputs = {{output, result.text.empty() ? binary : result.text}};
+  if (!reflection_file.empty()) outputs.push_back({reflection_file, result.reflection});
+  WriteOutputs(outputs);
 }
 
 // Reports every input that cannot be read.

@@ -13,6 +13,7 @@
 #include "cli/files.h"
 #include "cli/heap.h"
 #include "cli/job.h"
+#include "cli/outputs.h"
 
 namespace spvlegal::cli {
 namespace {
@@ -65,6 +66,7 @@ int main(int argc, char** argv) {
   // Make a closed pipe and a file-size limit into failed writes, which are reported and cleaned up after.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  spvlegal::cli::DeferSignalsDuringWrites();
   spvlegal::cli::KeepFreedMemory();
   try {
     spvlegal::cli::ReturnToCallersFolder();

@@ -4,20 +4,24 @@
 #include <utility>
 
 #include "core/grammar/grammar.h"
+#include "core/ir/demangle.h"
 #include "core/ir/error_marker.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
 namespace {
 
-// Many errors at the end of deep chains would take quadratic space, so past this many frames chains are cut short.
-constexpr size_t kFrameBudget = size_t{1} << 18;
+// Many errors at the end of deep chains would take quadratic space, so past this many bytes chains are cut short.
+constexpr size_t kChainBytes = size_t{1} << 20;
+// What a frame takes in the wordiest format, without its texts.
+constexpr size_t kBytesPerFrame = 512;
+constexpr size_t kMaxDiagnostics = 1000;
+constexpr size_t kMaxNameBytes = 1024;
 constexpr size_t kMaxSearchedPlaces = 256;
-constexpr size_t kMaxLineBytes = 4096;
 
 std::string Describe(const Inst* inst) {
   if (inst->op() == spv::OpExtInst && inst->arg(0)->name() == kErrorMarkerSet) return "OpFunctionCall";
-  const std::string name = inst->name().empty() ? "" : "%" + std::string(inst->name()) + " = ";
+  const std::string name = inst->name().empty() ? "" : "%" + std::string(inst->name().substr(0, kMaxNameBytes)) + " = ";
   return name + std::string(inst->op() == kOpAbort ? "Abort" : grammar::OpName(inst->op()));
 }
 
@@ -29,6 +33,9 @@ const Function* FunctionAround(const Inst* inst) {
 
 void DiagnosticSink::Add(Code code, const Inst* where, std::string message, LocationId location) {
   failed_ |= code != Code::kCostlyForm;
+  size_t& count = code == Code::kCostlyForm ? remark_count_ : error_count_;
+  if (count > kMaxDiagnostics) return;
+  message.resize(std::min(message.size(), kMaxQuotedBytes));
   Diagnostic diagnostic = {code, std::move(message), SpanOf(location)};
   if (where && !diagnostic.span) diagnostic.span = SpanOf(where->location());
 
@@ -45,6 +52,13 @@ void DiagnosticSink::Add(Code code, const Inst* where, std::string message, Loca
   }
   if (!seen_.insert(std::move(key)).second) return;
 
+  if (++count > kMaxDiagnostics) {
+    const bool is_remark = code == Code::kCostlyForm;
+    diagnostics_.push_back({is_remark ? code : Code::kLimit, "there are more than " + std::to_string(kMaxDiagnostics) +
+                                                                 (is_remark ? " remarks" : " errors") +
+                                                                 "; the rest are left out"});
+    return;
+  }
   if (where) {
     diagnostic.instruction = Describe(where);
     AddFrames(diagnostic, where);
@@ -81,18 +95,22 @@ LocationId DiagnosticSink::FindOwnCode(const Inst* where, LocationId start) {
 void DiagnosticSink::AddFrames(Diagnostic& diagnostic, const Inst* where) {
   if (!FunctionAround(where)) return;
   if (!calls_) calls_.emplace(module_);
+  const auto add = [&](Frame frame) {
+    frame.function.resize(std::min(frame.function.size(), kMaxNameBytes));
+    chain_bytes_ += kBytesPerFrame + frame.function.size();
+    if (frame.span) chain_bytes_ += frame.span->file.size() + frame.span->line_text.value_or("").size();
+    diagnostic.frames.push_back(std::move(frame));
+    return chain_bytes_ < kChainBytes;
+  };
   const Function* function = nullptr;
   for (; where && FunctionAround(where); where = calls_->ReachedBy(function)) {
     function = FunctionAround(where);
     LocationId location = where->location();
-    for (; module_.location(location).inlined_function && ++frame_count_ < kFrameBudget;
-         location = module_.location(location).call_site) {
-      diagnostic.frames.push_back(
-          {std::string(module_.location(location).inlined_function->name()), SpanOf(location), true});
+    for (; module_.location(location).inlined_function; location = module_.location(location).call_site) {
+      if (!add({Demangled(module_.location(location).inlined_function->name()), SpanOf(location), true})) return;
     }
     const std::optional<SourceSpan> span = SpanOf(location);
-    diagnostic.frames.push_back({DisplayName(function), span ? span : SpanOf(function->location())});
-    if (++frame_count_ >= kFrameBudget) return;
+    if (!add({DisplayName(function), span ? span : SpanOf(function->location())})) return;
   }
   const auto entry = std::ranges::find(module_.entry_points, function, &EntryPoint::function);
   if (entry == module_.entry_points.end()) return;
@@ -103,11 +121,11 @@ void DiagnosticSink::AddFrames(Diagnostic& diagnostic, const Inst* where) {
 std::optional<SourceSpan> DiagnosticSink::SpanOf(LocationId id) {
   const Location& location = module_.location(id);
   if (!location.file) return std::nullopt;
-  SourceSpan span = {std::string(location.file->name()), location.line, location.column, location.end_line,
-                     location.end_column};
+  SourceSpan span = {std::string(location.file->name().substr(0, kMaxQuotedBytes)), location.line, location.column,
+                     location.end_line, location.end_column};
   const std::vector<std::string_view>& lines = LinesOf(location.file);
   if (location.line >= 1 && location.line <= lines.size()) {
-    span.line_text = std::string(lines[location.line - 1].substr(0, kMaxLineBytes));
+    span.line_text = std::string(lines[location.line - 1].substr(0, kMaxQuotedBytes));
   }
   return span;
 }

@@ -35,7 +35,9 @@ class DiagnosticSink {
   std::unordered_map<const Inst*, std::vector<std::string_view>> lines_;
   std::unordered_set<std::string> seen_;
   std::vector<Diagnostic> diagnostics_;
-  size_t frame_count_ = 0;
+  size_t error_count_ = 0;
+  size_t remark_count_ = 0;
+  size_t chain_bytes_ = 0;
   bool failed_ = false;
 };
 

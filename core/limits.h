@@ -9,6 +9,8 @@ namespace spvlegal::limits {
 inline constexpr uint64_t kInputBytes = uint64_t{1} << 30;
 // SPIR-V's own universal limit.
 inline constexpr uint32_t kIdBound = 0x3FFFFF;
+// Its limit on the members of a struct, and on the cases of a switch.
+inline constexpr uint32_t kMembers = 16383;
 // Nesting of types and constants. It lets code recurse over them.
 inline constexpr uint32_t kNesting = 255;
 // Scalars or pointers in one value that has to be taken apart.

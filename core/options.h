@@ -24,6 +24,8 @@ struct PassOptions {
   std::optional<std::array<uint32_t, 3>> workgroup_size;
   std::vector<spv::Capability> allowed;
   std::vector<spv::Capability> forbidden;
+  bool fast_math = false;
+  bool assume_distinct_buffers = false;
   bool clspv_reflection = false;
   bool auto_bind = false;
   bool explain = false;

@@ -11,6 +11,7 @@
 #include "core/reflection/reflection.h"
 #include "passes/blame/blame.h"
 #include "passes/pipeline.h"
+#include "passes/pointers/non_uniform.h"
 #include "passes/screen.h"
 
 namespace spvlegal {
@@ -35,11 +36,18 @@ class Driver {
       words = std::move(modules_.front());
     } else {
       words = Rewrite();
-      if (words.empty() || !CheckOutput(words)) return;
+      if (words.empty() || !CheckOutput(words)) {
+        const bool says_malformed = std::ranges::count(outcome_.diagnostics, Code::kMalformed, &Diagnostic::code) != 0;
+        if (says_malformed &&
+            (std::ranges::all_of(modules_, IsWellFormed) || (!words.empty() && IsWellFormed(words)))) {
+          std::ranges::for_each(outcome_.diagnostics, RetractMalformed);
+        }
+        return;
+      }
     }
     if (options_.optimize) Optimize(words, *options_.optimize);
     if (options_.reflect) {
-      outcome_.reflection = reflection::ToJson(reflection::Reflect(words, pass_options_.target, kernels_));
+      outcome_.reflection = reflection::ToJson(reflection::Reflect(words, pass_options_.target, notes_));
     }
     outcome_.words = std::move(words);
   }
@@ -64,9 +72,30 @@ class Driver {
   bool IsAlreadyLegal() {
     const bool is_legal = modules_.size() == 1 && (options_.passes.empty() || HasOnlyGraphs(modules_.front())) &&
                           !NeedsPasses(modules_.front(), pass_options_) && !HasHugeType(modules_.front()) &&
-                          khronos::IsValid(modules_.front(), environment());
+                          khronos::IsValid(modules_.front(), environment()) && !LosesNonUniform(modules_.front());
     Lap("(is it legal?)");
     return is_legal;
+  }
+
+  // spirv-val does not check that the mark reaches the access.
+  bool LosesNonUniform(const Words& words) const {
+    if (!DeclaresNonUniform(words)) return false;
+    Module module;
+    ReadModule(words, module);
+    PassContext context(module, pass_options_);
+    return SpreadNonUniform(context);
+  }
+
+  static bool IsWellFormed(const Words& words) {
+    return !HasHugeType(words) && khronos::IsValid(words, {.scalar_block_layout = true, .is_universal = true});
+  }
+
+  // For a module that breaks no rule of SPIR-V itself, but one of Vulkan or of ours.
+  static void RetractMalformed(Diagnostic& diagnostic) {
+    constexpr std::string_view kWord = "malformed ";
+    if (diagnostic.code != Code::kMalformed) return;
+    diagnostic.code = Code::kUnsupported;
+    if (diagnostic.message.starts_with(kWord)) diagnostic.message.replace(0, kWord.size(), "unsupported ");
   }
 
   // Returns nothing after an error.
@@ -88,7 +117,8 @@ class Driver {
     outcome_.diagnostics = context.TakeDiagnostics();
     if (failed) return {};
     for (EntryPoint& entry : module.entry_points) {
-      if (!entry.kernel_arguments.empty()) kernels_.push_back({entry.name, std::move(entry.kernel_arguments)});
+      notes_.push_back({entry.name, entry.model, module.from_kernel, std::move(entry.kernel_arguments),
+                        std::move(entry.size_rules)});
     }
     Words words = WriteModule(module, pass_options_.strip_debug);
     Lap("(write)");
@@ -188,7 +218,7 @@ class Driver {
   PassOptions pass_options_;
   Outcome& outcome_;
   std::vector<Words> modules_;
-  std::vector<reflection::Kernel> kernels_;
+  std::vector<reflection::EntryNotes> notes_;
   Clock::time_point lap_start_ = Clock::now();
 };
 

@@ -12,6 +12,7 @@
 #include "passes/abi/texel_pointers.h"
 #include "passes/control_flow/abort.h"
 #include "passes/control_flow/panics.h"
+#include "passes/control_flow/reconvergence.h"
 #include "passes/control_flow/structurize.h"
 #include "passes/finish/capabilities.h"
 #include "passes/finish/descriptor_heaps.h"
@@ -62,6 +63,7 @@
 #include "passes/pointers/layouts.h"
 #include "passes/pointers/non_uniform.h"
 #include "passes/pointers/pointers.h"
+#include "passes/pointers/push_constants.h"
 #include "passes/simplify/dead_code.h"
 #include "passes/simplify/inlining.h"
 #include "passes/simplify/promote_locals.h"
@@ -139,7 +141,7 @@ constexpr Pass kPipeline[] = {
     // Only now does an unoptimized program show which strings it prints.
     {"kernel-printf", "Print through DebugPrintf", LowerPrintf, kAfterErrors},
     // Values that an abort does not print keep no zombie alive either.
-    {"abort", "Turn each abort into a return from the entry point", LowerAborts, kAfterErrors},
+    {"abort-messages", "Print the message of an abort, or drop it", LowerAbortMessages, kAfterErrors},
     {"fold-branches", "Fold constant branches, in a module that has zombies", FoldBranches, kAfterErrors},
     {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
     {"zombies", "Report the zombies that are still live", ReportZombies, kAfterErrors},
@@ -148,6 +150,7 @@ constexpr Pass kPipeline[] = {
     {"pointers", "Rebuild each access from its root and offset: typed, in words, or by tag", LegalizePointers,
      kAfterErrors},
     {"device-addresses", "Take apart accesses by device address to layouts that the target lacks", SplitDeviceAccesses},
+    {"push-constants", "Index push constants only by what all invocations agree on", IndexPushConstantsUniformly},
     {"layouts", "Wrap buffers in Blocks, and give layouts to their types alone", AssignLayouts},
     {"non-uniform", "Carry NonUniform from an index to the descriptor that it selects", SpreadNonUniform},
 
@@ -170,7 +173,9 @@ constexpr Pass kPipeline[] = {
     {"lower-integers", "Turn integers of odd, unneeded or forbidden widths into 32-bit words", LowerIntegers},
 
     // Control flow. It follows every pass that makes blocks.
+    {"abort", "Turn each abort into a return, by way of the barriers that others wait at", LowerAborts},
     {"structurize", "Give any control flow the merges that Vulkan demands", Structurize},
+    {"reconvergence", "Ask for maximal reconvergence where a kernel's subgroups count on it", RequestReconvergence},
 
     // Interface. Only what an entry point really uses is listed, and can clash.
     {"final-dead-code", "Remove what the passes above left unused", RemoveDeadCode},

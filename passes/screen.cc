@@ -55,6 +55,8 @@ class Screen {
         return HoldsHandle(operand(2)) && !MarkHandle(operand(0));
       case spv::OpVariable: return HoldsHandle(operand(0)) && !MarkHandle(operand(1));
       case spv::OpStore: return HoldsHandle(operand(0));
+      // Valid, but undefined for the negative operands that its producers mean it for.
+      case spv::OpSRem: return true;
       default: return false;
     }
   }
@@ -144,6 +146,12 @@ bool HasOnlyGraphs(std::span<const uint32_t> words) {
     return AnyInstruction(words, false, [wanted](spv::Op opcode, auto /*operands*/) { return opcode == wanted; });
   };
   return !has(spv::OpFunction) && has(spv::OpGraphARM);
+}
+
+bool DeclaresNonUniform(std::span<const uint32_t> words) {
+  return AnyInstruction(words, false, [](spv::Op opcode, auto operands) {
+    return opcode == spv::OpDecorate && operands.size() > 1 && operands[1] == spv::DecorationNonUniform;
+  });
 }
 
 bool HasHugeType(std::span<const uint32_t> words) {

@@ -10,9 +10,11 @@
 
 namespace spvlegal {
 
-// True if the module is certainly illegal or malformed, holds a zombie, or has what the options ask to change. False
-// proves nothing. `words` has at least a header.
+// True if the module is certainly illegal or malformed, holds a zombie or an OpSRem, or has what the options ask to
+// change. False proves nothing. `words` has at least a header.
 bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options);
+
+bool DeclaresNonUniform(std::span<const uint32_t> words);
 
 inline constexpr uint64_t kUnfoldedParts = uint64_t{1} << 20;
 

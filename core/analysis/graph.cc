@@ -137,4 +137,18 @@ DominatorTree::DominatorTree(const Graph& successors, const Graph& predecessors,
          [&](uint32_t node) { subtree_sizes_[node] = static_cast<uint32_t>(preorder_.size()) - positions_[node]; });
 }
 
+std::vector<uint32_t> ImmediatePostDominators(const Graph& successors) {
+  const uint32_t end = successors.size();
+  std::vector<Edge> edges;
+  for (uint32_t node = 0; node < end; ++node) {
+    if (successors[node].empty()) edges.emplace_back(end, node);
+    for (const uint32_t next : successors[node]) edges.emplace_back(next, node);
+  }
+  const Graph backward(end + 1, edges);
+  const DominatorTree tree(backward, backward.Reversed(), end);
+  std::vector<uint32_t> parents(end);
+  for (uint32_t node = 0; node < end; ++node) parents[node] = tree.parent(node) == end ? kNoNode : tree.parent(node);
+  return parents;
+}
+
 }  // namespace spvlegal

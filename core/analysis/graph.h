@@ -55,6 +55,9 @@ class DominatorTree {
   std::vector<uint32_t> subtree_sizes_;
 };
 
+// By node: the first other one on all its ways to a node without successors, or kNoNode.
+std::vector<uint32_t> ImmediatePostDominators(const Graph& successors);
+
 }  // namespace spvlegal
 
 #endif  // SPVLEGAL_CORE_ANALYSIS_GRAPH_H_

@@ -234,7 +234,7 @@ class Writer {
       if (!strip_debug_ && !inst->name().empty()) names_.Begin(spv::OpName).Word(id).Text(inst->name()).End();
       for (const Decoration& decoration : inst->decorations()) {
         const bool is_name = decoration.kind == kMemberName;
-        if (is_name && strip_debug_) continue;
+        if ((is_name && strip_debug_) || decoration.kind == kWithinOneVariable) continue;
         Section& section = is_name ? names_ : decorations_;
         section.Begin(is_name ? spv::OpMemberName : OpcodeFor(decoration)).Word(id);
         if (decoration.member != kNoMember) section.Word(decoration.member);

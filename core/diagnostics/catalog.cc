@@ -24,6 +24,8 @@ CodeInfo Describe(Code code) {
       return {"unknown-pointer", "a pointer must come from a variable or an argument; keep an index in its place"};
     case Code::kUnknownSize:
       return {"unknown-size", "state the size with a `UserTypeGOOGLE \"S<bytes>\"` mark, or use `OpCopyMemorySized`"};
+    case Code::kMayOverlap:
+      return {"may-overlap", "if they never overlap, declare one `restrict`, or pass `--assume-distinct-buffers`"};
     case Code::kBindingClash: return {"binding-clash", "give one of the two another set, binding or location"};
     case Code::kPushConstantClash:
       return {"push-constant-clash", "put all push constants of an entry point in one struct"};

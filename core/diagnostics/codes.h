@@ -19,6 +19,7 @@ enum class Code : uint8_t {
   kReadOnlyStore,        // A store to memory that cannot be written.
   kUnknownPointer,       // An access through a pointer into no known variable.
   kUnknownSize,          // The module does not tell how many bytes a value has.
+  kMayOverlap,           // A result depends on where the host put two buffers.
   kBindingClash,         // Two kinds of descriptor at one binding.
   kPushConstantClash,    // Two push-constant blocks in one entry point.
   kUnboundResource,      // A resource without a binding.

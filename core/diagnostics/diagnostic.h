@@ -12,6 +12,9 @@
 
 namespace spvlegal {
 
+// Of one source line or one message.
+inline constexpr size_t kMaxQuotedBytes = 4096;
+
 // Lines and columns count from 1, and 0 means unknown. Columns are display cells; the end is exclusive.
 struct SourceSpan {
   std::string file;

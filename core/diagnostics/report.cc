@@ -2,16 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <map>
 #include <tuple>
 
 #include "core/diagnostics/catalog.h"
 
 namespace spvlegal {
 namespace {
-
-constexpr uintmax_t kLargestSourceFile = 64 << 20;
 
 bool IsAbsolute(std::string_view file) { return file.starts_with('/') || HasDrive(file); }
 
@@ -47,18 +43,6 @@ Place PlaceOf(const Finding& finding) {
   return {};
 }
 
-std::vector<std::string> ReadLines(const std::string& file) {
-  std::vector<std::string> lines;
-  std::error_code error;
-  // A module can name anything, such as a pipe that never ends.
-  if (!std::filesystem::is_regular_file(file, error)) return lines;
-  const uintmax_t size = std::filesystem::file_size(file, error);
-  if (size == 0 || size > kLargestSourceFile) return lines;
-  std::ifstream stream(file);
-  for (std::string line; std::getline(stream, line);) lines.push_back(std::move(line));
-  return lines;
-}
-
 }  // namespace
 
 bool HasDrive(std::string_view path) {
@@ -79,20 +63,6 @@ std::vector<Finding> MakeFindings(std::vector<Diagnostic> diagnostics, const std
     return std::pair(is_error, is_error ? Place() : PlaceOf(finding));
   });
   return findings;
-}
-
-void ReadSourceLines(std::span<Finding> findings) {
-  std::map<std::string, std::vector<std::string>> files;
-  const auto fill = [&](std::optional<SourceSpan>& span) {
-    if (!span || span->line_text || span->line == 0) return;
-    const auto [file, is_new] = files.try_emplace(span->file);
-    if (is_new) file->second = ReadLines(span->file);
-    if (span->line <= file->second.size()) span->line_text = file->second[span->line - 1];
-  };
-  for (Finding& finding : findings) {
-    fill(finding.diagnostic.span);
-    fill(finding.user_span);
-  }
 }
 
 }  // namespace spvlegal

@@ -28,9 +28,6 @@ bool HasDrive(std::string_view path);
 // Puts remarks, sorted by place, ahead of errors, which keep their order.
 std::vector<Finding> MakeFindings(std::vector<Diagnostic> diagnostics, const std::vector<std::string>& inputs);
 
-// Fills in the source lines that the module does not embed from the files that it names.
-void ReadSourceLines(std::span<Finding> findings);
-
 // In the style of rustc, with the later repeats of one error folded into a list of places.
 // No control character other than line breaks and our own colours is in the result.
 std::string RenderText(std::span<const Finding> findings, bool color);

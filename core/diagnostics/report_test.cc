@@ -3,8 +3,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "core/diagnostics/source_files.h"
 #include "testing/files.h"
 
 namespace spvlegal {
@@ -113,11 +115,32 @@ TEST(SourceLines, ComeFromDiskOnlyIfNotEmbedded) {
   test::WriteFile(file, "one\r\ntwo\r\n");
   std::vector<Finding> findings = MakeFindings(
       {At({file, 2}), At({file, 2, 0, 0, 0, "embedded"}), At({file, 3}), At({folder.path(), 1})}, {"in.spv"});
-  ReadSourceLines(findings);
+  ReadSourceLines(findings, std::vector<std::string>{folder.path()});
   EXPECT_THAT(RenderText(findings, false), HasSubstr("2 | two\n"));
   EXPECT_EQ(findings[1].diagnostic.span->line_text, "embedded");
   EXPECT_EQ(findings[2].diagnostic.span->line_text, std::nullopt);
   EXPECT_EQ(findings[3].diagnostic.span->line_text, std::nullopt);
+}
+
+TEST(SourceLines, ComeOnlyFromSourceFilesBelowARoot) {
+  const test::ScratchFolder folder;
+  const std::string root = folder / "project";
+  std::filesystem::create_directories(root + "/.secrets");
+  for (const char* name : {"/k.cl", "/key.pem", "/.secrets/k.cl", "/../outside.cl"})
+    test::WriteFile(root + name, "text\n");
+  std::filesystem::create_symlink("../outside.cl", root + "/out.cl");
+  std::filesystem::create_symlink("key.pem", root + "/key.cl");
+  const auto is_quoted = [&](const std::string& file, const std::vector<std::string>& roots) {
+    std::vector<Finding> findings = MakeFindings({At({file, 1})}, {"in.spv"});
+    ReadSourceLines(findings, roots);
+    return findings[0].diagnostic.span->line_text.has_value();
+  };
+  EXPECT_TRUE(is_quoted("k.cl", {root}));
+  EXPECT_TRUE(is_quoted(root + "/out.cl", {root + "/out.cl"}));
+  EXPECT_FALSE(is_quoted(root + "/k.cl", {}));
+  for (const char* name : {"key.pem", ".secrets/k.cl", "../outside.cl", "out.cl", "key.cl"}) {
+    EXPECT_FALSE(is_quoted(name, {root})) << name;
+  }
 }
 
 TEST(Json, HasEverythingAndStaysText) {

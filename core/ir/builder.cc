@@ -10,11 +10,6 @@
 namespace spvlegal {
 namespace {
 
-bool IsContractible(spv::Op op) {
-  return op == spv::OpFAdd || op == spv::OpFSub || op == spv::OpFMul || op == spv::OpFDiv || op == spv::OpDot ||
-         op == spv::OpVectorTimesScalar;
-}
-
 std::optional<uint64_t> FoldBits(spv::Op op, uint64_t a, uint64_t b, uint32_t width) {
   switch (op) {
     case spv::OpIAdd: return a + b;
@@ -99,7 +94,7 @@ Builder& Builder::StartFunction(Function* function) {
 Inst* Builder::Emit(spv::Op op, Inst* type, Operands operands) {
   Inst* inst = module_.NewInst(op, type, operands);
   inst->set_location(location_);
-  if (no_contraction_ && IsContractible(op)) module_.Decorate(inst, spv::DecorationNoContraction);
+  if (no_contraction_ && TakesNoContraction(op, type)) module_.Decorate(inst, spv::DecorationNoContraction);
   while (before_ && !before_->parent()) before_ = before_->next();
   block_->Insert(inst, before_);
   return inst;

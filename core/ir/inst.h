@@ -76,6 +76,9 @@ inline constexpr uint32_t kNoMember = 0xFFFFFFFF;
 // OpMemberName, kept as a decoration of the struct.
 inline constexpr auto kMemberName = static_cast<spv::Decoration>(0x3F00);
 
+// On an OpPtrDiff of ours: if the pointers lead into different variables, any result will do.
+inline constexpr auto kWithinOneVariable = static_cast<spv::Decoration>(0x3F01);
+
 struct Decoration {
   spv::Decoration kind;
   uint32_t member = kNoMember;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace spvlegal {
 
@@ -29,6 +30,27 @@ struct KernelArgument {
   uint32_t spec_id = 0;
   uint32_t sampler_flags = 0;    // OpenCL C's CLK_NORMALIZED_COORDS_*, CLK_ADDRESS_* and CLK_FILTER_* bits.
   bool is_texel_buffer = false;  // Of an image.
+
+  // Of a buffer: the index of its variable, or 0 if it is unused; and the ordinals of those that it is compared with.
+  uint32_t variable = 0;
+  bool is_restrict = false;
+  std::vector<uint32_t> compared_with;
+  // Of a sampler: it must take normalized coordinates, and the kinds of texel that it reads.
+  bool is_normalized = false;
+  bool reads_floats = false;
+  bool reads_integers = false;
+};
+
+// What an entry point asks of the size of a storage buffer.
+struct SizeRule {
+  enum class Kind : uint8_t {
+    kWholeWords,      // It is a multiple of 4.
+    kInAddressSpace,  // All buffers with this rule are less than 4 GiB together.
+  };
+
+  Kind kind;
+  uint32_t set;
+  uint32_t binding;
 };
 
 }  // namespace spvlegal

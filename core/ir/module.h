@@ -50,6 +50,7 @@ struct EntryPoint {
   std::vector<ExecutionMode> modes;
   // For an entry point that was a kernel: its parameters in order, then the literal samplers it uses.
   std::vector<KernelArgument> kernel_arguments;
+  std::vector<SizeRule> size_rules;
 
   const ExecutionMode* FindMode(spv::ExecutionMode mode) const;
 };

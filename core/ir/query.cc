@@ -4,6 +4,7 @@
 
 #include "core/diagnostics/diagnostic.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/demangle.h"
 #include "core/ir/module.h"
 #include "core/limits.h"
 #include "spirv/unified1/OpenCL.std.h"
@@ -97,6 +98,25 @@ Inst* TypeAfterIndices(const Inst* chain, uint32_t end) {
   return type;
 }
 
+bool TakesNoContraction(spv::Op op, Inst* type) {
+  switch (op) {
+    case spv::OpConvertFToS:
+    case spv::OpConvertFToU:
+    case spv::OpConvertSToF:
+    case spv::OpConvertUToF:
+    case spv::OpDot:
+    case spv::OpFAdd:
+    case spv::OpFConvert:
+    case spv::OpFDiv:
+    case spv::OpFMul:
+    case spv::OpFNegate:
+    case spv::OpFSub:
+    case spv::OpVectorTimesScalar: return true;
+    case spv::OpExtInst: return IsFloat(ScalarOf(type));
+    default: return false;
+  }
+}
+
 bool HasEffects(const Inst* inst) {
   if (!inst->type()) return true;
   switch (inst->op()) {
@@ -134,8 +154,8 @@ std::optional<Linkage> LinkageOf(const Inst* inst) {
 }
 
 std::string DisplayName(const Inst* inst) {
-  if (!inst->name().empty()) return std::string(inst->name());
-  if (const std::optional<Linkage> linkage = LinkageOf(inst)) return linkage->symbol;
+  if (!inst->name().empty()) return Demangled(inst->name());
+  if (const std::optional<Linkage> linkage = LinkageOf(inst)) return Demangled(linkage->symbol);
   // A block variable often has no name of its own.
   if (inst->op() == spv::OpVariable && !Pointee(inst->type())->name().empty()) {
     return std::string(Pointee(inst->type())->name());

@@ -108,6 +108,8 @@ inline bool IsUntypedStep(spv::Op op) {
   return op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR;
 }
 inline Function* Callee(const Inst* call) { return AsFunction(call->arg(0)); }
+// Whether a driver may merge the instruction with its neighbours, unless it is NoContraction.
+bool TakesNoContraction(spv::Op op, Inst* type);
 // False if the instruction can go once its result is unused. Instructions we know nothing of have effects.
 bool HasEffects(const Inst* inst);
 // The Aligned operand of a memory-access mask that starts at `position`, or 0.

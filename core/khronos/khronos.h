@@ -14,6 +14,7 @@ namespace spvlegal::khronos {
 struct Environment {
   uint32_t vulkan_minor = 2;  // Vulkan 1.x.
   bool scalar_block_layout = false;
+  bool is_universal = false;  // SPIR-V's own rules alone, without Vulkan's.
 };
 
 bool IsValid(std::span<const uint32_t> words, const Environment& environment);

@@ -11,7 +11,7 @@ namespace {
 spv_target_env TargetEnv(const Environment& environment) {
   constexpr std::array kEnvs = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3,
                                 SPV_ENV_VULKAN_1_4};
-  return kEnvs.at(environment.vulkan_minor);
+  return environment.is_universal ? SPV_ENV_UNIVERSAL_1_6 : kEnvs.at(environment.vulkan_minor);
 }
 
 Owned<spv_validator_options_t> ValidatorOptions(const Environment& environment) {

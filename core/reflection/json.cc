@@ -131,6 +131,8 @@ Json Encode(const Descriptor& descriptor) {
   json["access"] = AccessName(descriptor.access);
   SetIfKnown(json, "struct", descriptor.structure);
   SetIfKnown(json, "input_attachment_index", descriptor.input_attachment_index);
+  if (descriptor.needs_whole_words) json["size_multiple"] = 4;
+  if (descriptor.is_in_address_space) json["shares_4_gib"] = true;
   if (const std::optional<Image>& image = descriptor.image) {
     Json& type = json["image"];
     type["dim"] = image->dim;
@@ -167,6 +169,9 @@ Json Encode(const KernelArgument& argument) {
     json["size"] = argument.size;
   }
   if (argument.kind == Kind::kLiteralSampler) json["sampler_flags"] = argument.sampler_flags;
+  if (argument.is_normalized) json["normalized"] = true;
+  if (argument.reads_floats) json["border"].push_back("float");
+  if (argument.reads_integers) json["border"].push_back("int");
   return json;
 }
 
@@ -197,6 +202,10 @@ Json EncodeEntry(const Entry& entry) {
   json["outputs"] = EncodeAll(entry.outputs);
   json["spec_constants"] = EncodeAll(entry.spec_constants);
   json["kernel_arguments"] = EncodeAll(entry.kernel_arguments);
+  for (const auto& [ordinal, others] : entry.distinct_arguments)
+    json["kernel_arguments"][ordinal]["must_not_overlap"] = others;
+  if (entry.workgroup_size) json["workgroup_memory_bytes"] = entry.workgroup_bytes;
+  if (entry.needs_full_subgroups) json["full_subgroups"] = true;
   json["features"] = entry.requirements.features;
   json["extensions"] = entry.requirements.extensions;
   json["properties"] = entry.requirements.properties;

@@ -11,6 +11,7 @@
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
 #include "core/ir/workgroup_size.h"
+#include "core/reflection/entry_notes.h"
 #include "core/reflection/requirements.h"
 #include "core/reflection/variable_use.h"
 
@@ -69,41 +70,16 @@ bool MayBeWritten(const Inst* variable) {
          !IsMarked(variable, spv::DecorationNonWritable);
 }
 
+bool CountsSubgroups(const Inst* variable) {
+  const uint32_t built_in = variable->DecorationValue(spv::DecorationBuiltIn).value_or(0);
+  return built_in >= spv::BuiltInSubgroupSize && built_in <= spv::BuiltInSubgroupLocalInvocationId;
+}
+
 Image ImageOf(const Inst* type) {
   const ImageType image(type);
   return {std::string(grammar::EnumerantName(grammar::Kind::kDim, image.dim)), image.arrayed, image.multisampled,
           std::string(grammar::EnumerantName(grammar::Kind::kImageFormat, image.format)),
           ScalarName(image.sampled_type)};
-}
-
-std::optional<DescriptorKind> DescriptorKindFor(const KernelArgument& argument) {
-  switch (argument.kind) {
-    case KernelArgument::Kind::kBuffer:
-    case KernelArgument::Kind::kValueInBuffer: return DescriptorKind::kStorageBuffer;
-    case KernelArgument::Kind::kSampledImage:
-      return argument.is_texel_buffer ? DescriptorKind::kUniformTexelBuffer : DescriptorKind::kSampledImage;
-    case KernelArgument::Kind::kStorageImage:
-      return argument.is_texel_buffer ? DescriptorKind::kStorageTexelBuffer : DescriptorKind::kStorageImage;
-    case KernelArgument::Kind::kSampler:
-    case KernelArgument::Kind::kLiteralSampler: return DescriptorKind::kSampler;
-    default: return std::nullopt;
-  }
-}
-
-// The host sets every argument, so one that the code does not use still gets its place in the pipeline's layout.
-void AddKernelArguments(const Kernel& kernel, Entry& entry) {
-  entry.kernel_arguments = kernel.arguments;
-  std::set<std::pair<uint32_t, uint32_t>> used;
-  for (const Descriptor& descriptor : entry.descriptors) used.emplace(descriptor.set, descriptor.binding);
-  for (const KernelArgument& argument : kernel.arguments) {
-    if (const std::optional<DescriptorKind> kind = DescriptorKindFor(argument)) {
-      if (used.contains({argument.set, argument.binding})) continue;
-      entry.descriptors.push_back({argument.name, argument.set, argument.binding, *kind});
-    } else if (argument.kind == KernelArgument::Kind::kPushConstant) {
-      PushConstants& block = entry.push_constants ? *entry.push_constants : entry.push_constants.emplace();
-      block.size = std::max(block.size, RoundUp(uint64_t{argument.offset} + argument.size, 4));
-    }
-  }
 }
 
 // An image and a sampler at one binding are the halves of a combined image sampler.
@@ -140,7 +116,7 @@ class Reflector {
  public:
   Reflector(const Module& module, const Target& target) : module_(module), layout_(module), result_{target} {}
 
-  Interface Run(std::span<const Kernel> kernels) {
+  Interface Run(std::span<const EntryNotes> notes) {
     const VariableUse uses(module_);
     const Requirements requirements = ModuleRequirements(module_, result_.target);
     const std::vector<SpecConstant> spec_constants = SpecConstants();
@@ -153,9 +129,11 @@ class Reflector {
         AddVariable(use, entry);
         writable |= MayBeWritten(use.variable);
       }
-      const auto kernel = std::ranges::find(kernels, source.name, &Kernel::name);
-      if (kernel != kernels.end() && source.model == spv::ExecutionModelGLCompute) AddKernelArguments(*kernel, entry);
+      const auto own = std::ranges::find_if(
+          notes, [&](const EntryNotes& each) { return each.name == source.name && each.model == source.model; });
+      entry.needs_full_subgroups &= own != notes.end() && own->was_kernel;
       entry.descriptors = MergeAliases(std::move(entry.descriptors));
+      if (own != notes.end()) AddNotes(*own, entry);
       AddStageRequirements(source, writable, result_.target, entry.requirements);
       result_.entry_points.push_back(std::move(entry));
     }
@@ -203,9 +181,21 @@ class Reflector {
       entry.descriptors.push_back(DescriptorOf(use, *kind));
     } else if (storage == spv::StorageClassPushConstant && IsStruct(type)) {
       entry.push_constants = {std::string(variable->name()), RoundUp(layout_.Size(type), 4), StructIndex(type)};
+    } else if (storage == spv::StorageClassWorkgroup) {
+      // Blocks lie over one another.
+      const uint64_t start = IsBlock(type) ? 0 : RoundUp(entry.workgroup_bytes, std::max(layout_.Alignment(type), 4U));
+      entry.workgroup_bytes = std::max(entry.workgroup_bytes, start + WorkgroupBytes(type));
     } else if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput) {
+      entry.needs_full_subgroups |= CountsSubgroups(variable);
       (storage == spv::StorageClassInput ? entry.inputs : entry.outputs).push_back(FieldOf(variable, kNoMember, type));
     }
+  }
+
+  // A bool takes a word. What the host sizes is left out.
+  uint64_t WorkgroupBytes(Inst* type) {
+    if (IsSpecializableArray(type)) return 0;
+    const uint64_t size = layout_.PaddedSize({type});
+    return IsBool(ScalarOf(InnermostElement(type))) ? 4 * size : size;
   }
 
   Descriptor DescriptorOf(const VariableUse::Use& use, DescriptorKind kind) {
@@ -282,10 +272,10 @@ class Reflector {
 
 }  // namespace
 
-Interface Reflect(std::span<const uint32_t> words, const Target& target, std::span<const Kernel> kernels) {
+Interface Reflect(std::span<const uint32_t> words, const Target& target, std::span<const EntryNotes> notes) {
   Module module;
   ReadModule(words, module);
-  return Reflector(module, target).Run(kernels);
+  return Reflector(module, target).Run(notes);
 }
 
 }  // namespace spvlegal::reflection

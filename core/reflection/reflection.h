@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -76,6 +77,8 @@ struct Descriptor {
   Access access;
   std::optional<Image> image;
   std::optional<uint32_t> input_attachment_index;
+  bool needs_whole_words = false;
+  bool is_in_address_space = false;
   std::optional<uint32_t> structure;
 };
 
@@ -110,6 +113,9 @@ struct Entry {
   std::vector<Field> outputs;
   std::vector<SpecConstant> spec_constants;  // By id.
   std::vector<KernelArgument> kernel_arguments;
+  std::map<uint32_t, std::set<uint32_t>> distinct_arguments;  // By ordinal: those that it must not overlap.
+  uint64_t workgroup_bytes = 0;
+  bool needs_full_subgroups = false;
   Requirements requirements;
 };
 
@@ -119,14 +125,17 @@ struct Interface {
   std::vector<Struct> structs;
 };
 
-// What a kernel's signature was, which the words of the compute shader no longer tell.
-struct Kernel {
+// What the passes know of an entry point, and its words no longer tell.
+struct EntryNotes {
   std::string name;
+  spv::ExecutionModel model = spv::ExecutionModelGLCompute;
+  bool was_kernel = false;
   std::vector<KernelArgument> arguments;
+  std::vector<SizeRule> size_rules;
 };
 
 // `words` are a module that is valid for `target`. Throws FatalError.
-Interface Reflect(std::span<const uint32_t> words, const Target& target, std::span<const Kernel> kernels);
+Interface Reflect(std::span<const uint32_t> words, const Target& target, std::span<const EntryNotes> notes);
 
 std::string ToJson(const Interface& interface);
 

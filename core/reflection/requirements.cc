@@ -60,11 +60,38 @@ class Collector {
     if (op_class == grammar::OpClass::kAtomic) FromAtomic(inst);
     if (op_class == grammar::OpClass::kGroup) FromGroupOperation(inst);
     if (IsAccessChain(inst->op()) && inst->size() > 1 && !IsConstant(inst->arg(1))) FromRunTimeIndex(inst->arg(0));
-    if (inst->op() == spv::OpReadClockKHR) {
-      const bool is_subgroup = ConstantBits(inst->arg(0)) == spv::ScopeSubgroup;
-      Feature(is_subgroup ? "shaderSubgroupClock" : "shaderDeviceClock", "VK_KHR_shader_clock");
-    } else if (inst->op() == spv::OpTerminateInvocation) {
-      Feature("shaderTerminateInvocation", "VK_KHR_shader_terminate_invocation", 3);
+    switch (inst->op()) {
+      case spv::OpReadClockKHR:
+        return Feature(ConstantBits(inst->arg(0)) == spv::ScopeSubgroup ? "shaderSubgroupClock" : "shaderDeviceClock",
+                       "VK_KHR_shader_clock");
+      case spv::OpTerminateInvocation: return FromRegistry("SPV_KHR_terminate_invocation");
+      case spv::OpFmaKHR:
+        return Feature("shaderFmaFloat" + std::to_string(BitWidth(inst->type())), "VK_KHR_shader_fma");
+      case spv::OpGroupNonUniformRotateKHR:
+        if (inst->size() > 3) Feature("shaderSubgroupRotateClustered", "VK_KHR_shader_subgroup_rotate", 4);
+        return;
+      case spv::OpGroupNonUniformBroadcast:
+      case spv::OpGroupNonUniformQuadBroadcast:
+        if (!IsConstant(inst->arg(2))) Feature("subgroupBroadcastDynamicId");
+        return;
+      default: return;
+    }
+  }
+
+  void FromVariable(const Inst* variable) {
+    const std::optional<DescriptorKind> kind = DescriptorKindOf(variable);
+    Inst* type = InnermostElement(Pointee(variable->type()));
+    if (StorageOf(variable) == spv::StorageClassWorkgroup && variable->size() > 1) {
+      Feature("shaderZeroInitializeWorkgroupMemory", "VK_KHR_zero_initialize_workgroup_memory", 3);
+    } else if (kind == DescriptorKind::kAccelerationStructure) {
+      Feature("accelerationStructure", "VK_KHR_acceleration_structure");
+    } else if (kind == DescriptorKind::kUniformBuffer && type->size() != 0 &&
+               IsRuntimeArray(type->arg(type->size() - 1))) {
+      Feature("shaderUniformBufferUnsizedArray", "VK_EXT_shader_uniform_buffer_unsized_array");
+    } else if (variable->DecorationValue(spv::DecorationBuiltIn) == spv::BuiltInPrimitiveShadingRateKHR) {
+      Feature("primitiveFragmentShadingRate", "VK_KHR_fragment_shading_rate");
+    } else if (variable->DecorationValue(spv::DecorationIndex) == 1U) {
+      Feature("dualSrcBlend");
     }
   }
 
@@ -120,7 +147,7 @@ class Collector {
   std::set<uint32_t> indexed_;
 };
 
-// Their features depend on the memory or the scope, so the instructions tell.
+// Their features depend on the memory, the scope or the width, so the instructions tell.
 bool IsJudgedByUse(spv::Capability capability) {
   switch (capability) {
     case spv::CapabilityInt64Atomics:
@@ -130,6 +157,7 @@ bool IsJudgedByUse(spv::Capability capability) {
     case spv::CapabilityAtomicFloat16MinMaxEXT:
     case spv::CapabilityAtomicFloat32MinMaxEXT:
     case spv::CapabilityAtomicFloat64MinMaxEXT:
+    case spv::CapabilityFMAKHR:
     case spv::CapabilityShaderClockKHR: return true;
     default: return false;
   }
@@ -146,13 +174,7 @@ Requirements ModuleRequirements(const Module& module, const Target& target) {
       collector.FromRegistry(grammar::EnumerantName(grammar::Kind::kCapability, capability));
   }
   for (const std::string& extension : module.extensions) collector.FromRegistry(extension);
-  for (const Inst* variable : module.variables) {
-    if (StorageOf(variable) == spv::StorageClassWorkgroup && variable->size() > 1) {
-      collector.Feature("shaderZeroInitializeWorkgroupMemory", "VK_KHR_zero_initialize_workgroup_memory", 3);
-    } else if (DescriptorKindOf(variable) == DescriptorKind::kAccelerationStructure) {
-      collector.Feature("accelerationStructure", "VK_KHR_acceleration_structure");
-    }
-  }
+  for (const Inst* variable : module.variables) collector.FromVariable(variable);
   if (target.scalar_block_layout) collector.Feature("scalarBlockLayout", "VK_EXT_scalar_block_layout", 2);
   return requirements;
 }

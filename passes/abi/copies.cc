@@ -16,6 +16,8 @@ namespace {
 
 // Longer copies become loops.
 constexpr uint64_t kMaxUnrolledBytes = 256;
+// From this size on, LLVM makes a memmove into a loop that compares the addresses.
+constexpr uint64_t kSmallestMoveLoop = 1024;
 
 struct Piece {
   uint64_t offset;
@@ -28,6 +30,14 @@ struct Side {
 };
 
 bool IsOnDevice(const Side& side) { return IsDeviceAddress(side.pointer->type()); }
+
+bool MayBeInBuffer(const Side& side) {
+  const Inst* pointer = side.pointer;
+  while (pointer->op() == spv::OpBitcast && IsPointer(pointer->arg(0)->type())) pointer = pointer->arg(0);
+  const spv::StorageClass storage = StorageOf(pointer->type());
+  return storage == spv::StorageClassCrossWorkgroup || storage == spv::StorageClassGeneric ||
+         storage == spv::StorageClassStorageBuffer;
+}
 
 // The widest integer to copy by, in bytes. Behind a device address no later pass mends a misaligned one.
 uint32_t UnitOf(const Side& target, const Side& source) {
@@ -123,7 +133,16 @@ class CopyLowering {
       for (size_t i = 0; i < pieces.size(); ++i) Store(AtPiece(target, pieces[i]), values[i]);
       return;
     }
-    CopyInLoops(target, source, b_.ResizeInt(module_.U32Type(), size), bytes ? *bytes % unit != 0 : unit > 1);
+    Inst* length = b_.ResizeInt(module_.U32Type(), size);
+    const bool has_tail = bytes ? *bytes % unit != 0 : unit > 1;
+    if (module_.from_kernel && bytes && *bytes < kSmallestMoveLoop && MayBeInBuffer(target) && MayBeInBuffer(source)) {
+      // No direction is safe between two arguments that overlap.
+      Inst* words = module_.U32(static_cast<uint32_t>(*bytes + 3) / 4);
+      const Side between = {b_.Local(module_.ArrayType(module_.U32Type(), words)), 4};
+      CopyInLoops(between, source, length, has_tail);
+      return CopyInLoops(target, between, length, has_tail);
+    }
+    CopyInLoops(target, source, length, has_tail);
   }
 
   // In bytes. Memory of two kinds does not overlap.
@@ -135,7 +154,9 @@ class CopyLowering {
       return b_.Binary(spv::OpISub, low, b_.Extract(b_.Bitcast(words, source.pointer), 0));
     }
     Inst* to = AtElement(target, 8, module_.U32(0)).pointer;
-    return b_.Emit(spv::OpPtrDiff, module_.U32Type(), {to, b_.Bitcast(to->type(), source.pointer)});
+    Inst* distance = b_.Emit(spv::OpPtrDiff, module_.U32Type(), {to, b_.Bitcast(to->type(), source.pointer)});
+    module_.Decorate(distance, kWithinOneVariable);
+    return distance;
   }
 
   // Words go in the direction that overwrites nothing unread. The bytes after them are read first and written last.

@@ -8,6 +8,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "passes/control_flow/escort.h"
 #include "spirv/unified1/NonSemanticDebugPrintf.h"
 
 namespace spvlegal {
@@ -62,26 +63,35 @@ bool ReplaceEmptyLoops(Module& module) {
   return changed;
 }
 
+std::vector<Inst*> AllAborts(const Module& module) {
+  std::vector<Inst*> aborts;
+  if (!module.Mentions(kOpAbort)) return aborts;
+  module.ForEachInst([&](Inst* inst) {
+    if (inst->op() == kOpAbort) aborts.push_back(inst);
+  });
+  return aborts;
+}
+
 class AbortLowering {
  public:
   explicit AbortLowering(PassContext& context)
-      : module_(context.module()),
-        calls_(context.call_graph()),
-        strategy_(context.options().abort_strategy),
-        builder_(module_) {}
+      : context_(context), module_(context.module()), calls_(context.call_graph()), builder_(module_) {}
 
-  bool Run() {
-    std::vector<Inst*> aborts;
-    module_.ForEachInst([&](Inst* inst) {
-      if (inst->op() == kOpAbort) aborts.push_back(inst);
-    });
-    for (Inst* abort : aborts) {
-      if (strategy_ != AbortStrategy::kUnreachable) ReturnFrom(abort);
-      abort->Erase();
-    }
+  void Run(std::span<Inst* const> aborts) {
+    for (const Inst* abort : aborts) NoteAborting(abort->function());
     // The list grows meanwhile.
     for (size_t done = 0; done < aborting_.size();) {
       for (const Inst* call : calls_.CallsTo(aborting_[done++])) NoteAborting(call->function());
+    }
+    Escort escort(context_, [this] { return Flag(); });
+    for (Inst* abort : aborts) {
+      CutAfter(builder_, abort);
+      const Function* function = abort->function();
+      builder_.Before(abort);
+      if (!calls_.CallsTo(function).empty() || escort.HasBarriers(function)) builder_.Store(Flag(), module_.Bool(true));
+      exits_.push_back(EmitReturn(function));
+      abort->next()->Erase();
+      abort->Erase();
     }
     for (const Function* caller : aborting_) {
       // Last first, so that no instruction is moved twice.
@@ -90,7 +100,7 @@ class AbortLowering {
         if (may_abort_.Get(calls[i]->arg(0))) ReturnAfter(calls[i]);
       }
     }
-    return !aborts.empty();
+    escort.Run(exits_);
   }
 
  private:
@@ -106,29 +116,9 @@ class AbortLowering {
     return flag_;
   }
 
-  void EmitReturn(const Function* function) {
-    if (IsVoid(function->type())) {
-      builder_.Emit(spv::OpReturn, nullptr);
-    } else {
-      builder_.Emit(spv::OpReturnValue, nullptr, {module_.Undef(function->type())});
-    }
-  }
-
-  void ReturnFrom(Inst* abort) {
-    CutAfter(builder_, abort);
-    Function* function = abort->function();
-    builder_.Before(abort);
-    if (strategy_ == AbortStrategy::kDebugPrintf) {
-      std::vector<Operand> operands = {module_.InstructionSet("NonSemantic.DebugPrintf"),
-                                       Lit(NonSemanticDebugPrintfDebugPrintf)};
-      operands.insert(operands.end(), abort->operands().begin(), abort->operands().end());
-      if (abort->arg(0)->name().empty()) operands[2] = module_.String("aborted");
-      builder_.Emit(spv::OpExtInst, module_.VoidType(), operands);
-    }
-    if (!calls_.CallsTo(function).empty()) builder_.Store(Flag(), module_.Bool(true));
-    EmitReturn(function);
-    abort->next()->Erase();
-    NoteAborting(function);
+  Inst* EmitReturn(const Function* function) {
+    if (IsVoid(function->type())) return builder_.Emit(spv::OpReturn, nullptr);
+    return builder_.Emit(spv::OpReturnValue, nullptr, {module_.Undef(function->type())});
   }
 
   void ReturnAfter(Inst* call) {
@@ -136,20 +126,21 @@ class AbortLowering {
     if (next->op() == spv::OpReturn || next->op() == spv::OpReturnValue) return;
     builder_.Before(next).set_location(call->location());
     if (next->op() == spv::OpUnreachable) {
-      EmitReturn(call->function());
+      exits_.push_back(EmitReturn(call->function()));
       next->Erase();
     } else {
-      builder_.If(builder_.Load(Flag()), [&] { EmitReturn(call->function()); });
+      builder_.If(builder_.Load(Flag()), [&] { exits_.push_back(EmitReturn(call->function())); });
     }
   }
 
+  PassContext& context_;
   Module& module_;
   const CallGraph& calls_;
-  AbortStrategy strategy_;
   Builder builder_;
   Inst* flag_ = nullptr;
   InstMap<bool> may_abort_;
   std::vector<Function*> aborting_;
+  std::vector<Inst*> exits_;
 };
 
 }  // namespace
@@ -159,6 +150,29 @@ bool FindAborts(PassContext& context) {
   return ReplaceEmptyLoops(context.module()) || had_calls;
 }
 
-bool LowerAborts(PassContext& context) { return context.module().Mentions(kOpAbort) && AbortLowering(context).Run(); }
+bool LowerAbortMessages(PassContext& context) {
+  Module& module = context.module();
+  const AbortStrategy strategy = context.options().abort_strategy;
+  const std::vector<Inst*> aborts = AllAborts(module);
+  Builder builder(module);
+  for (Inst* abort : aborts) {
+    if (strategy == AbortStrategy::kDebugPrintf) {
+      std::vector<Operand> operands = {module.InstructionSet("NonSemantic.DebugPrintf"),
+                                       Lit(NonSemanticDebugPrintfDebugPrintf)};
+      operands.insert(operands.end(), abort->operands().begin(), abort->operands().end());
+      if (abort->arg(0)->name().empty()) operands[2] = module.String("aborted");
+      builder.Before(abort).Emit(spv::OpExtInst, module.VoidType(), operands);
+    }
+    abort->Truncate(1);
+    if (strategy == AbortStrategy::kUnreachable) abort->Erase();
+  }
+  return !aborts.empty();
+}
+
+bool LowerAborts(PassContext& context) {
+  const std::vector<Inst*> aborts = AllAborts(context.module());
+  if (!aborts.empty()) AbortLowering(context).Run(aborts);
+  return !aborts.empty();
+}
 
 }  // namespace spvlegal

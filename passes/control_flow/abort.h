@@ -11,9 +11,15 @@ namespace spvlegal {
 // such a call is left unreachable.
 bool FindAborts(PassContext& context);
 
-// Needs: each kOpAbort followed by OpUnreachable; no recursion.
-// Establishes: no kOpAbort. Unless the strategy is `unreachable`, an abort returns from its function, and each caller
-// tests a Private flag and returns too. Merge instructions may need repair.
+// Prints the messages if the strategy asks for that.
+//
+// Needs: each kOpAbort followed by OpUnreachable.
+// Establishes: an abort has no values. With the strategy `unreachable` there is no kOpAbort.
+bool LowerAbortMessages(PassContext& context);
+
+// Needs: LowerAbortMessages; no recursion; legal pointers.
+// Establishes: no kOpAbort. An abort returns from its function, and each caller tests a Private flag and returns too,
+// by way of the barriers that the rest of the workgroup still comes to. Merge instructions may need repair.
 bool LowerAborts(PassContext& context);
 
 }  // namespace spvlegal

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <functional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "core/analysis/cfg.h"
+#include "core/diagnostics/diagnostic.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 #include "passes/control_flow/ssa_repair.h"
@@ -162,8 +164,13 @@ class Reducer {
   // The branches that start a new iteration. The cycles that remain without them become inner loops.
   std::vector<Branch> ChooseBackEdges(const Cycle& cycle, std::vector<Branch> inner, const Block* only_entry,
                                       Depth depth) {
-    if (depth.loops >= kMaxLoopNesting ||
-        (!only_entry && depth.dispatches >= kMaxDispatchNesting && !Has(cycle, Need::kTogether))) {
+    // In a dispatching loop invocations do not meet.
+    const bool is_too_deep = depth.loops >= kMaxLoopNesting && !Has(cycle, Need::kTogether);
+    if (depth.loops > kMaxConvergentNesting && !is_too_deep) {
+      throw FatalError(Code::kLimit, "a barrier, a derivative or a subgroup operation is past the limit of " +
+                                         std::to_string(kMaxConvergentNesting) + " nested loops");
+    }
+    if (is_too_deep || (!only_entry && depth.dispatches >= kMaxDispatchNesting && !Has(cycle, Need::kTogether))) {
       std::erase_if(inner, [](Branch branch) { return branch.target()->number() > branch.source->number(); });
       return inner;
     }

@@ -11,8 +11,10 @@ namespace spvlegal {
 using OldMerges = InstMap<Inst*>;
 
 inline constexpr uint32_t kMaxLoopNesting = 16;
+// Of loops around convergent code, which are never merged.
+inline constexpr uint32_t kMaxConvergentNesting = 32;
 
-// Gives every cycle one header, and nests loops at most kMaxLoopNesting deep. Strongly connected components are taken
+// Gives every cycle one header, and bounds the nesting of loops. Strongly connected components are taken
 // apart from the outside in. One that has several entries, or lies too deep, gets a new header that dispatches on a
 // variable. A loop is split in two if some of its back edges bypass convergent code that all invocations must reach.
 //

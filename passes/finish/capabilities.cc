@@ -8,6 +8,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/limits.h"
 #include "passes/finish/hints.h"
 #include "passes/finish/memory_model.h"
 #include "passes/finish/requirements.h"
@@ -111,6 +112,8 @@ class Survey {
   void VisitCode(Inst* inst) {
     const spv::Op op = inst->op();
     if (op == spv::OpLoad || op == spv::OpStore || op == spv::OpLoopMerge) StripControls(module_, inst);
+    if (op == spv::OpSwitch)
+      CheckCount(std::ranges::count_if(inst->operands(), &Operand::is_id) - 2, "cases of a switch", inst);
     if (inst->type()) Reach(inst->type(), inst);
     ReachAll(inst->operands(), inst);
     Visit(inst, inst);
@@ -146,6 +149,7 @@ class Survey {
   }
 
   void VisitGlobal(Inst* global, const Inst* where) {
+    if (IsStruct(global)) CheckCount(global->size(), "members of a struct", where);
     if (IsType(global)) small_types_.NoteType(global, where);
     if (IsDeviceAddress(global)) device_addresses_.emplace_back(global, where);
     rules_.VisitGlobal(global, where);
@@ -249,7 +253,7 @@ class Survey {
     // The newer model would need every shared access to be marked.
     const bool was_vulkan = module_.memory_model == spv::MemoryModelVulkan;
     if (has_cooperative_matrices && !was_vulkan && !module_.Declares(spv::CapabilityVulkanMemoryModel)) {
-      return context_.Error(Code::kMalformed, nullptr,
+      return context_.Error(Code::kUnsupported, nullptr,
                             "a module with cooperative matrices must use the Vulkan memory model");
     }
     const bool is_vulkan =
@@ -265,6 +269,13 @@ class Survey {
     for (const Inst* where : older_model_uses_) {
       Refuse(where, "under the Vulkan memory model, a Coherent or Volatile decoration");
     }
+  }
+
+  void CheckCount(int64_t count, std::string_view what, const Inst* where) {
+    if (count <= limits::kMembers) return;
+    context_.Error(Code::kLimit, where,
+                   std::to_string(count) + " " + std::string(what) + " are past SPIR-V's limit of " +
+                       std::to_string(limits::kMembers));
   }
 
   void Refuse(const Inst* where, std::string_view what) {

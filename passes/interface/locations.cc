@@ -102,7 +102,7 @@ class Assigner {
     if (!IsArray(type) || IsArrayed(entry, variable)) return;
     if (!InnermostElement(type)->Has(spv::DecorationBuiltIn, 0) && !HasMemberLocations(InnermostElement(type))) return;
     context_.Error(
-        Code::kMalformed, variable,
+        Code::kUnsupported, variable,
         DescribeEntryPoint(entry) + " cannot have an array of blocks whose members are built-ins or have locations");
   }
 

@@ -40,8 +40,22 @@ bool ResourceTree::IsGroup(const Inst* variable) {
   Inst* element = InnermostElement(Pointee(variable->type()));
   if (!IsStruct(element) || variable->size() > 1) return false;
   if (StorageOf(variable) == spv::StorageClassUniformConstant) return ContentsOf(element) != Contents::kPlain;
-  // In a uniform buffer, a nested block or a pointer may be meant as data.
-  return StorageOf(variable) == spv::StorageClassUniform && ContentsOf(element) == Contents::kHandles;
+  // In a buffer, a nested block or a pointer may be meant as data, unless there is nothing else and no layout.
+  if (StorageOf(variable) == spv::StorageClassUniform && ContentsOf(element) == Contents::kHandles) return true;
+  const bool is_buffer =
+      StorageOf(variable) == spv::StorageClassUniform || StorageOf(variable) == spv::StorageClassStorageBuffer;
+  return is_buffer && HoldsOnlyBlocks(element);
+}
+
+bool ResourceTree::HoldsOnlyBlocks(Inst* type) {
+  if (!IsStruct(type) || IsBlock(type) || type->size() == 0 || HasOwnLayout(type)) return false;
+  if (const std::optional<bool> known = holds_only_blocks_.Get(type)) return *known;
+  const bool holds = std::ranges::all_of(type->operands(), [&](Operand member) {
+    Inst* element = InnermostElement(member.id());
+    return IsBlock(element) || HoldsOnlyBlocks(element);
+  });
+  holds_only_blocks_[type] = holds;
+  return holds;
 }
 
 bool ResourceTree::Build(const Inst* variable) {

@@ -41,9 +41,11 @@ class ResourceTree {
   enum class Contents : uint8_t { kUnknown, kPlain, kBuffers, kHandles };
 
   Contents ContentsOf(Inst* type);
+  bool HoldsOnlyBlocks(Inst* type);
   bool Add(Node node);
 
   InstMap<Contents> contents_;
+  InstMap<std::optional<bool>> holds_only_blocks_;
   std::vector<Node> nodes_;
 };
 

@@ -89,7 +89,8 @@ class Splitter {
       if (IsHandle(InnermostElement(type))) storage = spv::StorageClassUniformConstant;
     } else if (IsStruct(element)) {
       const bool is_sized_by_host = element->size() > 0 && IsRuntimeArray(element->arg(element->size() - 1));
-      const bool is_storage = is_sized_by_host && element->Has(spv::DecorationBlock);
+      const bool is_storage = (is_sized_by_host || StorageOf(whole_) == spv::StorageClassStorageBuffer) &&
+                              element->Has(spv::DecorationBlock);
       storage = is_storage ? spv::StorageClassStorageBuffer : spv::StorageClassUniform;
     }
     return MakeVariable(storage, type, node.name);

@@ -18,6 +18,8 @@ inline constexpr uint32_t kPushConstantBytes = 128;
 
 // Bits of KernelArgument::sampler_flags.
 inline constexpr uint32_t kSamplerNormalized = 0x1;
+inline constexpr uint32_t kSamplerAddressing = 0xE;
+inline constexpr uint32_t kSamplerClamp = 0x4;
 inline constexpr uint32_t kSamplerNearest = 0x10;
 inline constexpr uint32_t kSamplerLinear = 0x20;
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -30,6 +32,10 @@ bool HasAttribute(const Inst* parameter, spv::FunctionParameterAttribute attribu
     return decoration.kind == spv::DecorationFuncParamAttr &&
            decoration.operands[0].literal() == static_cast<uint32_t>(attribute);
   });
+}
+
+bool IsRestrict(const Inst* parameter) {
+  return HasAttribute(parameter, spv::FunctionParameterAttributeNoAlias) || parameter->Has(spv::DecorationRestrict);
 }
 
 // A kernel cannot be given a private pointer, so one stands for a value even if it is not marked.
@@ -61,14 +67,38 @@ struct TypeTests {
   TypeContains has_buffer{[](const Inst* type) { return IsBlock(type) || IsRuntimeArray(type); }};
 };
 
+// By type, binding and aliasing. A function is copied for each variable that it is given, so kernels
+// that share functions share these.
+using SharedVariables = std::map<std::tuple<uint32_t, uint32_t, bool>, Inst*>;
+
+// By function: whether it is a kernel that has in common with another some function that takes a pointer.
+InstMap<bool> FindKernelsThatShare(PassContext& context) {
+  InstMap<bool> shares;
+  InstMap<const Function*> first_callers;
+  const auto is_pointer = [](const Inst* parameter) { return IsPointer(parameter->type()); };
+  if (context.module().entry_points.size() < 2) return shares;
+  for (const EntryPoint& entry : context.module().entry_points) {
+    for (const Function* function : context.call_graph().CallTree(entry.function)) {
+      if (!function->entry() || std::ranges::none_of(function->parameters(), is_pointer)) continue;
+      if (!first_callers.Get(function)) first_callers[function] = entry.function;
+      if (const Function* other = first_callers.Get(function); other != entry.function) {
+        shares[other] = true;
+        shares[entry.function] = true;
+      }
+    }
+  }
+  return shares;
+}
+
 // Turns the parameters of one kernel into variables.
 class Kernel {
  public:
-  Kernel(PassContext& context, TypeTests& types, EntryPoint& entry, uint32_t set)
+  Kernel(PassContext& context, TypeTests& types, SharedVariables& variables, EntryPoint& entry, uint32_t set)
       : context_(context),
         module_(context.module()),
         builder_(module_),
         types_(types),
+        variables_(variables),
         entry_(entry),
         parameters_(entry.function->parameters().begin(), entry.function->parameters().end()),
         arguments_(entry.kernel_arguments),
@@ -89,7 +119,7 @@ class Kernel {
     Inst* values = NewValueBlock();
     std::vector<Operand> received;
     received.reserve(parameters_.size());
-    for (const KernelArgument& argument : arguments_) received.emplace_back(Receive(argument, values));
+    for (KernelArgument& argument : arguments_) received.emplace_back(Receive(argument, values));
     if (keeps_parameters) {
       builder_.Call(body, received);
       builder_.Emit(spv::OpReturn, nullptr);
@@ -201,31 +231,41 @@ class Kernel {
     return block;
   }
 
-  Inst* Receive(const KernelArgument& argument, Inst* values) {
+  Inst* Receive(KernelArgument& argument, Inst* values) {
     const Inst* parameter = parameters_[argument.ordinal];
     Inst* type = parameter->type();
     if (!IsUsed(argument)) return module_.Undef(type);
     if (IsValue(argument)) return ReceiveValue(argument, values);
-    Inst* variable = NewVariable(argument, parameter);
-    module_.SetName(variable, argument.name);
-    if (argument.kind != Kind::kLocal) kernel_abi::Bind(module_, variable, argument);
-    return IsPointer(type) ? builder_.Emit(spv::OpBitcast, type, {variable}) : builder_.Load(variable);
+    if (!IsPointer(type)) return builder_.Load(NewVariable(argument, spv::StorageClassUniformConstant, type));
+    Inst* variable = argument.kind == Kind::kLocal ? LocalVariable(argument) : BufferVariable(argument, parameter);
+    argument.variable = variable->index();
+    return builder_.Emit(spv::OpBitcast, type, {variable});
   }
 
-  Inst* NewVariable(const KernelArgument& argument, const Inst* parameter) {
-    if (argument.kind == Kind::kLocal) {
-      Inst* bytes = kernel_abi::SpecConstant(module_, argument.spec_id, 1);
-      return module_.NewVariable(spv::StorageClassWorkgroup, module_.ArrayType(module_.IntType(8), bytes));
-    }
-    if (argument.kind != Kind::kBuffer) return module_.NewVariable(spv::StorageClassUniformConstant, parameter->type());
+  Inst* NewVariable(const KernelArgument& argument, spv::StorageClass storage, Inst* type) {
+    Inst* variable = module_.NewVariable(storage, type);
+    module_.SetName(variable, argument.name);
+    if (argument.kind != Kind::kLocal) kernel_abi::Bind(module_, variable, argument);
+    return variable;
+  }
+
+  Inst* LocalVariable(const KernelArgument& argument) {
+    Inst* type = module_.ArrayType(module_.IntType(8), kernel_abi::SpecConstant(module_, argument.spec_id, 1));
+    Inst*& variable = variables_[{type->index(), 0, false}];
+    return variable ? variable : variable = NewVariable(argument, spv::StorageClassWorkgroup, type);
+  }
+
+  Inst* BufferVariable(KernelArgument& argument, const Inst* parameter) {
     Inst* element = Pointee(parameter->type());
     const bool has_size = (IsScalar(element) || IsComposite(element)) && context_.layout().Size(element) != 0;
     if (!has_size || types_.has_buffer(element)) element = module_.U32Type();
-    Inst* buffer = module_.NewVariable(spv::StorageClassStorageBuffer, module_.ArrayType(element, nullptr));
-    const bool is_restrict =
-        HasAttribute(parameter, spv::FunctionParameterAttributeNoAlias) || parameter->Has(spv::DecorationRestrict);
-    if (used_buffers_ > 1 && !is_restrict) module_.Decorate(buffer, spv::DecorationAliased);
-    return buffer;
+    Inst* type = module_.ArrayType(element, nullptr);
+    argument.is_restrict = context_.options().assume_distinct_buffers || IsRestrict(parameter);
+    const bool is_aliased = used_buffers_ > 1 && !argument.is_restrict;
+    Inst*& variable = variables_[{type->index(), argument.binding, is_aliased}];
+    if (!variable) variable = NewVariable(argument, spv::StorageClassStorageBuffer, type);
+    if (is_aliased) module_.Decorate(variable, spv::DecorationAliased);
+    return variable;
   }
 
   Inst* ReceiveValue(const KernelArgument& argument, Inst* values) {
@@ -247,6 +287,7 @@ class Kernel {
   Module& module_;
   Builder builder_;
   TypeTests& types_;
+  SharedVariables& variables_;
   EntryPoint& entry_;
   std::vector<Inst*> parameters_;
   std::vector<KernelArgument>& arguments_;
@@ -275,12 +316,16 @@ bool LowerKernelArguments(PassContext& context) {
   kernel_abi::ReserveSpecIds(context, kernel_abi::kFirstLocalSizeId, static_cast<uint32_t>(most_locals));
 
   TypeTests types;
+  SharedVariables shared_variables;
+  const InstMap<bool> shares = FindKernelsThatShare(context);
   for (EntryPoint& entry : module.entry_points) {
     if (entry.model != spv::ExecutionModelKernel || !entry.function->entry()) continue;
     entry.model = spv::ExecutionModelGLCompute;
     const std::vector<KernelArgument> literals = samplers.UsedBy(entry.function);
     const bool is_shared = entry_counts[entry.function] > 1 || !context.call_graph().CallsTo(entry.function).empty();
-    Kernel(context, types, entry, samplers_first && !samplers.empty() ? 1 : 0)
+    SharedVariables own_variables;
+    Kernel(context, types, shares.Get(entry.function) ? shared_variables : own_variables, entry,
+           samplers_first && !samplers.empty() ? 1 : 0)
         .Lower(is_shared || !IsVoid(entry.function->type()));
     entry.kernel_arguments.insert(entry.kernel_arguments.end(), literals.begin(), literals.end());
   }

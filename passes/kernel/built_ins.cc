@@ -142,7 +142,7 @@ class BuiltIns {
     return builder_.Select(builder_.Compare(spv::OpULessThan, rest, width), rest, width);
   }
 
-  // In 32-bit lanes.
+  // In 32-bit lanes, but for the linear id, which may need all of a size_t.
   Inst* Value(spv::BuiltIn built_in) {
     switch (built_in) {
       case spv::BuiltInWorkgroupSize:
@@ -157,8 +157,9 @@ class BuiltIns {
         return context_.options().clspv_reflection ? builder_.Binary(spv::OpIAdd, id, GlobalOffset()) : id;
       }
       case spv::BuiltInGlobalLinearId: {
-        Inst* id = Vulkan(spv::BuiltInGlobalInvocationId);
-        return LinearId(builder_, id, Value(spv::BuiltInGlobalSize));
+        Inst* type = module_.VectorType(module_.IntType(8 * module_.pointer_bytes), 3);
+        Inst* id = Widen(type, Vulkan(spv::BuiltInGlobalInvocationId));
+        return LinearId(builder_, id, Widen(type, Value(spv::BuiltInGlobalSize)));
       }
       case spv::BuiltInWorkDim: return kernel_abi::SpecConstant(module_, kernel_abi::kWorkDimId, 3);
       case spv::BuiltInSubgroupSize: return SubgroupSize();

@@ -1,5 +1,7 @@
 #include "passes/kernel/images.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -7,8 +9,8 @@
 
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
-#include "passes/kernel/abi.h"
 #include "passes/kernel/image_shape.h"
+#include "passes/kernel/samplers.h"
 
 namespace spvlegal {
 namespace {
@@ -100,7 +102,13 @@ class Images {
     module_.ForEachInst([&](Inst* inst) {
       if (IsImageOperation(inst->op())) Collect(inst);
     });
-    ChooseNormalizedSamplers();
+    for (const Access& access : accesses_) {
+      // Vulkan takes coordinates in texels only for plain 1D and 2D images.
+      const bool needs_normalized = access.shape().is_arrayed || access.shape().axes == 3;
+      if (access.sampler)
+        samplers_.NoteUse(access.inst, access.sampler, IsFloat(ComponentType(access)), needs_normalized);
+    }
+    samplers_.TellHost();
     // A query takes a variable that the others have made.
     std::ranges::stable_partition(accesses_, [](const Access& access) { return !access.is_query(); });
     for (const Access& access : accesses_) {
@@ -128,29 +136,6 @@ class Images {
       context_.Error(Code::kMalformed, inst, misfit);
     } else {
       accesses_.push_back(access);
-    }
-  }
-
-  // Vulkan takes coordinates in texels only for plain 1D and 2D images. Elsewhere we divide them by the size, and the
-  // sampler has to be a normalized one wherever it is used.
-  void ChooseNormalizedSamplers() {
-    for (const Access& access : accesses_) {
-      if (access.sampler && (access.shape().is_arrayed || access.shape().axes == 3))
-        is_normalized_[access.sampler] = true;
-    }
-    for (const Inst* sampler : module_.variables) {
-      if (!is_normalized_.Get(sampler)) continue;
-      for (EntryPoint& entry : module_.entry_points) {
-        for (KernelArgument& argument : entry.kernel_arguments) {
-          if (argument.kind != KernelArgument::Kind::kLiteralSampler ||
-              sampler->DecorationValue(spv::DecorationDescriptorSet) != argument.set ||
-              sampler->DecorationValue(spv::DecorationBinding) != argument.binding) {
-            continue;
-          }
-          takes_texels_[sampler] = (argument.sampler_flags & kernel_abi::kSamplerNormalized) == 0;
-          argument.sampler_flags |= kernel_abi::kSamplerNormalized;
-        }
-      }
     }
   }
 
@@ -206,7 +191,8 @@ class Images {
     const ImageShape shape = access.shape();
     Inst* single = module_.FloatType(32);
     const bool is_integer = access.has_integer_coordinate();
-    const bool scales = is_normalized_.Get(access.sampler) && (is_integer || takes_texels_.Get(access.sampler));
+    const Samplers::Needs needs = samplers_.NeedsOf(access.sampler);
+    const bool scales = needs.is_normalized && (is_integer || needs.takes_texels);
     Inst* given = WithLanes(access.inst->arg(1), shape.lanes());
     if (!is_integer && !scales) return given;
     Inst* size = scales ? Size(shape, image, module_.U32(0)) : nullptr;
@@ -214,7 +200,10 @@ class Images {
     for (uint32_t i = 0; i < shape.lanes(); ++i) {
       Inst* part = is_integer ? builder_.Emit(spv::OpConvertSToF, single, {Lane(given, i)}) : Lane(given, i);
       // The middle of a texel is safe from rounding. A layer is neither moved nor scaled.
-      if (i < shape.axes && is_integer) part = builder_.Binary(spv::OpFAdd, part, module_.Float(single, 0.5));
+      const bool snaps = i < shape.axes && !is_integer && needs.is_nearest;
+      if (snaps) part = builder_.Glsl(GLSLstd450Floor, single, {part});
+      if (i < shape.axes && (is_integer || snaps))
+        part = builder_.Binary(spv::OpFAdd, part, module_.Float(single, 0.5));
       if (i < shape.axes && scales) {
         part = builder_.Binary(spv::OpFDiv, part, builder_.Emit(spv::OpConvertUToF, single, {Lane(size, i)}));
       }
@@ -253,7 +242,9 @@ class Images {
     if (access.sampler) {
       Inst* coordinate = SamplingCoordinate(access, image);
       Inst* pair = module_.Intern(spv::OpTypeSampledImage, nullptr, {image->type()});
-      operands = {builder_.Emit(spv::OpSampledImage, pair, {image, builder_.Load(access.sampler)}), coordinate};
+      operands = {builder_.Emit(spv::OpSampledImage, pair,
+                                {image, builder_.Load(samplers_.VariableFor(access.sampler, IsFloat(component)))}),
+                  coordinate};
     } else {
       operands = {image, WithLanes(inst->arg(1), shape.lanes())};
     }
@@ -273,8 +264,7 @@ class Images {
   Module& module_;
   Builder builder_;
   std::vector<Access> accesses_;
-  InstMap<bool> is_normalized_;  // By sampler.
-  InstMap<bool> takes_texels_;   // By sampler: a literal one that was not normalized before.
+  Samplers samplers_{context_};
   std::map<std::pair<uint32_t, uint32_t>, Inst*> views_;
   InstMap<Inst*> first_view_;
 };

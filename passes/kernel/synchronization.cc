@@ -10,6 +10,9 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/builder.h"
+#include "core/ir/descriptor.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
 
@@ -27,6 +30,8 @@ constexpr uint32_t kVulkanStorage = kBuffers | kShared | kImages | spv::MemorySe
 constexpr uint32_t kAvailable = spv::MemorySemanticsMakeAvailableMask;
 constexpr uint32_t kVisible = spv::MemorySemanticsMakeVisibleMask;
 constexpr uint32_t kVolatile = spv::MemorySemanticsVolatileMask;
+// The number of memory_order_seq_cst.
+constexpr uint32_t kClangSequential = 5;
 // Allowed, and without meaning.
 constexpr uint32_t kIgnored =
     uint32_t{spv::MemorySemanticsSubgroupMemoryMask} | spv::MemorySemanticsAtomicCounterMemoryMask;
@@ -37,6 +42,7 @@ struct Semantics {
     const auto bits = static_cast<uint32_t>(ConstantBits(operand).value_or(kSequential | kBuffers | kShared | kImages));
     acquires = (bits & (kAcquire | kAcquireRelease | kSequential)) != 0;
     releases = (bits & (kRelease | kAcquireRelease | kSequential)) != 0;
+    is_sequential = (bits & kSequential) != 0;
     storage = (bits & kVulkanStorage) | ((bits & spv::MemorySemanticsCrossWorkgroupMemoryMask) != 0 ? kBuffers : 0);
     flags = bits & (kAvailable | kVisible | kVolatile | kIgnored);
   }
@@ -52,6 +58,7 @@ struct Semantics {
 
   bool acquires;
   bool releases;
+  bool is_sequential;
   uint32_t storage;
   uint32_t flags;
 };
@@ -136,7 +143,8 @@ class Synchronization {
     if (scope == spv::ScopeCrossDevice || scope > spv::ScopeShaderCallKHR) return spv::ScopeDevice;
     if (scope == spv::ScopeSubgroup && LacksSubgroups()) scope = spv::ScopeWorkgroup;
     if (IsBeyondStage(inst, scope)) scope = CanKeepVulkanModel() ? spv::ScopeQueueFamily : spv::ScopeDevice;
-    return scope == spv::ScopeQueueFamily && !is_vulkan_model ? uint32_t{spv::ScopeDevice} : scope;
+    return scope == spv::ScopeQueueFamily && !(is_vulkan_model && CanKeepVulkanModel()) ? uint32_t{spv::ScopeDevice}
+                                                                                        : scope;
   }
 
   void LegalizeAccess(Inst* access) {
@@ -144,6 +152,7 @@ class Synchronization {
     // The mask comes last, and is followed by the operands of its bits, lowest first.
     const auto mask = static_cast<uint32_t>(specs.size() - 1);
     if (mask >= access->size()) return;
+    if (access->op() == spv::OpLoad || access->op() == spv::OpStore) MakeVolatileCoherent(access);
     uint32_t position = mask + 1;
     for (uint32_t bits = access->literal(mask); bits != 0; bits &= bits - 1) {
       const grammar::Entry* bit = grammar::FindEnumerant(specs.back().kind, bits & -bits);
@@ -205,6 +214,8 @@ class Synchronization {
       // clang gives a load its memory order as the scope, and its scope, a small number, as the semantics.
       const bool is_swapped = atomic->op() == spv::OpAtomicLoad && ConstantBits(atomic->arg(2)).value_or(0) - 1 < 4;
       if (is_swapped && !semantics.acquires) semantics.acquires = ConstantBits(atomic->arg(1)) != 0U;
+      if (is_swapped)
+        semantics.is_sequential = ConstantBits(atomic->arg(1)).value_or(kClangSequential) >= kClangSequential;
       scope = storage == spv::StorageClassWorkgroup ? spv::ScopeWorkgroup : spv::ScopeDevice;
     }
     if (atomic->op() == spv::OpAtomicCompareExchangeWeak) {
@@ -228,9 +239,35 @@ class Synchronization {
     }
     Set(atomic, 1, scope);
     SetSemantics(atomic, 2, semantics);
+    if (semantics.is_sequential && semantics.orders()) AddFence(atomic, semantics.storage);
     if (!on_failure) return;
     if (on_failure->storage == 0) on_failure->storage = semantics.storage;
     SetSemantics(atomic, 3, *on_failure);
+  }
+
+  // A store that releases may pass a later load that acquires, which sequential consistency forbids. An operation that
+  // does both needs nothing more.
+  void AddFence(Inst* atomic, uint32_t storage) {
+    if (atomic->op() != spv::OpAtomicLoad && atomic->op() != spv::OpAtomicStore) return;
+    Builder b(module_);
+    b.Before(atomic->op() == spv::OpAtomicLoad ? atomic : atomic->next());
+    b.Emit(spv::OpMemoryBarrier, nullptr, {atomic->arg(1), module_.U32(kAcquireRelease | storage)});
+    changed_ = true;
+  }
+
+  // Programs poll volatile memory for what other workgroups write, which a cache would hide.
+  void MakeVolatileCoherent(Inst* access) {
+    MemoryOperands operands = MemoryOperandsOf(access);
+    Inst* root = RootOf(access->arg(0));
+    if (root->op() != spv::OpVariable || DescriptorKindOf(root) != DescriptorKind::kStorageBuffer) return;
+    if ((operands.flags & spv::MemoryAccessVolatileMask) == 0) return;
+    changed_ = true;
+    if (module_.memory_model != spv::MemoryModelVulkan || !CanKeepVulkanModel()) {
+      return module_.Decorate(root, spv::DecorationCoherent);
+    }
+    Inst*& scope = access->op() == spv::OpLoad ? operands.visible_scope : operands.available_scope;
+    if (!scope) scope = module_.U32(spv::ScopeQueueFamily);
+    SetMemoryOperands(module_, access, operands);
   }
 
   // In the GLSL memory model, a barrier passes on only what was written to Coherent variables.
@@ -271,16 +308,6 @@ class Synchronization {
 
 }  // namespace
 
-bool LegalizeSynchronization(PassContext& context) {
-  const Module& module = context.module();
-  bool has_any = module.memory_model == spv::MemoryModelVulkan || module.Declares(spv::CapabilityVulkanMemoryModel) ||
-                 module.MentionsAny({spv::OpControlBarrier, spv::OpMemoryBarrier, spv::OpAtomicFAddEXT,
-                                     spv::OpAtomicFMinEXT, spv::OpAtomicFMaxEXT});
-  // The loads and stores that a copy became have its scopes.
-  has_any |= !module.from_kernel && module.MentionsAny({spv::OpCopyMemory, spv::OpCopyMemorySized});
-  for (uint32_t op = spv::OpAtomicLoad; op <= spv::OpAtomicXor; ++op)
-    has_any |= module.Mentions(static_cast<spv::Op>(op));
-  return has_any && Synchronization(context).Run();
-}
+bool LegalizeSynchronization(PassContext& context) { return Synchronization(context).Run(); }
 
 }  // namespace spvlegal

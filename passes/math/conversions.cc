@@ -79,7 +79,8 @@ bool NeedsCode(const Inst* inst, bool saturates, bool rounds) {
     case spv::OpConvertSToF:
     case spv::OpConvertUToF:
       return rounds && static_cast<int>(BitWidth(inst->arg(0)->type())) > FormatOf(BitWidth(inst->type())).precision;
-    case spv::OpFConvert: return rounds && BitWidth(inst->type()) < BitWidth(inst->arg(0)->type());
+    // Drivers make a half of a double by way of a float, and so round twice.
+    case spv::OpFConvert: return BitWidth(inst->type()) * (rounds ? 1 : 2) < BitWidth(inst->arg(0)->type());
     default: return false;
   }
 }

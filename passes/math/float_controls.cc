@@ -1,10 +1,11 @@
 #include "passes/math/float_controls.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "core/analysis/call_graph.h"
 #include "passes/math/float_bits.h"
+#include "passes/math/float_modes.h"
+#include "passes/math/value.h"
 
 namespace spvlegal {
 namespace {
@@ -12,19 +13,9 @@ namespace {
 // A set of float widths: 16, 32 and 64 are distinct bits.
 using Widths = uint32_t;
 
-bool IsArithmetic(spv::Op op) {
-  return op == spv::OpFAdd || op == spv::OpFSub || op == spv::OpFMul || op == spv::OpFDiv ||
-         op == spv::OpVectorTimesScalar;
-}
-
 // Lavapipe would turn (double)(long)x into its Trunc, which is wrong for large doubles.
 bool IsIntegerToDouble(const Inst* inst) {
   return (inst->op() == spv::OpConvertSToF || inst->op() == spv::OpConvertUToF) && BitWidth(inst->type()) == 64;
-}
-
-bool AllowsContraction(const Inst* inst) {
-  const uint32_t mask = inst->DecorationValue(spv::DecorationFPFastMathMode).value_or(0);
-  return (mask & (spv::FPFastMathModeFastMask | spv::FPFastMathModeAllowContractMask)) != 0;
 }
 
 bool TestsForSpecialValues(const Inst* inst) {
@@ -68,51 +59,97 @@ InstMap<Widths> FindSpecialConstants(const Module& module) {
   return widths;
 }
 
-void PreserveSpecialValues(Module& module, const CallGraph& calls) {
-  InstMap<Widths> widths = FindSpecialConstants(module);
-  for (const Function* function : calls.callees_first()) {
-    Widths found = 0;
+bool IsFloatComparison(spv::Op op) { return op >= spv::OpFOrdEqual && op <= spv::OpFUnordGreaterThanEqual; }
+
+void AddMode(EntryPoint& entry, spv::ExecutionMode kind, Widths widths) {
+  for (const ExecutionMode& mode : entry.modes) {
+    const bool settles = mode.mode == kind ||
+                         (kind == spv::ExecutionModeRoundingModeRTE && mode.mode == spv::ExecutionModeRoundingModeRTZ);
+    if (settles) widths &= ~mode.operands[0].literal();
+  }
+  for (const uint32_t width : {16U, 32U, 64U}) {
+    if ((widths & width) != 0) entry.modes.push_back({kind, {Lit(width)}});
+  }
+}
+
+void AddExecutionModes(PassContext& context, const FloatModes& modes) {
+  InstMap<Widths> special = FindSpecialConstants(context.module());
+  InstMap<Widths> rounded;
+  for (const Function* function : context.call_graph().callees_first()) {
+    Widths found_special = 0;
+    Widths found_rounded = 0;
     function->ForEachInst([&](const Inst* inst) {
-      if (TestsForSpecialValues(inst)) found |= BitWidth(inst->arg(0)->type());
+      const bool computes = TakesNoContraction(inst->op(), inst->type());
+      const bool is_strict = (computes || IsFloatComparison(inst->op())) && !modes.IgnoresSpecialValues(inst);
+      if (is_strict || TestsForSpecialValues(inst)) found_special |= FloatWidthOf(inst);
+      if (is_strict && inst->op() == spv::OpFConvert) found_special |= BitWidth(inst->arg(0)->type());
+      if (computes && IsFloat(ScalarOf(inst->type())) && !modes.MayReorder(inst))
+        found_rounded |= BitWidth(inst->type());
+      if (inst->op() == spv::OpFunctionCall) found_rounded |= rounded.Get(inst->arg(0));
       // A callee is an operand too.
-      for (const Operand& operand : inst->operands()) found |= operand.is_id() ? widths.Get(operand.id()) : 0;
+      for (const Operand& operand : inst->operands()) found_special |= operand.is_id() ? special.Get(operand.id()) : 0;
     });
-    widths[function] = found;
+    special[function] = found_special;
+    rounded[function] = found_rounded;
   }
-  for (EntryPoint& entry : module.entry_points) {
-    constexpr spv::ExecutionMode kMode = spv::ExecutionModeSignedZeroInfNanPreserve;
-    Widths missing = widths.Get(entry.function);
-    for (const ExecutionMode& mode : entry.modes) missing &= mode.mode == kMode ? ~mode.operands[0].literal() : ~0U;
-    for (const uint32_t width : {16U, 32U, 64U}) {
-      if ((missing & width) != 0) entry.modes.push_back({kMode, {Lit(width)}});
+  const PassOptions& options = context.options();
+  for (EntryPoint& entry : context.module().entry_points) {
+    if (!options.Forbids(spv::CapabilitySignedZeroInfNanPreserve)) {
+      AddMode(entry, spv::ExecutionModeSignedZeroInfNanPreserve, special.Get(entry.function));
     }
+    if (!options.Forbids(spv::CapabilityRoundingModeRTE))
+      AddMode(entry, spv::ExecutionModeRoundingModeRTE, rounded.Get(entry.function));
   }
 }
 
-InstMap<bool> FunctionsWithoutContraction(const Module& module, const CallGraph& calls) {
-  InstMap<bool> strict;
-  for (const EntryPoint& entry : module.entry_points) {
-    if (entry.FindMode(spv::ExecutionModeContractionOff)) strict[entry.function] = true;
+// Vulkan has no leave to fuse that is not also leave to reorder, so we fuse. Null if there is nothing to fuse.
+Inst* Fused(math::Emitter& emitter, const FloatModes& modes, Inst* inst) {
+  const auto value = [&](Inst* operand) { return math::Val(emitter, operand); };
+  if (inst->op() == spv::OpDot) {
+    emitter.Before(inst).set_no_contraction(true);
+    const math::Val a = value(inst->arg(0));
+    const math::Val b = value(inst->arg(1));
+    const math::Val first = a[0];
+    math::Val sum = first * b[0];
+    for (uint32_t lane = 1; lane < a.lanes(); ++lane) {
+      const math::Val factor = a[lane];
+      sum = Mad(factor, b[lane], sum);
+    }
+    return sum.inst();
   }
-  for (const Function* function : std::views::reverse(calls.callees_first())) {
-    if (!strict.Get(function)) continue;
-    for (const Inst* call : calls.CallsIn(function)) strict[Callee(call)] = true;
+  const bool subtracts = inst->op() == spv::OpFSub;
+  if ((inst->op() != spv::OpFAdd && !subtracts) || !modes.MayContract(inst) || Lanes(inst->type()) > 4) return nullptr;
+  for (const uint32_t side : {0U, 1U}) {
+    const Inst* product = inst->arg(side);
+    if (product->op() != spv::OpFMul || product->Has(spv::DecorationNoContraction) || !modes.MayContract(product))
+      continue;
+    if (inst->Has(spv::DecorationNoContraction)) return nullptr;
+    emitter.Before(inst).set_no_contraction(true);
+    const math::Val factor = subtracts && side == 1 ? -value(product->arg(0)) : value(product->arg(0));
+    const math::Val summand = subtracts && side == 0 ? -value(inst->arg(1)) : value(inst->arg(1 - side));
+    return Mad(factor, value(product->arg(1)), summand).inst();
   }
-  return strict;
+  return nullptr;
 }
 
-void DecorateArithmetic(Module& module, const InstMap<bool>& strict) {
+void MakeStrict(Module& module, const FloatModes& modes) {
+  math::Helpers helpers;
+  math::Emitter emitter(module, helpers);
+  module.ForEachInst([&](Inst* inst) {
+    const bool may_fuse = inst->op() == spv::OpDot || inst->op() == spv::OpFAdd || inst->op() == spv::OpFSub;
+    if (Inst* fused = may_fuse && !modes.MayReorder(inst) ? Fused(emitter, modes, inst) : nullptr)
+      emitter.Replace(inst, fused);
+  });
   const Decoration no_contraction = module.NewDecoration(spv::DecorationNoContraction);
   const Attributes* shared = module.NewAttributes({{}, {}, 0, {&no_contraction, 1}});
-  for (const Function* function : module.functions) {
-    const bool is_strict = strict.Get(function);
-    function->ForEachInst([&](Inst* inst) {
-      const bool decorates = (is_strict && IsArithmetic(inst->op())) || IsIntegerToDouble(inst);
-      if (!inst->attributes()) return inst->set_attributes(decorates ? shared : nullptr);
-      if (decorates && !AllowsContraction(inst)) module.Decorate(inst, spv::DecorationNoContraction);
-      if (inst->Has(spv::DecorationFPFastMathMode)) module.Undecorate(inst, spv::DecorationFPFastMathMode);
-    });
-  }
+  module.ForEachInst([&](Inst* inst) {
+    // What the remainders become inherits the mark.
+    const bool computes = TakesNoContraction(inst->op(), inst->type()) || inst->op() == spv::OpFMod;
+    const bool is_strict = computes && (!modes.MayReorder(inst) || IsIntegerToDouble(inst));
+    if (!inst->attributes()) return inst->set_attributes(is_strict ? shared : nullptr);
+    if (is_strict) module.Decorate(inst, spv::DecorationNoContraction);
+    if (inst->Has(spv::DecorationFPFastMathMode)) module.Undecorate(inst, spv::DecorationFPFastMathMode);
+  });
 }
 
 }  // namespace
@@ -121,11 +158,10 @@ bool LowerFloatControls(PassContext& context) {
   Module& module = context.module();
   if (!module.from_kernel) return false;
   if (module.Mentions(spv::OpTypeFloat)) {
-    const PassOptions& options = context.options();
-    if (options.target.vulkan_minor >= 2 && !options.Forbids(spv::CapabilitySignedZeroInfNanPreserve)) {
-      PreserveSpecialValues(module, context.call_graph());
-    }
-    DecorateArithmetic(module, FunctionsWithoutContraction(module, context.call_graph()));
+    const FloatModes modes(context);
+    // clvk takes no module that asks for these.
+    if (!context.options().clspv_reflection) AddExecutionModes(context, modes);
+    MakeStrict(module, modes);
   }
   for (EntryPoint& entry : module.entry_points) {
     std::erase_if(entry.modes, [](const ExecutionMode& mode) {

@@ -6,9 +6,10 @@
 namespace spvlegal {
 
 // Needs: no OpenCL.std instruction, no recursion; the tests for NaN and infinity are still single instructions.
-// Establishes: a kernel module has no ContractionOff or FPFastMathDefault mode and no FPFastMathMode decoration. The
-// arithmetic that such an entry point reaches is NoContraction instead. An entry point has SignedZeroInfNanPreserve for
-// each width in which it tests for or names a NaN, an infinity or a negative zero, if the target and the options allow.
+// Establishes: a kernel module has no ContractionOff or FPFastMathDefault mode and no FPFastMathMode decoration. Each
+// float instruction is NoContraction instead, unless its flags allow reordering. If the options allow, an entry point
+// has SignedZeroInfNanPreserve for each width whose special values matter to it, and RoundingModeRTE for each that it
+// rounds strictly.
 bool LowerFloatControls(PassContext& context);
 
 }  // namespace spvlegal

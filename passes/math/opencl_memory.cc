@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "passes/math/exact_functions.h"
+#include "passes/math/float_bits.h"
 #include "passes/math/rounding.h"
 #include "passes/math/signature.h"
 #include "passes/math/special_functions.h"
@@ -54,6 +55,13 @@ class Elements {
   Val first_;
 };
 
+// UnpackHalf2x16 may flush a subnormal half, which is a normal float. The half is in the low bits of `bits`.
+Val WithSubnormals(Val unpacked, Val bits) {
+  const Val magnitude = WordsOf(ToFloat(bits & 0x3FF, 32) * 0x1p-24).high;
+  const Val subnormal = FromWords(32, {magnitude | ((bits & 0x8000) << 16), 0});
+  return Select((bits & 0x7C00) == 0, subnormal, unpacked);
+}
+
 // Halves in memory. Where the vector is aligned, they go two to a word, and a store needs no atomics.
 class Halves {
  public:
@@ -69,8 +77,8 @@ class Halves {
       const Val word = ResizeInt(Load(PointerAt(lane)), 32);
       Inst* pair_type = word.module().VectorType(word.FloatType(32), 2);
       const Val pair = word.With(word.emitter().Glsl(GLSLstd450UnpackHalf2x16, pair_type, {word.inst()}));
-      floats.push_back(pair[0]);
-      if (lane < paired_) floats.push_back(pair[1]);
+      floats.push_back(WithSubnormals(pair[0], word));
+      if (lane < paired_) floats.push_back(WithSubnormals(pair[1], word >> 16));
     }
     return FromLanes(lanes_, [&](uint32_t lane) { return ResizeFloat(floats[lane], width); });
   }

@@ -45,6 +45,25 @@ Val Tangent(Val sine_and_cosine) {
 // Programs often write a square this way.
 Val PowOrSquare(Val x, Val y) { return y.inst() == y.Like(2).inst() ? x * x : CallHelper("pow", Routine(Pow), {x, y}); }
 
+// The product of two halves is exact in a float. The sum is rounded to odd, so that the last rounding is the only one
+// that counts.
+Val HalfFma(Val a, Val b, Val c) {
+  const Val factor = ResizeFloat(a, 32);
+  const Val product = factor * ResizeFloat(b, 32);
+  const Wide sum = ExactSum(product, ResizeFloat(c, 32));
+  const Val bits = WordsOf(sum.high).high;
+  const Val toward_zero = bits - ((bits ^ WordsOf(sum.low).high) >> 31);
+  const Val is_finite = IsFinite(sum.high);
+  const Val odd = Select(is_finite && !IsZero(sum.low), toward_zero | 1, bits);
+  return ResizeFloat(FromWords(32, {odd, 0}), 16);
+}
+
+Val Fma(Val a, Val b, Val c) {
+  if (a.width() != 16) return Glsl(GLSLstd450Fma, a, {b, c});
+  return FromLanes(a.lanes(),
+                   [&](uint32_t lane) { return CallHelper("fma", Routine(HalfFma), {a[lane], b[lane], c[lane]}); });
+}
+
 Val SmoothStep(Val low, Val high, Val x) {
   const Val offset = x - low;
   const Val t = Glsl(GLSLstd450FClamp, offset / (high - low), {0, 1});
@@ -71,10 +90,10 @@ Val Average(Val a, Val b) {
 
 // For halves and floats these come first: what a GLSL programmer would write, with the device's precision.
 constexpr OpenClFunction kOnHardware[] = {
-    {cl::Exp, "ff", kNoHalves, Glsl1<GLSLstd450Exp>},
-    {cl::Exp2, "ff", kNoHalves, Glsl1<GLSLstd450Exp2>},
-    {cl::Log, "ff", kNoHalves, Glsl1<GLSLstd450Log>},
-    {cl::Log2, "ff", kNoHalves, Glsl1<GLSLstd450Log2>},
+    {cl::Native_exp, "ff", kNoHalves, Glsl1<GLSLstd450Exp>},
+    {cl::Native_exp2, "ff", kNoHalves, Glsl1<GLSLstd450Exp2>},
+    {cl::Native_log, "ff", kNoHalves, Glsl1<GLSLstd450Log>},
+    {cl::Native_log2, "ff", kNoHalves, Glsl1<GLSLstd450Log2>},
     {cl::Native_cos, "ff", kNoHalves, Glsl1<GLSLstd450Cos>},
     {cl::Native_sin, "ff", kNoHalves, Glsl1<GLSLstd450Sin>},
     {cl::Native_tan, "ff", kNoHalves, Glsl1<GLSLstd450Tan>},
@@ -85,39 +104,29 @@ constexpr OpenClFunction kOnHardware[] = {
      +[](Val x) { return Glsl(GLSLstd450Log2, x) * (std::numbers::ln2 / std::numbers::ln10); }},
 };
 
+// With leave to approximate, each first instruction is computed as the second.
+constexpr std::pair<uint32_t, uint32_t> kApproximations[] = {
+    {cl::Exp, cl::Native_exp},   {cl::Exp2, cl::Native_exp2}, {cl::Log, cl::Native_log},
+    {cl::Log2, cl::Native_log2}, {cl::Fma, cl::Mad},
+};
+
 // Each first instruction is computed as the second.
 constexpr std::pair<uint32_t, uint32_t> kAliases[] = {
-    {cl::Half_cos, cl::Cos},
-    {cl::Half_divide, cl::Native_divide},
-    {cl::Half_exp, cl::Exp},
-    {cl::Half_exp2, cl::Exp2},
-    {cl::Half_exp10, cl::Exp10},
-    {cl::Half_log, cl::Log},
-    {cl::Half_log2, cl::Log2},
-    {cl::Half_log10, cl::Log10},
-    {cl::Half_powr, cl::Powr},
-    {cl::Half_recip, cl::Native_recip},
-    {cl::Half_rsqrt, cl::Rsqrt},
-    {cl::Half_sin, cl::Sin},
-    {cl::Half_sqrt, cl::Sqrt},
-    {cl::Half_tan, cl::Tan},
-    {cl::Native_cos, cl::Cos},
-    {cl::Native_exp, cl::Exp},
-    {cl::Native_exp2, cl::Exp2},
-    {cl::Native_exp10, cl::Exp10},
-    {cl::Native_log, cl::Log},
-    {cl::Native_log2, cl::Log2},
-    {cl::Native_log10, cl::Log10},
-    {cl::Native_powr, cl::Powr},
-    {cl::Native_rsqrt, cl::Rsqrt},
-    {cl::Native_sin, cl::Sin},
-    {cl::Native_sqrt, cl::Sqrt},
-    {cl::Native_tan, cl::Tan},
-    {cl::Mad, cl::Fma},
-    {cl::FMax_common, cl::Fmax},
-    {cl::FMin_common, cl::Fmin},
-    {cl::SMad24, cl::UMad24},
-    {cl::SMul24, cl::UMul24},
+    {cl::Half_cos, cl::Cos},          {cl::Half_divide, cl::Native_divide},
+    {cl::Half_exp, cl::Exp},          {cl::Half_exp2, cl::Exp2},
+    {cl::Half_exp10, cl::Exp10},      {cl::Half_log, cl::Log},
+    {cl::Half_log2, cl::Log2},        {cl::Half_log10, cl::Log10},
+    {cl::Half_powr, cl::Powr},        {cl::Half_recip, cl::Native_recip},
+    {cl::Half_rsqrt, cl::Rsqrt},      {cl::Half_sin, cl::Sin},
+    {cl::Half_sqrt, cl::Sqrt},        {cl::Half_tan, cl::Tan},
+    {cl::Native_cos, cl::Cos},        {cl::Native_exp, cl::Exp},
+    {cl::Native_exp2, cl::Exp2},      {cl::Native_exp10, cl::Exp10},
+    {cl::Native_log, cl::Log},        {cl::Native_log2, cl::Log2},
+    {cl::Native_log10, cl::Log10},    {cl::Native_powr, cl::Powr},
+    {cl::Native_rsqrt, cl::Rsqrt},    {cl::Native_sin, cl::Sin},
+    {cl::Native_sqrt, cl::Sqrt},      {cl::Native_tan, cl::Tan},
+    {cl::FMax_common, cl::Fmax},      {cl::FMin_common, cl::Fmin},
+    {cl::SMad24, cl::UMad24},         {cl::SMul24, cl::UMul24},
     {cl::S_Upsample, cl::U_Upsample},
 };
 
@@ -149,7 +158,8 @@ constexpr OpenClFunction kFunctions[] = {
     {cl::Fabs, "ff", kInline, Abs},
     {cl::Fdim, "fff", kPerLane | kAsHelper, Fdim},
     {cl::Floor, "ff", kInline, Floor},
-    {cl::Fma, "ffff", kInline, Glsl3<GLSLstd450Fma>},
+    {cl::Fma, "ffff", kInline, Fma},
+    {cl::Mad, "ffff", kInline, Glsl3<GLSLstd450Fma>},
     {cl::Fmax, "fff", kInline, Glsl2<GLSLstd450NMax>},
     {cl::Fmin, "fff", kInline, Glsl2<GLSLstd450NMin>},
     {cl::Fmod, "fff", kOwnRoutine, Fmod},
@@ -252,10 +262,13 @@ const OpenClFunction* Find(std::span<const OpenClFunction> table, uint32_t numbe
 
 }  // namespace
 
-const OpenClFunction* FindOpenClFunction(uint32_t number, bool on_doubles) {
+const OpenClFunction* FindOpenClFunction(uint32_t number, bool on_doubles, bool may_approximate) {
+  for (const auto& [exact, approximate] : kApproximations) {
+    if (exact == number && may_approximate) return FindOpenClFunction(approximate, on_doubles, false);
+  }
   if (const OpenClFunction* function = on_doubles ? nullptr : Find(kOnHardware, number)) return function;
   for (const auto& [alias, original] : kAliases) {
-    if (alias == number) return FindOpenClFunction(original, on_doubles);
+    if (alias == number) return FindOpenClFunction(original, on_doubles, may_approximate);
   }
   return Find(kFunctions, number);
 }

@@ -26,7 +26,7 @@ struct OpenClFunction {
 };
 
 // Null for the instructions that take pointers, and for unknown ones.
-const OpenClFunction* FindOpenClFunction(uint32_t number, bool on_doubles);
+const OpenClFunction* FindOpenClFunction(uint32_t number, bool on_doubles, bool may_approximate);
 
 }  // namespace spvlegal::math
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/grammar/grammar.h"
+#include "passes/math/float_modes.h"
 #include "passes/math/opencl_table.h"
 #include "passes/math/signature.h"
 #include "spirv/unified1/OpenCL.std.h"
@@ -40,10 +41,10 @@ Val Apply(const OpenClFunction& function, const std::vector<Val>& arguments) {
   });
 }
 
-void Lower(PassContext& context, Emitter& emitter, Inst* inst) {
+void Lower(PassContext& context, const FloatModes& modes, Emitter& emitter, Inst* inst) {
   const uint32_t number = inst->literal(1);
   const bool on_doubles = inst->size() > 2 && inst->operands()[2].is_id() && HoldsFloats(inst->arg(2), 64);
-  const OpenClFunction* function = FindOpenClFunction(number, on_doubles);
+  const OpenClFunction* function = FindOpenClFunction(number, on_doubles, modes.MayApproximate(inst));
   if (!function) {
     return context.Error(Code::kUnsupported, inst,
                          "OpenCL.std instruction " + std::to_string(number) + " (`" +
@@ -56,6 +57,11 @@ void Lower(PassContext& context, Emitter& emitter, Inst* inst) {
   if (number == OpenCLLIB::Cross && lanes != 3 && lanes != 4) return ReportIllTyped(context, inst);
   Val result = Apply(*function, *arguments);
   if (IsInt(ScalarOf(inst->type()))) result = result.With(emitter.ResizeInt(inst->type(), result.inst(), true));
+  // A single instruction that takes the place of this one has its flags.
+  if (const Decoration* flags = inst->FindDecoration(spv::DecorationFPFastMathMode);
+      flags && Is(result.inst(), spv::OpExtInst) && result.inst()->index() > inst->index()) {
+    context.module().Decorate(result.inst(), flags->kind, flags->operands);
+  }
   emitter.Replace(inst, result.inst());
 }
 
@@ -66,7 +72,8 @@ bool LowerOpenClValues(PassContext& context) {
   math::Helpers helpers;
   math::Emitter emitter(context.module(), helpers);
   const std::vector<Inst*> instructions = math::OpenClInstructions(context.module());
-  for (Inst* inst : instructions) math::Lower(context, emitter, inst);
+  const FloatModes modes(context);
+  for (Inst* inst : instructions) math::Lower(context, modes, emitter, inst);
   return !instructions.empty();
 }
 

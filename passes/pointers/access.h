@@ -15,6 +15,7 @@ enum class AccessKind : uint8_t {
   kStore,
   kAtomic,
   kLength,  // OpArrayLength.
+  kBytes,   // Ours: the size of a storage buffer as it is bound.
   kOther,   // Any other instruction that takes a pointer, and needs one of exactly its type.
 };
 

@@ -31,6 +31,17 @@ bool IsPlaceholder(const Inst* conversion) {
   return conversion->zombie().empty() && (*address <= 4096 || static_cast<uint32_t>(*address) == 0xAAAAAAAA);
 }
 
+bool KeepsAddress(const Inst* inst) {
+  if (inst->op() == spv::OpBitwiseAnd) return SignedConstant(inst->arg(1)).value_or(0) < 0;
+  return inst->op() == spv::OpIAdd || inst->op() == spv::OpISub || inst->op() == spv::OpUConvert;
+}
+
+bool MayLeaveItsObject(const Inst* chain) {
+  if (chain->op() != spv::OpPtrAccessChain || BitWidth(chain->arg(1)->type()) <= 32) return false;
+  const std::optional<int64_t> step = SignedConstant(chain->arg(1));
+  return !step || *step != static_cast<int16_t>(*step);
+}
+
 Fact Blurred(Fact fact) {
   if (fact.roots != 0) {
     fact.offset = {0, 1};

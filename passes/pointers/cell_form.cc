@@ -186,7 +186,8 @@ class CellForm {
     const Congruence known = offset.congruence();
     const auto size = static_cast<int64_t>(layout_.Size(type));
     if (!IsStorageBuffer(root_.variable) || known.first % std::gcd(known.period, size) != 0) return nullptr;
-    Inst* index = known.IsMultipleOf(size) ? offset.InUnits(b_, size) : DivideExactly(b_, offset.InBytes(b_), size);
+    Inst* index = known.IsMultipleOf(size) ? offset.InUnits(b_, size)
+                                           : b_.Binary(spv::OpUDiv, offset.InBytes(b_), static_cast<uint64_t>(size));
     return storage_.ViewElement(*access_, type, index);
   }
 

@@ -13,6 +13,12 @@ constexpr int kMaxDepth = 5;
 constexpr uint32_t kMaxShift = 12;
 
 int64_t Wrap(uint64_t value) { return static_cast<int32_t>(value); }
+// With 8-byte pointers a constant may be up to 4 GiB either way. It keeps more bits than that, but few enough to add.
+int64_t AddToConstant(const Module& module, int64_t constant, int64_t count, int64_t stride) {
+  const uint64_t sum = static_cast<uint64_t>(constant) + static_cast<uint64_t>(count) * static_cast<uint64_t>(stride);
+  return SignExtend(sum, module.pointer_bytes == 8 ? 40 : 32);
+}
+
 int64_t Product(int64_t a, int64_t b) { return Wrap(static_cast<uint64_t>(a) * static_cast<uint64_t>(b)); }
 
 // How many low bits are known to be zero. `loop` is a phi that is being looked into.
@@ -94,7 +100,8 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
     } else if (IsArray(shape.type) && specialized_.IsOpen(shape.type->arg(0))) {
       AddOpenElements(index, shape.type->arg(0));
     } else if (IsStruct(shape.type)) {
-      result_.constant = Wrap(static_cast<uint64_t>(result_.constant) + layout_.PartOffset(shape, member));
+      result_.constant =
+          AddToConstant(module_, result_.constant, 1, static_cast<int64_t>(layout_.PartOffset(shape, member)));
     } else {
       const uint64_t bound = module_.from_kernel ? 0 : PartCount(shape.type).value_or(0);
       AddIndex(index, Wrap(layout_.Stride(shape)), bound >> 31 == 0 ? static_cast<uint32_t>(bound) : 0);
@@ -123,7 +130,7 @@ void ChainReader::AddIndex(Inst* index, int64_t stride, uint32_t bound) {
     return;
   }
   if (const std::optional<int64_t> constant = SignedConstant(index)) {
-    result_.constant = Wrap(static_cast<uint64_t>(result_.constant + Product(*constant, stride)));
+    result_.constant = AddToConstant(module_, result_.constant, *constant, stride);
   } else {
     result_.terms.push_back({index, 0, stride, bound});
   }
@@ -132,7 +139,7 @@ void ChainReader::AddIndex(Inst* index, int64_t stride, uint32_t bound) {
 // Compilers fold `base + i * size + field` into one byte offset. This takes it apart again.
 void ChainReader::AddByteIndex(Inst* index, int64_t stride, int depth) {
   if (const std::optional<int64_t> constant = SignedConstant(index)) {
-    result_.constant = Wrap(static_cast<uint64_t>(result_.constant + Product(*constant, stride)));
+    result_.constant = AddToConstant(module_, result_.constant, *constant, stride);
     return;
   }
   const spv::Op op = depth > 0 && index->parent() ? index->op() : spv::OpNop;

@@ -27,7 +27,7 @@ struct SlotTerm {
   uint32_t count;
 };
 
-// What an access chain adds to its base. Offsets are 32 bits wide, so all numbers here fit in as many.
+// What an access chain adds to its base. Offsets are 32 bits wide, so the strides fit in as many.
 struct ChainOffset {
   int64_t constant = 0;
   std::vector<ChainTerm> terms;

@@ -4,11 +4,11 @@
 #include <string>
 #include <utility>
 
+#include "core/analysis/unavoidable.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/marks.h"
 #include "passes/pointers/resources.h"
-#include "core/analysis/unavoidable.h"
 
 namespace spvlegal {
 namespace {
@@ -96,8 +96,10 @@ bool Dispatcher::FindCandidates(const Inst* inst, const Inst* operand, Use& use,
   const std::span<const RootId> members = points_to_.roots.Members(fact.roots);
   // C lets one pointer serve a constant and a variable, and memory merges what different calls have stored.
   const bool may_skip_read_only =
-      (module_.from_kernel || fact.may_be_integer) && Writes(inst) &&
-      std::ranges::any_of(members, [&](RootId id) { return !IsReadOnly(points_to_.roots[id].variable); });
+      (module_.from_kernel || fact.may_be_integer) && Writes(inst) && std::ranges::any_of(members, [&](RootId id) {
+        const Inst* variable = points_to_.roots[id].variable;
+        return !IsReadOnly(variable) && !variable->Has(spv::DecorationConstant);
+      });
   if (wants_handle && members.empty()) unset_uses_.push_back({user->block(), user->location()});
   bool is_mistyped = false;
   for (const RootId id : members) {
@@ -126,6 +128,7 @@ bool Dispatcher::CanWrite(const Root& root, const Inst* store, bool may_skip_rea
   if (store->Has(spv::DecorationConstant)) return true;
   const std::string name = "`" + DisplayName(root.variable) + "`";
   if (StorageOf(root.variable) == spv::StorageClassCrossWorkgroup) {
+    if (may_skip_read_only && root.variable->Has(spv::DecorationConstant)) return false;
     context_.Error(Code::kUnsupported, store,
                    "store to the program-scope variable " + name + ", which Vulkan has no memory for");
     return false;

@@ -36,6 +36,8 @@ struct Fact {
   bool may_be_integer = false;
   // Invocations may differ in which descriptor it stands for.
   bool non_uniform = false;
+  // Of data: it was computed from addresses, but may be no address, as a difference is.
+  bool is_derived = false;
   // The code that made it from something that is no address of ours, and whether that rules out any access through
   // it. If not, it is only an integer that shares a place with real pointers, as in a union.
   bool is_surely_foreign = false;

@@ -22,6 +22,16 @@ FollowedCode::FollowedCode(const Module& module, const DirectPointers& direct, I
   if (follows_data_) Number(module, numbers);
 }
 
+void FollowedCode::FindRootless(const CallGraph& calls) {
+  const auto is_plain_call = [&](const Inst* inst) {
+    return inst->op() == spv::OpFunctionCall && BodyOf(Callee(inst)).is_rootless;
+  };
+  for (const Function* function : calls.callees_first()) {
+    Body& body = BodyOf(function);
+    body.is_rootless = body.number_count == body.code.size() + 1 && std::ranges::all_of(body.code, is_plain_call);
+  }
+}
+
 bool FollowedCode::IsIndirect(const Inst* value) const {
   return IsReference(value->type()) && !direct_.IsDirect(value);
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/analysis/call_graph.h"
 #include "core/analysis/direct_pointers.h"
 
 namespace spvlegal {
@@ -16,6 +17,8 @@ struct Body {
   uint32_t instance_count = 0;
   uint32_t return_count = 0;
   bool has_phis = false;
+  // Neither it nor its callees see an indirect pointer. Only known after FindRootless().
+  bool is_rootless = false;
 };
 
 // Finds and numbers the code that makes or uses an indirect pointer. If some address is turned into data, that takes in
@@ -25,6 +28,7 @@ class FollowedCode {
   FollowedCode(const Module& module, const DirectPointers& direct, InstMap<uint32_t>& numbers);
 
   Body& BodyOf(const Function* function) { return bodies_[positions_.Get(function)]; }
+  void FindRootless(const CallGraph& calls);
   bool follows_data() const { return follows_data_; }
   // Of all code, followed or not.
   uint64_t size() const { return size_; }

@@ -5,16 +5,19 @@
 #include <unordered_set>
 
 #include "core/analysis/call_graph.h"
+#include "core/analysis/unavoidable.h"
 #include "core/ir/descriptor.h"
 #include "passes/pointers/byte_image.h"
 #include "passes/pointers/cell_form.h"
 #include "passes/pointers/cell_type.h"
 #include "passes/pointers/declared_form.h"
 #include "passes/pointers/expand_atomics.h"
-#include "core/analysis/unavoidable.h"
 
 namespace spvlegal {
 namespace {
+
+// Only in a buffer are offsets unsigned.
+constexpr uint64_t kMaxObjectBytes = uint64_t{1} << 31;
 
 bool IsPrivate(spv::StorageClass storage) {
   return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;
@@ -50,8 +53,24 @@ class FormChooser {
         specialized_(points_to.specialized),
         b_(module_) {}
 
+  std::span<const PartialWords> partial_words() const { return partial_words_; }
+
   void Emit(const Root& root, std::vector<Access>& accesses) {
     if (root.is_handle) return EmitHandles(root, accesses);
+    const auto is_query = [](const Access& access) { return access.kind == AccessKind::kBytes; };
+    std::vector<Access> queries;
+    std::ranges::copy_if(accesses, std::back_inserter(queries), is_query);
+    std::erase_if(accesses, is_query);
+    words_ = {};
+    EmitData(root, accesses);
+    words_.variable = root.variable;
+    EmitBoundSize(b_, queries, words_);
+    if (!words_.loads.empty() || !words_.stores.empty() || !words_.queries.empty())
+      partial_words_.push_back(std::move(words_));
+  }
+
+ private:
+  void EmitData(const Root& root, std::vector<Access>& accesses) {
     const spv::StorageClass storage = FinalStorage(root, accesses);
     if (IsPrivate(storage)) ExpandPrivateAtomics(b_, layout_, accesses);
     DropOutOfRange(root, accesses);
@@ -59,6 +78,10 @@ class FormChooser {
     // Later passes see a dead table too, and could not retype its contents.
     if (accesses.empty() && storage == spv::StorageClassPrivate) root.variable->Truncate(1);
     if (accesses.empty() || context_.failed()) return;
+    if (!IsStorageBuffer(root.variable) && layout_.Extent(root.type) > kMaxObjectBytes) {
+      return context_.Error(Code::kLimit, accesses[0].inst,
+                            "`" + DisplayName(root.variable) + "` is past the limit of 2 GiB for a variable");
+    }
 
     const bool is_ours = IsPrivate(storage) || (storage == spv::StorageClassWorkgroup && !IsBlock(root.type));
     const bool has_open_offsets = specialized_.HasOpenOffsets(root.type);
@@ -84,7 +107,6 @@ class FormChooser {
     }
   }
 
- private:
   void RefuseReinterpretation(const Root& root, const Inst* where) {
     context_.Error(Code::kUnsupported, where,
                    "`" + DisplayName(root.variable) + "` has to keep its type, but is used at another");
@@ -139,7 +161,8 @@ class FormChooser {
   bool IsOutOfRange(const Root& root, const Access& access) {
     if (!access.offset.is_constant()) return false;
     const int64_t start = access.offset.constant();
-    if (start < 0 || has_open_length_(root.type) || IsStorageBuffer(root.variable)) return start < 0;
+    if (start < 0 || has_open_length_(root.type) || IsStorageBuffer(root.variable))
+      return start < 0 || start > UINT32_MAX;
     return start >= static_cast<int64_t>(layout_.PaddedExtent(root.type)) || SticksOut(root, access);
   }
 
@@ -157,7 +180,8 @@ class FormChooser {
   }
 
   void RefuseIfReached(const Root& root, const Access& access) {
-    const std::string what = "this access is at byte " + std::to_string(access.offset.constant()) + " of `" + DisplayName(root.variable) + "`";
+    const std::string what = "this access is at byte " + std::to_string(access.offset.constant()) + " of `" +
+                             DisplayName(root.variable) + "`";
     if (access.offset.constant() > 0 && MayEndInTag(module_, layout_, root.type)) {
       return context_.Error(Code::kUnknownSize, access.inst, what + ", and the module does not say how large that is");
     }
@@ -204,6 +228,7 @@ class FormChooser {
     const CellPlan plan = PlanCells(context_, rules_, root, accesses);
     Storage retyped = RetypeRoot(context_, b_, root, storage, plan);
     EmitCellAccesses(context_, b_, root, plan, retyped, accesses);
+    words_ = std::move(retyped.partial_words());
   }
 
   // Other shaders read and write ray data in mid-function, so each access that its type has no part for goes to a
@@ -285,6 +310,8 @@ class FormChooser {
   SpecializedLayout& specialized_;
   Builder b_;
   TypeContains has_open_length_{IsOpenArray};
+  PartialWords words_;  // Of the current root.
+  std::vector<PartialWords> partial_words_;
   std::optional<CallGraph> calls_;
   std::optional<InstMap<bool>> always_runs_;
 };
@@ -298,6 +325,7 @@ void EmitAccesses(PassContext& context, TypeRules& rules, PointsTo& points_to, A
     moves_locals |= std::ranges::any_of(accesses[id], &Access::is_remote);
     if (!accesses[id].empty()) chooser.Emit(points_to.roots[id], accesses[id]);
   }
+  if (!context.failed()) SettlePartialWords(context, chooser.partial_words());
   // A driver keeps a Private variable in registers only if it may inline, and NVIDIA's miscompiles Private arrays
   // that functions share if it may not.
   for (Function* function : context.module().functions) {

@@ -31,7 +31,8 @@ class Spreader {
   explicit Spreader(PassContext& context)
       : module_(context.module()), uses_(context.uses()), calls_(context.call_graph()) {}
 
-  void Run() {
+  // Returns whether an access gained the mark.
+  bool Run() {
     const auto start = [&](Inst* inst) {
       if (inst->Has(spv::DecorationNonUniform) && IsInt(ScalarOf(inst->type()))) Reach(inst);
     };
@@ -43,6 +44,7 @@ class Spreader {
       for (Inst* user : uses_[value]) Follow(value, user);
       if (value->op() == spv::OpFunctionParameter && IsPointer(value->type())) ReachArguments(value);
     }
+    return mends_access_;
   }
 
  private:
@@ -84,9 +86,11 @@ class Spreader {
       Inst* inst = stack.back();
       stack.pop_back();
       if (std::exchange(is_marked_[inst], true)) continue;
+      const bool had_mark = inst->Has(spv::DecorationNonUniform);
       module_.Decorate(inst, spv::DecorationNonUniform);
       for (Inst* user : uses_[inst]) {
         if (IsReference(user->type())) stack.push_back(user);
+        mends_access_ |= !had_mark && !IsReference(user->type()) && user->op() != spv::OpFunctionCall;
       }
     }
   }
@@ -97,17 +101,15 @@ class Spreader {
   InstMap<bool> is_reached_;
   InstMap<bool> is_marked_;
   std::vector<Inst*> work_;
+  bool mends_access_ = false;
 };
 
 }  // namespace
 
 bool SpreadNonUniform(PassContext& context) {
   const Module& module = context.module();
-  if (module.Declares(spv::CapabilityShaderNonUniform) && std::ranges::any_of(module.variables, IsDescriptorArray)) {
-    Spreader(context).Run();
-  }
-  // No analysis depends on decorations.
-  return false;
+  return module.Declares(spv::CapabilityShaderNonUniform) && std::ranges::any_of(module.variables, IsDescriptorArray) &&
+         Spreader(context).Run();
 }
 
 }  // namespace spvlegal

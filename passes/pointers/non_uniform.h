@@ -8,7 +8,8 @@ namespace spvlegal {
 // Marks NonUniform the accesses to an array of descriptors whose index comes from a value with that mark, through
 // arithmetic, calls and scalar variables. Front ends that count on an optimizer mark only the value.
 //
-// Needs: LegalizePointers.
+// Needs: legal pointers.
+// Returns whether some access lacked the mark where Vulkan looks for it.
 bool SpreadNonUniform(PassContext& context);
 
 }  // namespace spvlegal

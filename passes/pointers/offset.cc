@@ -57,8 +57,13 @@ Offset Offset::ResetUnless(Builder& builder, Inst* condition) const {
 
 Inst* DivideExactly(Builder& builder, Inst* bytes, int64_t divisor) {
   const auto bits = static_cast<uint64_t>(divisor);
-  if (!std::has_single_bit(bits)) return builder.Binary(spv::OpSDiv, bytes, bits);
-  return builder.Binary(spv::OpShiftRightArithmetic, bytes, static_cast<uint64_t>(std::countr_zero(bits)));
+  const int zeros = std::countr_zero(bits);
+  // Newton's steps, from the three bits in which an odd number is its own inverse.
+  const uint64_t odd = bits >> zeros;
+  uint64_t inverse = odd;
+  for (int step = 0; step < 5; ++step) inverse *= 2 - odd * inverse;
+  return builder.Binary(spv::OpShiftRightArithmetic, builder.Binary(spv::OpIMul, bytes, inverse),
+                        static_cast<uint64_t>(zeros));
 }
 
 }  // namespace spvlegal

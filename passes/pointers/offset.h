@@ -51,7 +51,8 @@ class Offset {
   std::array<Term, 4> terms_;
 };
 
-// `bytes / divisor` for a signed value that is known to be a multiple.
+// `bytes / divisor` for a signed value that is known to be a multiple. Unless the divisor is a power of two, the value
+// may also be unsigned.
 Inst* DivideExactly(Builder& builder, Inst* bytes, int64_t divisor);
 
 }  // namespace spvlegal

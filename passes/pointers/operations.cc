@@ -1,6 +1,9 @@
 #include "passes/pointers/operations.h"
 
+#include <algorithm>
+
 #include "core/ir/query.h"
+#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 namespace {
@@ -37,14 +40,20 @@ Inst* AreEqual(const OperationTools& tools, const Pointer& first, const Pointer&
     require(representation.TagOf(first), representation.TagOf(second));
     require(representation.SlotOf(first), representation.SlotOf(second));
     require(first.offset.InBytes(b), second.offset.InBytes(b));
-    return result;
+    if (first.fact.roots == second.fact.roots || first.fact.roots == 0 || second.fact.roots == 0) return result;
+    Inst* is_first_null = representation.IsNull(first);
+    Inst* are_null = b.Select(is_first_null, representation.IsNull(second), b.module().Bool(false));
+    return b.Select(are_null, b.module().Bool(true), result);
   }
-  // A variable's address is not null, and may not have been given one.
+  // A variable may not have been given an address.
   const auto is_null = [](const Pointer& pointer) {
     return pointer.address && (pointer.address->op() == spv::OpConstantNull || ConstantBits(pointer.address) == 0U);
   };
   const bool has_null = is_null(first) || is_null(second);
-  if (has_null && (!first.address || !second.address)) return b.module().Bool(false);
+  if (has_null && (!first.address || !second.address)) {
+    const Pointer& plain = first.address ? second : first;
+    return plain.fact.roots == 0 ? b.module().Bool(false) : representation.IsNull(plain);
+  }
   Inst* left = representation.AddressOf(first, nullptr);
   Inst* right = representation.AddressOf(second, nullptr);
   if (!IsVector(left->type())) {
@@ -64,21 +73,45 @@ Inst* AreEqual(const OperationTools& tools, const Pointer& first, const Pointer&
   return result;
 }
 
+// In a buffer of 4 GiB the bytes between two positions take 33 bits with their sign.
+Inst* LongDifference(Builder& b, Inst* type, Inst* end, Inst* start, int64_t stride) {
+  Inst* is_negative = b.Compare(spv::OpULessThan, end, start);
+  Inst* bytes = b.Binary(spv::OpISub, end, start);
+  Inst* magnitude = b.Select(is_negative, b.Unary(spv::OpSNegate, bytes), bytes);
+  Inst* count = b.ResizeInt(type, b.Binary(spv::OpUDiv, magnitude, static_cast<uint64_t>(stride)));
+  return b.Select(is_negative, b.Unary(spv::OpSNegate, count), count);
+}
+
 Inst* Difference(const OperationTools& tools, const Inst* inst, const Pointer& first, const Pointer& second) {
   Builder& b = tools.b;
+  Representation& representation = tools.representation;
+  Inst* pointee = Pointee(inst->arg(0)->type());
+  const bool is_open = tools.points_to.specialized.IsOpen(pointee);
+  const auto stride =
+      static_cast<int64_t>(std::max<uint64_t>(tools.context.layout().PointerStride(inst->arg(0)->type()), 1));
+  const bool has_addresses = first.address && second.address;
+  if (BitWidth(inst->type()) == 64 && IsVector(representation.address_type()) && !is_open) {
+    if (has_addresses && (first.fact.foreign || first.fact.roots == 0)) {
+      Inst* end = b.Bitcast(inst->type(), first.address);
+      return DivideExactly(b, b.Binary(spv::OpISub, end, b.Bitcast(inst->type(), second.address)), stride);
+    }
+    const auto is_buffer = [&](RootId root) { return IsStorageBuffer(tools.points_to.roots[root].variable); };
+    if (std::ranges::any_of(tools.points_to.roots.Members(first.fact.roots), is_buffer)) {
+      Inst* end = representation.PositionOf(first);
+      return LongDifference(b, inst->type(), end, representation.PositionOf(second), stride);
+    }
+  }
   // If both may be null, their offsets may mean nothing.
   const auto position = [&](const Pointer& pointer) {
-    if (!first.address || !second.address) return pointer.offset.InBytes(b);
-    return IsVector(pointer.address->type()) ? b.Extract(pointer.address, 0) : pointer.address;
+    return has_addresses ? representation.PositionOf(pointer) : pointer.offset.InBytes(b);
   };
   Inst* end = position(first);
   Inst* bytes = b.Binary(spv::OpISub, end, position(second));
-  if (Inst* type = Pointee(inst->arg(0)->type()); tools.points_to.specialized.IsOpen(type)) {
-    Inst* units = DivideExactly(b, bytes, tools.context.layout().Alignment(type));
-    return b.ResizeInt(inst->type(), b.Binary(spv::OpSDiv, units, tools.points_to.specialized.Size(type)), true);
+  if (is_open) {
+    Inst* units = DivideExactly(b, bytes, tools.context.layout().Alignment(pointee));
+    return b.ResizeInt(inst->type(), b.Binary(spv::OpSDiv, units, tools.points_to.specialized.Size(pointee)), true);
   }
-  const auto stride = static_cast<int64_t>(tools.context.layout().PointerStride(inst->arg(0)->type()));
-  return b.ResizeInt(inst->type(), DivideExactly(b, bytes, std::max<int64_t>(stride, 1)), true);
+  return b.ResizeInt(inst->type(), DivideExactly(b, bytes, stride), true);
 }
 
 Inst* MemorySemantics(const OperationTools& tools, const Inst* inst, const Pointer& pointer) {

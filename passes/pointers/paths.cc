@@ -102,7 +102,7 @@ bool Paths::Clashes(PathId path, const Inst* pointee) const {
 // with as an access chain.
 bool Paths::MayLeaveItsMember(PathId element) const {
   const Shape array = nodes_[nodes_[element].parent].shape;
-  if (!PartCount(array.type) || array != Shape{array.type}) return false;
+  if (array != Shape{array.type}) return false;
   for (PathId path = element; nodes_[path].parent != kNoPath; path = nodes_[path].parent) {
     if (nodes_[path].member != kNoMember && nodes_[nodes_[path].parent].shape.type->size() > 1) return true;
   }
@@ -139,7 +139,8 @@ PathId Paths::Cast(PathId from, Inst* pointee) {
   const auto is_slice_of = [&](PathId array) {
     const Shape shape = nodes_[array].shape;
     return IsArray(shape.type) && IsArray(pointee) && shape.type->arg(0) == pointee->arg(0) &&
-           layout_.Stride(shape) == layout_.Stride({pointee}) && !MayLeaveItsMember(Step(array, 0));
+           layout_.Stride(shape) == layout_.Stride({pointee}) &&
+           (!PartCount(shape.type) || !MayLeaveItsMember(Step(array, 0)));
   };
   // From an element to a slice of its array, or down to what starts at the same byte.
   if (IsElement(from) && is_slice_of(nodes_[from].parent)) return nodes_[from].parent;

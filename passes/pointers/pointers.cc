@@ -5,6 +5,7 @@
 #include "core/ir/marks.h"
 #include "passes/pointers/forms.h"
 #include "passes/pointers/host_memory.h"
+#include "passes/pointers/overlap.h"
 #include "passes/pointers/points_to.h"
 #include "passes/pointers/resources.h"
 #include "passes/pointers/rewrite.h"
@@ -72,7 +73,9 @@ bool Legalize(PassContext& context) {
   MakeSingleAccesses(module, direct);
   PointsTo points_to(context);
   AnalyzePointers(context, direct, points_to);
-  Accesses accesses = RewritePointers(context, points_to, Specialize(module, points_to));
+  const std::vector<Instance*> instances = Specialize(module, points_to);
+  CheckOverlap(context, points_to);
+  Accesses accesses = RewritePointers(context, points_to, instances);
   DropIdleCounters(module, rules, points_to, accesses);
   if (!context.failed()) EmitAccesses(context, rules, points_to, accesses);
   return true;

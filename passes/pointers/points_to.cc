@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
 #include "core/analysis/type_predicate.h"
@@ -10,6 +11,7 @@
 #include "core/ir/descriptor.h"
 #include "passes/pointers/address_flow.h"
 #include "passes/pointers/contents.h"
+#include "passes/pointers/entry_roots.h"
 #include "passes/pointers/followed_code.h"
 #include "passes/pointers/resources.h"
 
@@ -24,15 +26,21 @@ bool IsAtomic(spv::Op op) { return grammar::ClassOf(op) == grammar::OpClass::kAt
 
 class Solver {
  public:
-  Solver(PassContext& context, const DirectPointers& direct, PointsTo& result)
-      : context_(context), direct_(direct), result_(result), roots_(result.roots) {}
+  // With `isolates`, entry points share no instance that could carry a root, and each has its own view of memory.
+  Solver(PassContext& context, const DirectPointers& direct, PointsTo& result, bool isolates)
+      : context_(context), direct_(direct), result_(result), roots_(result.roots), isolates_(isolates) {}
+
+  // Whether a root of one entry point can have reached the code of another.
+  bool MayMixEntries() const { return is_out_of_budget_ || code_.follows_data(); }
 
   void Run() {
     const Module& module = context_.module();
     result_.has_paths = !module.from_kernel;
     for (const Inst* variable : module.variables) result_.indirect_variables[variable] = !direct_.IsDirect(variable);
     copy_budget_ = layout_budget_ = kBaseCopyBudget + kCopyBudgetFactor * code_.size();
+    if (isolates_) code_.FindRootless(context_.call_graph());
     for (const EntryPoint& entry : module.entry_points) {
+      entry_ = isolates_ ? entry.function->index() + 1 : 0;
       const uint32_t instance = SharedInstance(entry.function);
       result_.entry_instances.push_back(&result_.instances[instance]);
     }
@@ -46,6 +54,7 @@ class Solver {
 
  private:
   struct State {
+    uint32_t entry = 0;  // Of an instance that one entry point has to itself.
     std::vector<uint32_t> callers;
     bool is_stale = false;
     bool is_running = false;
@@ -62,10 +71,13 @@ class Solver {
 
   // None if it would be a copy that the budget does not cover.
   std::optional<uint32_t> InstanceFor(Function* function, std::vector<uint32_t> key, uint64_t& budget) {
-    key.push_back(function->index());
-    if (const auto found = instance_ids_.find(key); found != instance_ids_.end()) return found->second;
     Body& body = code_.BodyOf(function);
-    if (body.instance_count != 0 && key.size() > 1) {
+    const bool is_shared = key.empty();
+    const uint32_t entry = body.is_rootless ? 0 : entry_;
+    key.insert(key.end(), {function->index(), entry});
+    if (const auto found = instance_ids_.find(key); found != instance_ids_.end()) return found->second;
+    if (body.instance_count != 0 && !is_shared) {
+      is_out_of_budget_ |= body.size > budget;
       if (body.size > budget) return std::nullopt;
       budget -= body.size;
     }
@@ -75,7 +87,7 @@ class Solver {
     const size_t result_count = IsStructOfReferences(function->type()) ? function->type()->size() : 1;
     result_.instances.push_back({function, std::vector<Fact>(body.number_count),
                                  std::vector<Instance*>(body.number_count), std::vector<Fact>(result_count)});
-    states_.emplace_back();
+    states_.push_back({entry});
     Invalidate(id);
     return id;
   }
@@ -126,6 +138,7 @@ class Solver {
       const size_t depth = stack_.size() - 1;
       current_id_ = stack_[depth].instance;
       current_ = &result_.instances[current_id_];
+      entry_ = states_[current_id_].entry;
       const std::vector<Inst*>& code = code_.BodyOf(current_->function).code;
       while (stack_[depth].position < code.size()) {
         Evaluate(code[stack_[depth].position]);
@@ -176,7 +189,10 @@ class Solver {
       if (!operand.is_id() || (!OnlyMoves(op) && IsReference(operand.id()->type()))) continue;
       Join(lattice_, fact, FactOf(operand.id()));
     }
-    if (!OnlyMoves(op)) fact = Blurred(fact);
+    if (!OnlyMoves(op) && fact.roots != 0) {
+      fact = Blurred(fact);
+      fact.is_derived |= !KeepsAddress(inst) || (op == spv::OpISub && FactOf(inst->arg(1)).roots != 0);
+    }
     if (IsReference(inst->type())) return AsReference(inst, fact);
     if (OnlyMoves(op) && IsReference(inst->arg(0)->type())) roots_.MarkEscaping(fact.roots);
     return fact;
@@ -189,13 +205,15 @@ class Solver {
     if (IsPointer(inst->type())) fact.path = result_.paths.Cast(fact.path, Pointee(inst->type()));
     const bool converts = op == spv::OpConvertUToPtr || (op == spv::OpBitcast && !IsReference(inst->arg(0)->type()));
     if (!converts) return OnlyMoves(op) || op == spv::OpUndef ? fact : Foreign(inst, fact, true);
-    const bool is_sure = op == spv::OpConvertUToPtr && (!inst->zombie().empty() || inst->arg(0)->op() == spv::OpLoad);
+    const bool is_sure = op == spv::OpConvertUToPtr &&
+                         (!inst->zombie().empty() || (inst->arg(0)->op() == spv::OpLoad && IsFromHost(inst->arg(0))));
     fact = FromData(fact);
     return IsPlaceholder(inst) ? fact : Foreign(inst, fact, is_sure && !IsConstant(inst->arg(0)));
   }
 
   static Fact FromData(Fact fact) {
     fact.may_be_integer = fact.non_uniform = true;
+    fact.is_derived = false;
     return fact;
   }
 
@@ -216,6 +234,7 @@ class Solver {
     for (const ChainTerm& term : step.terms) period = std::gcd(period, term.stride);
     fact.offset = Congruence::Of(fact.offset.first + step.constant, period);
     fact.path = step.path;
+    fact.may_be_integer |= code_.follows_data() && context_.module().pointer_bytes == 8 && MayLeaveItsObject(chain);
     fact.non_uniform |= std::ranges::any_of(chain->operands(),
                                             [](Operand index) { return index.id()->Has(spv::DecorationNonUniform); });
     return fact;
@@ -223,9 +242,7 @@ class Solver {
 
   // Direct variables hold no references, but may hold an address as an integer.
   Memory& MemoryOf(bool is_direct, uint32_t id) {
-    std::deque<Memory>& all = is_direct ? direct_memories_ : memories_;
-    if (id >= all.size()) all.resize(id + 1);
-    return all[id];
+    return (is_direct ? direct_memories_ : memories_)[(uint64_t{entry_} << 32) | id];
   }
 
   template <typename Visit>
@@ -248,9 +265,25 @@ class Solver {
     return fact;
   }
 
+  bool IsFromHost(const Inst* load) {
+    Inst* pointer = load->arg(0);
+    if (!IsLogicalPointer(pointer->type())) return true;
+    if (direct_.FamilyOf(pointer) != 0) {
+      while (IsAccessChain(pointer->op())) pointer = pointer->arg(0);
+      return pointer->op() == spv::OpVariable && HasExplicitLayout(pointer);
+    }
+    return std::ranges::any_of(roots_.Members(FactOf(pointer).roots),
+                               [&](RootId root) { return HasExplicitLayout(roots_[root].variable); });
+  }
+
   Fact Load(const Inst* load) {
     Inst* type = load->type();
     Fact fact = ReadMemory(load->arg(0), type);
+    // What the program stores in a buffer does not show that the host, or an earlier dispatch, stored nothing there.
+    if (fact.roots != 0 && !IsHandle(type) && !fact.is_surely_foreign && IsFromHost(load)) {
+      fact.foreign = load;
+      fact.is_surely_foreign = true;
+    }
     if (!IsReference(type)) return fact;
     const Fact place = FactOf(load->arg(0));
     const std::span<const RootId> sources = roots_.Members(place.roots);
@@ -263,9 +296,7 @@ class Solver {
     }
     fact = FromData(fact);
     fact.path = result_.paths.Cast(fact.path, Pointee(type));
-    const bool is_from_host = !IsLogicalPointer(load->arg(0)->type()) || std::ranges::any_of(sources, [&](RootId root) {
-      return HasExplicitLayout(roots_[root].variable);
-    });
+    const bool is_from_host = IsFromHost(load);
     return fact.foreign || (!is_from_host && fact.roots != 0) ? fact : Foreign(load, fact, is_from_host);
   }
 
@@ -340,56 +371,34 @@ class Solver {
   const DirectPointers& direct_;
   PointsTo& result_;
   Roots& roots_;
+  bool isolates_;
   Lattice lattice_ = {result_.roots, result_.paths};
   FollowedCode code_{context_.module(), direct_, result_.numbers};
   std::map<std::vector<uint32_t>, uint32_t> instance_ids_;
   std::vector<State> states_;
   std::vector<uint32_t> stale_;
   std::vector<Frame> stack_;
-  std::deque<Memory> memories_;
-  std::deque<Memory> direct_memories_;
+  std::unordered_map<uint64_t, Memory> memories_;
+  std::unordered_map<uint64_t, Memory> direct_memories_;
   Instance* current_ = nullptr;
   uint32_t current_id_ = 0;
+  uint32_t entry_ = 0;
   uint64_t copy_budget_ = 0;
   uint64_t layout_budget_ = 0;
+  bool is_out_of_budget_ = false;
   bool meets_data_ = false;
   bool finds_foreign_ = false;
 };
 
 }  // namespace
 
-bool IsStructOfReferences(const Inst* type) {
-  return IsStruct(type) &&
-         std::ranges::any_of(type->operands(), [](Operand member) { return IsReference(member.id()); });
-}
-
-bool ProvidesHandle(const Root& root, const Inst* handle_type) {
-  const Inst* type = InnermostElement(root.type);
-  if (!root.is_handle || type == handle_type) return root.is_handle;
-  return type->op() == spv::OpTypeSampledImage &&
-         (type->arg(0) == handle_type || handle_type->op() == spv::OpTypeSampler);
-}
-
-Fact PointsTo::FactOfVariable(Inst* variable) {
-  const Root& root = roots[roots.Of(variable)];
-  return {root.alone, has_paths && !root.is_handle ? paths.Start(root.type) : kLostPath};
-}
-
-Fact PointsTo::FactOf(const Instance& instance, Inst* value) {
-  if (const uint32_t number = numbers.Get(value)) return instance.facts[number];
-  if (indirect_variables.Get(value)) return FactOfVariable(value);
-  Fact fact;
-  fact.may_be_integer = value->op() == spv::OpConstantNull && IsReference(value->type());
-  return fact;
-}
-
-bool PointsTo::IsIndirect(const Inst* value) const {
-  if (!IsReference(value->type()) || value->op() == spv::OpFunction) return false;
-  return numbers.Get(value) != 0 || indirect_variables.Get(value) || IsConstant(value);
-}
-
 void AnalyzePointers(PassContext& context, const DirectPointers& direct, PointsTo& result) {
-  Solver(context, direct, result).Run();
+  Solver together(context, direct, result, /*isolates=*/false);
+  together.Run();
+  if (!together.MayMixEntries() || !MixesEntries(result)) return;
+  result.instances.clear();
+  result.entry_instances.clear();
+  Solver(context, direct, result, /*isolates=*/true).Run();
 }
 
 }  // namespace spvlegal

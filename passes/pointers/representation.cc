@@ -4,54 +4,24 @@
 #include <bit>
 
 #include "core/analysis/layout.h"
-#include "core/diagnostics/diagnostic.h"
 #include "core/ir/query.h"
 #include "passes/pointers/resources.h"
 #include "passes/pointers/slot_addresses.h"
 
 namespace spvlegal {
-namespace {
 
-constexpr uint32_t kOffsetBias = 0x80000000;
-// With 32-bit addresses: the gap between roots, half of which belongs to each, and the largest root that is packed
-// with others rather than given an equal share.
-constexpr uint32_t kGap = 0x2000;
-constexpr uint64_t kMaxPackedBytes = 0x100000;
-
-}  // namespace
-
-Representation::Representation(PassContext& context, Roots& roots, Builder& builder)
+Representation::Representation(PassContext& context, Roots& roots, AddressSpace& space, Builder& builder)
     : context_(context),
       module_(context.module()),
       roots_(roots),
+      space_(space),
       b_(builder),
       address_type_(module_.VectorType(module_.U32Type(), module_.pointer_bytes / 4)),
-      tag_bits_(static_cast<uint32_t>(std::bit_width(roots.size()))) {
-  if (module_.pointer_bytes == 4) AssignRanges();
-}
+      tag_bits_(static_cast<uint32_t>(std::bit_width(roots.size()))) {}
 
-void Representation::AssignRanges() {
-  bases_.resize(roots_.size());
-  std::vector<RootId> large;
-  uint64_t next = uint64_t{8} * kGap;
-  TypeContains has_open_length(IsOpenArray);
-  for (RootId id = 1; id < roots_.size(); ++id) {
-    const Root& root = roots_[id];
-    if (!root.escapes) continue;
-    const uint64_t size = context_.layout().Extent(root.type);
-    if (IsStorageBuffer(root.variable) || has_open_length(root.type) || size > kMaxPackedBytes) {
-      large.push_back(id);
-    } else {
-      bases_[id] = static_cast<uint32_t>(next);
-      next += RoundUp(size, kGap) + kGap;
-    }
-  }
-  const uint64_t share = (uint64_t{1} << 32) / std::bit_ceil(large.size() + 1);
-  if (next > share) {
-    throw FatalError(Code::kLimit,
-                     "the variables whose addresses are stored are past the limit of a 32-bit address space");
-  }
-  for (size_t i = 0; i < large.size(); ++i) bases_[large[i]] = static_cast<uint32_t>((i + 1) * share + kGap);
+bool Representation::HasBuffer(const Fact& fact) const {
+  return std::ranges::any_of(roots_.Members(fact.roots),
+                             [&](RootId root) { return IsStorageBuffer(roots_[root].variable); });
 }
 
 Pointer Representation::Known(const Fact& fact) const {
@@ -67,10 +37,30 @@ Inst* Representation::AddBytes(Inst* address, Inst* bytes) {
   return b_.Construct(address_type_, {low, b_.Extract(address, 1)});
 }
 
-Pointer Representation::Advance(Pointer pointer, const ChainOffset& step) {
+// `bytes` is the low word of the step. Only the count of elements can add more than fits in it.
+Inst* Representation::AddWide(Inst* address, const Inst* chain, Inst* bytes) {
+  Inst* type = module_.IntType(64);
+  Inst* far = module_.Null(type);
+  if (IsPtrAccessChain(chain->op())) {
+    far = b_.Binary(spv::OpIMul, b_.ResizeInt(type, chain->arg(1), true),
+                    context_.layout().PointerStride(chain->arg(0)->type()));
+  }
+  Inst* near = b_.ResizeInt(type, b_.Binary(spv::OpISub, bytes, b_.ResizeInt(bytes->type(), far)), true);
+  return b_.Bitcast(address_type_,
+                    b_.Binary(spv::OpIAdd, b_.Bitcast(type, address), b_.Binary(spv::OpIAdd, far, near)));
+}
+
+Pointer Representation::Advance(Pointer pointer, const Inst* chain, const ChainOffset& step, bool may_leave) {
+  if (may_leave && !pointer.address) {
+    pointer.address = AddressOf(pointer, nullptr);
+    pointer.fact.may_be_integer = true;
+  }
+  // A count of bytes may be 2^31 or more, which is negative once it is cut to a word.
+  const bool has_large_root = HasBuffer(pointer.fact);
   Offset delta(step.constant);
   for (const ChainTerm& each : step.terms) {
-    const bool shifts_wide = each.is_summand && BitWidth(each.index->type()) > 32;
+    const bool shifts_wide =
+        (each.is_summand || (has_large_root && each.shift != 0)) && BitWidth(each.index->type()) > 32;
     Inst* index = shifts_wide ? each.index : b_.ResizeInt(module_.U32Type(), each.index, true);
     index = b_.ResizeInt(module_.U32Type(), b_.Binary(spv::OpShiftRightArithmetic, index, each.shift), true);
     if (each.scale) index = b_.Binary(spv::OpIMul, index, each.scale);
@@ -80,7 +70,11 @@ Pointer Representation::Advance(Pointer pointer, const ChainOffset& step) {
   }
   pointer.offset = pointer.offset.Plus(step.constant);
   pointer.fact.path = step.path;
-  if (pointer.address) pointer.address = AddBytes(pointer.address, delta.InBytes(b_));
+  if (pointer.address) {
+    const bool carries = IsVector(address_type_) && (may_leave || pointer.fact.foreign || pointer.fact.roots == 0);
+    pointer.address =
+        carries ? AddWide(pointer.address, chain, delta.InBytes(b_)) : AddBytes(pointer.address, delta.InBytes(b_));
+  }
   for (const SlotTerm& each : step.slot_terms) {
     Inst* index = b_.Binary(spv::OpIMul, b_.ResizeInt(module_.U32Type(), each.index, true), uint64_t{each.count});
     pointer.slot = b_.Binary(spv::OpIAdd, SlotOf(pointer), index);
@@ -142,41 +136,63 @@ Inst* Representation::AddressOf(const Pointer& pointer, const Inst* user) {
   if (user && LacksRoomForSlot(pointer.fact)) RefuseAddressWithoutSlot(context_, user);
   if (pointer.address) return pointer.address;
   if (pointer.fact.roots == 0) return module_.Null(address_type_);
-  if (!IsVector(address_type_)) {
-    Inst* base = ByRoot(pointer, [&](RootId root) { return module_.U32(bases_[root]); });
-    return b_.Binary(spv::OpIAdd, base, pointer.offset.InBytes(b_));
-  }
-  Inst* low = pointer.offset.Plus(kOffsetBias).InBytes(b_);
+  const auto unless_null = [&](RootId root, Inst* value) {
+    return b_.Select(space_.IsNull(root), module_.U32(0), value);
+  };
+  Inst* start = ByRoot(pointer, [&](RootId root) { return unless_null(root, space_.StartOf(root)); });
+  Inst* low = b_.Binary(spv::OpIAdd, start, pointer.offset.InBytes(b_));
+  if (!IsVector(address_type_)) return low;
+  Inst* tag = b_.Select(IsNull(pointer), module_.U32(0), TagOf(pointer));
   Inst* slot = b_.Binary(spv::OpShiftLeftLogical, SlotOf(pointer), tag_bits_);
-  return b_.Construct(address_type_, {low, b_.Binary(spv::OpBitwiseOr, TagOf(pointer), slot)});
+  return b_.Construct(address_type_, {low, b_.Binary(spv::OpBitwiseOr, tag, slot)});
+}
+
+Inst* Representation::PositionOf(const Pointer& pointer) {
+  Inst* address = AddressOf(pointer, nullptr);
+  return IsVector(address_type_) ? b_.Extract(address, 0) : address;
+}
+
+// Sets the tag and the slot from the address, and returns the root's start.
+Inst* Representation::FindRoot(Pointer& pointer) {
+  const Fact& fact = pointer.fact;
+  if (IsVector(address_type_)) {
+    Inst* high = b_.Extract(pointer.address, 1);
+    // The program may keep bits of its own at the top.
+    if (HasTag(fact)) pointer.tag = b_.Binary(spv::OpBitwiseAnd, high, LowBits(tag_bits_));
+    if (HasSlot(fact)) pointer.slot = b_.Binary(spv::OpShiftRightLogical, high, tag_bits_);
+    return HasIndex(fact) ? ByRoot(pointer, [&](RootId root) { return space_.StartOf(root); }) : nullptr;
+  }
+  std::vector<RootId> members(roots_.Members(fact.roots).begin(), roots_.Members(fact.roots).end());
+  std::ranges::sort(members, {}, [&](RootId root) { return space_.RankOf(root); });
+  Inst* start = space_.StartOf(members[0]);
+  if (HasTag(fact)) pointer.tag = module_.U32(members[0]);
+  for (const RootId root : std::span(members).subspan(1)) {
+    Inst* next = space_.StartOf(root);
+    Inst* is_below =
+        b_.Compare(spv::OpULessThan, pointer.address, b_.Binary(spv::OpISub, next, AddressSpace::kAlignment));
+    start = b_.Select(is_below, start, next);
+    pointer.tag = b_.Select(is_below, pointer.tag, module_.U32(root));
+  }
+  return start;
 }
 
 Pointer Representation::FromAddress(const Fact& fact, Inst* address) {
   Pointer pointer = {fact, Offset(fact.offset.first), nullptr, nullptr, address};
   if (fact.roots == 0) return pointer;
-  Inst* low = address;
-  Inst* base = module_.U32(kOffsetBias);
-  if (IsVector(address_type_)) {
-    low = b_.Extract(address, 0);
-    Inst* high = b_.Extract(address, 1);
-    if (HasTag(fact)) pointer.tag = HasSlot(fact) ? b_.Binary(spv::OpBitwiseAnd, high, LowBits(tag_bits_)) : high;
-    if (HasSlot(fact)) pointer.slot = b_.Binary(spv::OpShiftRightLogical, high, tag_bits_);
+  Inst* start = FindRoot(pointer);
+  if (!HasIndex(fact)) return pointer;
+  const auto period = static_cast<uint64_t>(fact.offset.period);
+  Inst* position = b_.Binary(spv::OpISub, PositionOf(pointer), static_cast<uint64_t>(fact.offset.first));
+  Inst* index = nullptr;
+  if (HasBuffer(fact) && std::has_single_bit(period)) {
+    // The offset alone does not tell 3 GiB from a step back, but the position is never negative.
+    const auto shift = static_cast<uint64_t>(std::countr_zero(period));
+    Inst* periods = b_.Binary(spv::OpShiftRightLogical, position, shift);
+    index = b_.Binary(spv::OpISub, periods, b_.Binary(spv::OpShiftRightLogical, start, shift));
   } else {
-    std::vector<RootId> members(roots_.Members(fact.roots).begin(), roots_.Members(fact.roots).end());
-    std::ranges::sort(members, {}, [&](RootId root) { return bases_[root]; });
-    base = module_.U32(bases_[members[0]]);
-    if (HasTag(fact)) pointer.tag = module_.U32(members[0]);
-    for (const RootId root : std::span(members).subspan(1)) {
-      Inst* is_below = b_.Compare(spv::OpULessThan, address, module_.U32(bases_[root] - kGap / 2));
-      base = b_.Select(is_below, base, module_.U32(bases_[root]));
-      pointer.tag = b_.Select(is_below, pointer.tag, module_.U32(root));
-    }
+    index = DivideExactly(b_, b_.Binary(spv::OpISub, position, start), fact.offset.period);
   }
-  if (HasIndex(fact)) {
-    Inst* origin = b_.Binary(spv::OpIAdd, base, static_cast<uint64_t>(fact.offset.first));
-    pointer.offset.Append({DivideExactly(b_, b_.Binary(spv::OpISub, low, origin), fact.offset.period),
-                           static_cast<int32_t>(fact.offset.period)});
-  }
+  pointer.offset.Append({index, static_cast<int32_t>(period)});
   return pointer;
 }
 

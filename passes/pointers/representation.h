@@ -3,8 +3,7 @@
 // As a value it is only those of four parts that its fact leaves open: a tag for the root, a slot in an array of
 // buffers, the offset in units of its period, and its address if it may be null or an integer.
 //
-// As data it is an address. With 64 bits that is the tag and the slot in the high word, and the offset plus 2^31 in
-// the low word, so that stepping just outside an object carries nothing. With 32 bits each root gets a range.
+// As data it is an address: its root's start plus the offset. With 64 bits the high word has the tag and the slot.
 #ifndef SPVLEGAL_PASSES_POINTERS_REPRESENTATION_H_
 #define SPVLEGAL_PASSES_POINTERS_REPRESENTATION_H_
 
@@ -15,6 +14,7 @@
 
 #include "core/ir/builder.h"
 #include "core/pass_context.h"
+#include "passes/pointers/address_space.h"
 #include "passes/pointers/chain.h"
 #include "passes/pointers/offset.h"
 
@@ -30,13 +30,14 @@ struct Pointer {
 
 class Representation {
  public:
-  Representation(PassContext& context, Roots& roots, Builder& builder);
+  Representation(PassContext& context, Roots& roots, AddressSpace& space, Builder& builder);
 
   Inst* address_type() const { return address_type_; }
 
   // A pointer whose fact says all about it: a variable, null or an undefined one.
   Pointer Known(const Fact& fact) const;
-  Pointer Advance(Pointer pointer, const ChainOffset& step);
+  // `may_leave` says that the address has to be exact however far the step goes.
+  Pointer Advance(Pointer pointer, const Inst* chain, const ChainOffset& step, bool may_leave);
 
   void AppendPartTypes(const Fact& fact, std::vector<Inst*>& types) const;
   // The parts of `pointer` as `fact`, which has to cover the pointer's own, wants them.
@@ -48,6 +49,12 @@ class Representation {
   // Without a `user` to blame, a slot that has no room is left out.
   Inst* AddressOf(const Pointer& pointer, const Inst* user);
   Pointer FromAddress(const Fact& fact, Inst* address);
+  // The low word of the address. It orders the pointers into one buffer, though the buffer be null.
+  Inst* PositionOf(const Pointer& pointer);
+  // Whether a pointer without an address is in a buffer that the host left out.
+  Inst* IsNull(const Pointer& pointer) {
+    return ByRoot(pointer, [&](RootId root) { return space_.IsNull(root); });
+  }
   Inst* TagOf(const Pointer& pointer);
   Inst* SlotOf(const Pointer& pointer) { return pointer.slot ? pointer.slot : module_.U32(0); }
   // The value that `of` gives for the root that the pointer has at run time.
@@ -57,16 +64,18 @@ class Representation {
   bool HasTag(const Fact& fact) const { return roots_.Members(fact.roots).size() > 1; }
   bool HasSlot(const Fact& fact) const { return roots_.BufferElement(fact.roots) != nullptr; }
   static bool HasIndex(const Fact& fact) { return fact.roots != 0 && fact.offset.period != 0; }
-  void AssignRanges();
+  bool HasBuffer(const Fact& fact) const;
+  Inst* AddWide(Inst* address, const Inst* chain, Inst* bytes);
+  Inst* FindRoot(Pointer& pointer);
   Inst* AddBytes(Inst* address, Inst* bytes);
 
   PassContext& context_;
   Module& module_;
   Roots& roots_;
+  AddressSpace& space_;
   Builder& b_;
   Inst* address_type_;
   uint32_t tag_bits_;
-  std::vector<uint32_t> bases_;
 };
 
 }  // namespace spvlegal

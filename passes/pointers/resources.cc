@@ -58,6 +58,11 @@ bool HasExplicitLayout(const Inst* variable) {
          storage == spv::StorageClassPushConstant || storage == spv::StorageClassShaderRecordBufferKHR;
 }
 
+SizeRule SizeRuleFor(SizeRule::Kind kind, const Inst* buffer) {
+  return {kind, buffer->DecorationValue(spv::DecorationDescriptorSet).value_or(0),
+          buffer->DecorationValue(spv::DecorationBinding).value_or(0)};
+}
+
 bool IsStorageBuffer(const Inst* variable) {
   return StorageOf(variable) == spv::StorageClassStorageBuffer ||
          (StorageOf(variable) == spv::StorageClassUniform && ContentType(variable)->Has(spv::DecorationBufferBlock));

@@ -14,6 +14,7 @@ namespace spvlegal {
 // Memory whose bytes the host sees.
 bool HasExplicitLayout(const Inst* variable);
 bool IsStorageBuffer(const Inst* variable);
+SizeRule SizeRuleFor(SizeRule::Kind kind, const Inst* buffer);
 // A variable of images, samplers or acceleration structures, or of arrays of them.
 bool IsHandleVariable(const Inst* variable);
 // An array of buffers, as opposed to one buffer that holds an array.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/analysis/type_predicate.h"
+#include "passes/pointers/address_flow.h"
 #include "passes/pointers/dispatch.h"
 #include "passes/pointers/operations.h"
 #include "passes/pointers/representation.h"
@@ -31,7 +32,8 @@ class Rewriter {
         module_(context.module()),
         points_to_(points_to),
         b_(module_),
-        representation_(context, points_to.roots, b_),
+        space_(context, points_to, b_, accesses_),
+        representation_(context, points_to.roots, space_, b_),
         dispatcher_(context, points_to, b_, accesses_) {}
 
   Accesses Run(std::span<Instance* const> instances) {
@@ -47,6 +49,7 @@ class Rewriter {
                        "taken apart, the arguments are past SPIR-V's limit of 255 parameters");
       }
     }
+    space_.Finish();
     dispatcher_.ReportUnsetResources();
     return std::move(accesses_);
   }
@@ -150,7 +153,10 @@ class Rewriter {
       case spv::OpInBoundsPtrAccessChain: {
         const Pointer base = PointerOf(inst->arg(0));
         const Inst* element = points_to_.roots.BufferElement(base.fact.roots);
-        return Define(inst, representation_.Advance(base, points_to_.chains.Read(inst, base.fact.path, element)));
+        const ChainOffset& step = points_to_.chains.Read(inst, base.fact.path, element);
+        return Define(
+            inst, representation_.Advance(
+                      base, inst, step, fact.may_be_integer && module_.pointer_bytes == 8 && MayLeaveItsObject(inst)));
       }
       case spv::OpImage: return Define(inst, PointerOf(IsView(inst->arg(0)) ? inst->arg(0)->arg(0) : inst->arg(0)));
       case spv::OpBitcast:
@@ -319,8 +325,9 @@ class Rewriter {
   Module& module_;
   PointsTo& points_to_;
   Builder b_;
-  Representation representation_;
   Accesses accesses_;
+  AddressSpace space_;
+  Representation representation_;
   Dispatcher dispatcher_;
   SlotAddresses slot_addresses_{context_, b_};
   const Instance* instance_ = nullptr;

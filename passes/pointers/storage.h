@@ -7,6 +7,7 @@
 
 #include "core/ir/builder.h"
 #include "passes/pointers/access.h"
+#include "passes/pointers/bound_sizes.h"
 #include "passes/pointers/roots.h"
 
 namespace spvlegal {
@@ -33,6 +34,8 @@ class Storage {
   Inst* Load(const Access& access, Inst* pointer);
   void Store(const Access& access, Inst* pointer, Inst* value);
 
+  PartialWords& partial_words() { return partial_words_; }
+
  private:
   Inst* Variable(const Access& access);
   Inst* WholeType(Inst* content);
@@ -48,6 +51,7 @@ class Storage {
   std::unordered_map<const Function*, Inst*> locals_;
   std::unordered_map<const Inst*, Inst*> views_;
   std::vector<Operand> operands_;
+  PartialWords partial_words_;
 };
 
 // A Block with one member at offset 0. `like` is the type that it stands in for, and gives it its name and sort.

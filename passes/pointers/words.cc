@@ -72,6 +72,7 @@ void WordAccess::Store(Inst* scalar, int64_t position) {
 
 Inst* WordAccess::Fetch(const Word& word) {
   Inst* cell = storage_.Load(access_, word.pointer);
+  if (storage_.is_shared() && (is_partial_ || word.shift)) storage_.partial_words().loads.push_back(cell);
   if (!word.shift) return b_.Bitcast(module_.U32Type(), cell);
   return b_.ResizeInt(module_.U32Type(), b_.Binary(spv::OpShiftRightLogical, cell, word.shift));
 }
@@ -95,6 +96,7 @@ bool WordAccess::MayStraddle(int64_t position, int64_t size) const {
 }
 
 Inst* WordAccess::ReadBits(int64_t position, int64_t size) {
+  is_partial_ = size < 4 || !is_static_ || (phase_ + position) % 4 != 0;
   if (is_static_) {
     const int64_t word = (phase_ + position) / 4;
     const int64_t skipped = (phase_ + position) % 4;
@@ -174,12 +176,12 @@ void WordAccess::WriteMasked(const Word& word, Inst* bits, Inst* mask) {
     return storage_.Store(access_, pointer, b_.Binary(spv::OpBitwiseOr, kept, bits));
   }
   context_.Remark(access_.inst, "atomics for bytes: other invocations may write the rest of the word");
-  spv::Scope scope = module_.memory_model == spv::MemoryModelVulkan ? spv::ScopeQueueFamily : spv::ScopeDevice;
-  if (storage_.storage() == spv::StorageClassWorkgroup) scope = spv::ScopeWorkgroup;
+  const spv::Scope scope = ScopeOfWords(module_, storage_.storage());
   // The new ones are not cleared first, so invocations that store the same value never undo each other.
   Inst* relaxed = module_.U32(spv::MemorySemanticsMaskNone);
   Inst* kept = b_.Binary(spv::OpBitwiseOr, others, bits);
-  b_.Emit(spv::OpAtomicAnd, type, {pointer, module_.U32(scope), relaxed, kept});
+  storage_.partial_words().stores.push_back(
+      b_.Emit(spv::OpAtomicAnd, type, {pointer, module_.U32(scope), relaxed, kept}));
   if (ConstantBits(bits) != 0U) b_.Emit(spv::OpAtomicOr, type, {pointer, module_.U32(scope), relaxed, bits});
 }
 

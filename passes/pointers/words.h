@@ -58,6 +58,7 @@ class WordAccess {
   // Whether the place of each byte within its word is known, and then where the access starts in one.
   bool is_static_;
   int64_t phase_;
+  bool is_partial_ = false;  // Of the bits that are being read.
   std::map<int64_t, Inst*> loaded_;
   std::map<int64_t, PendingWord> pending_;
 };
