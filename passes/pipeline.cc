@@ -112,6 +112,13 @@ constexpr Pass kPipeline[] = {
     {"layout", "Settle the width of addresses, and the room of a union without offsets", FixLayout, kAfterErrors},
     {"texel-pointers", "Load the image of a texel pointer that may be a copy", LoadTexelImages, kAfterErrors},
     {"address-constants", "Compute constants that hold addresses at run time", ExpandAddressConstants, kAfterErrors},
+    {"copy-sizes", "Inline the small functions that are given the size of a copy",
+     [](PassContext& context) {
+       if (!MakeCopySizesConstant(context)) return false;
+       RemoveDeadCode(context);
+       return true;
+     },
+     kAfterErrors},
     {"extents", "Make each move of an aggregate take all its data, declared or not", MoveWholeExtents, kAfterErrors},
     {"copies", "Turn copies and ByVal parameters into loads and stores", LowerCopies, kAfterErrors},
     {"interpolants", "Interpolate the input that a copy was made from", TraceInterpolants, kAfterErrors},

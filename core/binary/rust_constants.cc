@@ -34,14 +34,31 @@ Inst* SizedType(Module& module, const Inst* type, Operands parts) {
   return module.StructType(members, type->attributes());
 }
 
+// A vtable is an array of words, among which stand the lost addresses of functions. Empty if no part is of that kind.
+std::vector<Operand> WithTypedStandIns(Module& module, const Inst* type, Operands parts) {
+  std::vector<Operand> typed;
+  if (!IsArray(type) || !IsInt(type->arg(0))) return typed;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const Inst* part = parts[i].id();
+    if (!IsPointer(part->type()) || part->zombie().empty()) continue;
+    if (typed.empty()) typed.assign(parts.begin(), parts.end());
+    const Attributes mark = {.zombie = part->zombie(), .zombie_location = part->attributes()->zombie_location};
+    typed[i] = module.Intern(spv::OpUndef, type->arg(0), {}, module.NewAttributes(mark));
+  }
+  return typed;
+}
+
 }  // namespace
 
 Inst* TranslateConstant(Module& module, spv::Op op, Inst* type, Operands operands, const Attributes* attributes) {
   if (attributes && ClassifyMark(attributes->zombie) == Mark::kStandIn) {
     return module.Intern(spv::OpUndef, type, {}, attributes);
   }
-  Inst* sized = op == spv::OpConstantComposite ? SizedType(module, type, operands) : nullptr;
-  return sized ? module.Intern(op, sized, operands, attributes) : nullptr;
+  if (op != spv::OpConstantComposite) return nullptr;
+  Inst* sized = SizedType(module, type, operands);
+  const std::vector<Operand> parts = WithTypedStandIns(module, type, operands);
+  if (!sized && parts.empty()) return nullptr;
+  return module.Intern(op, sized ? sized : type, parts.empty() ? operands : Operands(parts), attributes);
 }
 
 void FitVariable(Module& module, Inst* variable) {

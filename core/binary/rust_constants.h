@@ -7,7 +7,8 @@
 namespace spvlegal {
 
 // What a constant is read as, if that differs from what it says. Else null. A composite of a runtime array gets a
-// length, and so does a struct that ends in one. A constant that is marked as a stand-in becomes a marked OpUndef.
+// length, and so does a struct that ends in one. A constant that is marked as a stand-in becomes a marked OpUndef,
+// and so does a marked pointer in an array of integers.
 Inst* TranslateConstant(Module& module, spv::Op op, Inst* type, Operands operands, const Attributes* attributes);
 
 // Gives a Private variable the type of such an initializer. One of void gets an empty struct.

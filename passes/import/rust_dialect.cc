@@ -35,6 +35,9 @@ class Translator {
       case spv::OpCopyMemory:
         if (IsPointer(inst->arg(0)->type())) CastConstant(inst, 1, Pointee(inst->arg(0)->type()));
         return;
+      case spv::OpCopyMemorySized:
+        if (inst->arg(0)->op() == spv::OpFunctionParameter) module_.SetZombie(inst->arg(0), {});
+        return;
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain:
       case spv::OpPtrAccessChain:

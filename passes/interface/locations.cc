@@ -130,6 +130,7 @@ class Assigner {
           Code::kLimit, variable,
           "`" + DisplayName(variable) + "` is past the limit of location " + std::to_string(kLastLocation));
     }
+    if (IsStruct(type) && type->size() == 0) return;
     // The second source of dual-source blending has locations of its own.
     const uint32_t shift = variable->DecorationValue(spv::DecorationIndex).value_or(0) == 0 ? 0 : 4;
     const bool is_wide = Count(InnermostElement(type)) == 2 && IsVector(InnermostElement(type));

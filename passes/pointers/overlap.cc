@@ -1,10 +1,12 @@
 #include "passes/pointers/overlap.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
+#include "core/analysis/uses.h"
 #include "core/ir/query.h"
 #include "passes/pointers/entry_roots.h"
 
@@ -57,19 +59,39 @@ class OverlapCheck {
       argument.compared_with.push_back(other.ordinal);
   }
 
+  // LLVM makes `c || b == a` of `(c ? a : b) == a`, and guards a vectorized loop with `is_short || to - from < 16`.
+  // The source does not certainly relate the two in either.
+  bool IsOneOfSeveralReasons(const Inst* inst) {
+    if (!uses_) uses_.emplace(context_.module());
+    const auto only_user = [&](const Inst* value) {
+      return (*uses_)[value].size() == 1 ? (*uses_)[value][0] : nullptr;
+    };
+    if (inst->op() == spv::OpISub) {
+      inst = only_user(inst);
+      if (!Is(inst, spv::OpULessThan) || !IsConstant(inst->arg(1))) return false;
+    } else if (inst->op() != spv::OpPtrEqual && inst->op() != spv::OpPtrNotEqual && inst->op() != spv::OpIEqual &&
+               inst->op() != spv::OpINotEqual) {
+      return false;
+    }
+    const Inst* user = only_user(inst);
+    if (inst->op() == spv::OpPtrNotEqual || inst->op() == spv::OpINotEqual) return Is(user, spv::OpLogicalAnd);
+    return Is(user, spv::OpLogicalOr) ||
+           (Is(user, spv::OpSelect) && user->arg(2) == inst && ConstantBits(user->arg(1)) == 1U);
+  }
+
   void Check(const Inst* inst, const Fact& first, const Fact& second) {
     if (first.roots == 0 || second.roots == 0 || first.is_derived || second.is_derived) return;
-    if (harmless_.contains({first.roots, second.roots})) return;
+    if (noted_.contains({first.roots, second.roots})) return;
     const std::vector<KernelArgument*> left = ArgumentsOf(first.roots);
     const std::vector<KernelArgument*> right = ArgumentsOf(second.roots);
     const size_t roots = points_to_.roots.Members(points_to_.roots.Union(first.roots, second.roots)).size();
     if (!left.empty() && !right.empty() && left.size() + right.size() == roots &&
-        std::ranges::find_first_of(left, right) == left.end()) {
+        std::ranges::find_first_of(left, right) == left.end() && !IsOneOfSeveralReasons(inst)) {
       return context_.Error(Code::kMayOverlap, inst,
                             "this relates the addresses of the arguments " + Describe(*left[0]) + " and " +
                                 Describe(*right[0]) + ", and a shader cannot learn whether they overlap");
     }
-    harmless_.emplace(first.roots, second.roots);
+    if (roots != left.size() + right.size()) noted_.emplace(first.roots, second.roots);
     for (KernelArgument* one : left) {
       for (KernelArgument* other : right) {
         Note(*one, *other);
@@ -80,8 +102,9 @@ class OverlapCheck {
 
   PassContext& context_;
   PointsTo& points_to_;
+  std::optional<Uses> uses_;
   std::unordered_map<uint32_t, KernelArgument*> arguments_;  // Those that may overlap, by their variable.
-  std::set<std::pair<RootSet, RootSet>> harmless_;
+  std::set<std::pair<RootSet, RootSet>> noted_;
 };
 
 }  // namespace

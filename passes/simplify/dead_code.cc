@@ -103,6 +103,12 @@ class Liveness {
 
   void VisitFunction(Function* function) {
     changed_blocks_ |= RemoveUnreachableBlocks(module_, function, is_entered_);
+    // It holds nothing, and Mesa refuses a function that takes one.
+    for (Inst* parameter : function->parameters()) {
+      if (IsStruct(parameter->type()) && parameter->type()->size() == 0 && !IsLive(parameter) &&
+          parameter->zombie().empty())
+        parameter->ReplaceWith(module_.Undef(parameter->type()));
+    }
     for (const Block* block = function->last_block(); block; block = static_cast<Block*>(block->previous())) {
       for (Inst* inst = block->terminator(); inst; inst = inst->previous()) Sweep(inst);
     }

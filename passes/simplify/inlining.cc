@@ -1,6 +1,7 @@
 #include "passes/simplify/inlining.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <ranges>
 #include <vector>
@@ -59,16 +60,30 @@ uint32_t OffsetOperand(const Inst* inst) {
   return position + 1 + before;
 }
 
+uint32_t ComponentOperand(const Inst* inst) { return IsGather(inst) ? kComponentOperand : 0; }
+
+uint32_t SizeOperand(const Inst* inst) { return inst->op() == spv::OpCopyMemorySized ? 2 : 0; }
+
+// Gives the position of an operand that should be a constant, or 0.
+using OperandFinder = uint32_t (*)(const Inst*);
+
+// Such as Rust's size_of.
+Inst* ConstantResult(const Function* function) {
+  const Inst* exit = function->entry() ? function->entry()->terminator() : nullptr;
+  return Is(exit, spv::OpReturnValue) && IsConstant(exit->arg(0)) ? exit->arg(0) : nullptr;
+}
+
 class OperandFolder {
  public:
   explicit OperandFolder(Module& module) : b_(module) {}
 
   // Returns whether an operand that is still no constant depends on a parameter.
-  bool Run(const Function* function) {
+  bool Run(const Function* function, std::span<const OperandFinder> finders) {
     needs_argument_ = false;
     function->ForEachInst([&](Inst* inst) {
-      if (IsGather(inst)) FoldOperand(inst, kComponentOperand);
-      if (const uint32_t position = OffsetOperand(inst)) FoldOperand(inst, position);
+      for (const OperandFinder finder : finders) {
+        if (const uint32_t position = finder(inst)) FoldOperand(inst, position);
+      }
     });
     return needs_argument_;
   }
@@ -87,9 +102,12 @@ class OperandFolder {
     needs_argument_ |= value->op() == spv::OpFunctionParameter;
     if (!value->block() || depth == 0 || !value->zombie().empty()) return IsConstant(value) ? value : nullptr;
     const spv::Op op = value->op();
+    if (op == spv::OpFunctionCall) return ConstantResult(Callee(value));
+    const bool computes = op == spv::OpIAdd || op == spv::OpIMul;
     const bool converts = op == spv::OpBitcast || op == spv::OpCopyObject;
     const bool resizes = op == spv::OpSConvert || op == spv::OpUConvert;
-    if (!converts && !resizes && op != spv::OpCompositeConstruct && op != spv::OpCompositeExtract) return nullptr;
+    if (!computes && !converts && !resizes && op != spv::OpCompositeConstruct && op != spv::OpCompositeExtract)
+      return nullptr;
     std::vector<Operand> parts(value->operands().begin(), value->operands().end());
     for (Operand& part : parts) {
       Inst* known = part.is_id() ? Fold(part.id(), depth - 1) : value;
@@ -97,13 +115,14 @@ class OperandFolder {
       if (part.is_id()) part = known;
     }
     Inst* result = parts[0].id();
+    if (computes) result = b_.Binary(op, result, parts[1].id());
     if (converts) result = b_.Bitcast(value->type(), result);
     if (resizes) result = b_.ResizeInt(value->type(), result, op == spv::OpSConvert);
     if (op == spv::OpCompositeConstruct) result = b_.Construct(value->type(), parts);
     for (size_t i = 1; op == spv::OpCompositeExtract && i < parts.size(); ++i) {
       result = b_.Extract(result, parts[i].literal());
     }
-    return IsConstant(result) ? result : nullptr;
+    return IsConstant(result) && result->type() == value->type() ? result : nullptr;
   }
 
   Builder b_;
@@ -123,6 +142,24 @@ void SelectAmongGathers(Builder& b, Inst* gather) {
     result = result ? b.Select(b.Compare(spv::OpIEqual, component, constant), texels, result) : texels;
   }
   b.Replace(gather, result);
+}
+
+// Inlines the functions of up to `largest` instructions in which such an operand depends on a parameter.
+bool InlineAndFold(PassContext& context, std::span<const OperandFinder> finders, uint32_t largest) {
+  const uint64_t budget = Budget(context.module());
+  Inliner inliner(context.module());
+  OperandFolder folder(context.module());
+  InstMap<bool> is_wanted;
+  const CallGraph& calls = context.call_graph();
+  for (const Function* function : calls.callees_first()) {
+    InlineCalls(inliner, calls.CallsIn(function), budget,
+                [&](const Inst* call) { return is_wanted.Get(call->arg(0)); });
+    if (!folder.Run(function, finders)) continue;
+    uint32_t size = 0;
+    function->ForEachInst([&](const Inst*) { ++size; });
+    is_wanted[function] = size <= largest;
+  }
+  return folder.changed();
 }
 
 }  // namespace
@@ -150,20 +187,17 @@ bool InlineForWideReferences(PassContext& context) {
   return inliner.copied() != 0;
 }
 
+bool MakeCopySizesConstant(PassContext& context) {
+  constexpr uint32_t kLargestWrapper = 64;
+  const Module& module = context.module();
+  if (context.failed() || !module.from_rust_gpu || !module.Mentions(spv::OpCopyMemorySized)) return false;
+  return InlineAndFold(context, std::array{SizeOperand}, kLargestWrapper);
+}
+
 bool MakeOperandsConstant(PassContext& context) {
   Module& module = context.module();
   if (context.failed() || !module.Mentions(spv::OpTypeImage)) return false;
-  const uint64_t budget = Budget(module);
-  Inliner inliner(module);
-  OperandFolder folder(module);
-  InstMap<bool> needs_arguments;
-  const CallGraph& calls = context.call_graph();
-  for (const Function* function : calls.callees_first()) {
-    InlineCalls(inliner, calls.CallsIn(function), budget,
-                [&](const Inst* call) { return needs_arguments.Get(call->arg(0)); });
-    needs_arguments[function] = folder.Run(function);
-  }
-  if (!folder.changed()) return false;
+  if (!InlineAndFold(context, std::array{ComponentOperand, OffsetOperand}, UINT32_MAX)) return false;
   Builder b(module);
   module.ForEachInst([&](Inst* inst) {
     if (IsGather(inst) && !IsConstant(inst->arg(kComponentOperand))) SelectAmongGathers(b, inst);

@@ -14,6 +14,13 @@ namespace spvlegal {
 // Breaks: flat references, and the absence of dead code.
 bool InlineForWideReferences(PassContext& context);
 
+// The size of a copy is evidence of the extent of what it copies. rust-gpu leaves it a parameter of small functions of
+// `core`, so these are inlined.
+//
+// Needs: no recursion.
+// Breaks: the absence of dead code.
+bool MakeCopySizesConstant(PassContext& context);
+
 // Makes the component and the offsets of image instructions constants, if they come from constant arguments.
 // A component that is only known at run time selects among four gathers.
 //
