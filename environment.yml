@@ -11,3 +11,4 @@ dependencies:
   - mesa-lavapipe
   - libvulkan-headers
   - libvulkan-loader
+  - vulkan-validation-layers
