@@ -149,7 +149,7 @@ class Writer {
     value = Value("OpIMul %u32", value, Constant(code.factor));
     if (code.dominator != kNone) value = Value("OpIAdd %u32", value, values_[code.dominator]);
     if (code.callee != kNone) value = Value("OpFunctionCall %u32", Cat("%f", code.callee), value);
-    if (function.graph[node].is_meeting) value = WriteMeeting(value);
+    if (function.graph[node].is_meeting) value = WriteMeeting(value, function.graph[node].exchanges);
     values_[node] = registers[code.changed] = value;
     if (code.swaps) std::swap(registers[0], registers[1]);
     if (code.slot_owner != kNone) AddTo(Name("slot", code.slot_owner), value);
@@ -157,8 +157,12 @@ class Writer {
     registers_[node] = registers;
   }
 
-  std::string WriteMeeting(const std::string& value) {
+  std::string WriteMeeting(const std::string& value, bool exchanges) {
     const std::string barrier = Cat("OpControlBarrier ", Constant(2), " ", Constant(2), " ", Constant(0x108));
+    if (!exchanges) {
+      Line(barrier);
+      return value;
+    }
     const std::string present = Value("OpGroupNonUniformIAdd %u32", Constant(3), "Reduce", Constant(1));
     const std::string are_all_here = Value("OpUDiv %u32", present, Value("OpLoad %u32 %subgroup_size"));
     const std::string index = Value("OpLoad %u32 %index");

@@ -60,7 +60,10 @@ class GraphMaker {
   };
 
   uint32_t Branch(uint32_t target) { return Add({.exit = Exit::kBranch, .targets = {target}}); }
-  uint32_t Leave() { return Add({.exit = may_abort_ && random_.Percent(50) ? Exit::kAbort : Exit::kReturn}); }
+  bool MayLeave() const { return may_return_ || may_abort_; }
+  uint32_t Leave() {
+    return Add({.exit = may_abort_ && (!may_return_ || random_.Percent(50)) ? Exit::kAbort : Exit::kReturn});
+  }
 
   uint32_t Arbitrary(uint32_t end) {
     const auto first = static_cast<uint32_t>(graph_.size());
@@ -77,7 +80,11 @@ class GraphMaker {
       FlowNode node{.exit = kind < 4 ? Exit::kBranch : (kind < 17 ? Exit::kConditional : Exit::kSwitch)};
       node.targets.resize(kind < 4 ? 1 : (kind < 17 ? 2 : 1 + random_.Below(6)));
       std::ranges::generate(node.targets, target);
-      may_return_&& i + 2 < count&& random_.Percent(8) ? Leave() : Add(node);
+      if (MayLeave() && i + 2 < count && random_.Percent(8)) {
+        Leave();
+      } else {
+        Add(node);
+      }
     }
     return first + count - 1;
   }
@@ -111,7 +118,7 @@ class GraphMaker {
     const uint32_t jump =
         random_.Pick(std::vector{scope.break_loop, scope.continue_loop, scope.break_switch, kNone, kNone});
     if (jump != kNone) return Statements(jump, scope);
-    return Statements(may_return_ && random_.Percent(10) ? Leave() : end, scope);
+    return Statements(MayLeave() && random_.Percent(10) ? Leave() : end, scope);
   }
 
   uint32_t If(uint32_t merge, const Scope& scope) {
@@ -162,13 +169,14 @@ FlowGraph RandomGraph(Random& random, bool may_abort) {
   return maker.Finish(maker.Region(maker.Add({}), true));
 }
 
-FlowGraph RandomGraphWithMeetings(Random& random) {
-  GraphMaker maker(random, false, false);
+FlowGraph RandomGraphWithMeetings(Random& random, bool may_abort) {
+  GraphMaker maker(random, false, may_abort);
   uint32_t entry = maker.Add({});
   for (uint32_t count = 1 + random.Below(3); count > 0; --count) {
     const uint32_t meeting = maker.Add({.exit = Exit::kBranch, .targets = {entry}, .is_meeting = true});
     const uint32_t after = std::exchange(entry, maker.Region(meeting, false));
     if (random.Percent(50)) maker[meeting] = {.exit = Exit::kRounds, .targets = {entry, after}, .is_meeting = true};
+    maker[meeting].exchanges = !may_abort;
   }
   return maker.Finish(entry);
 }

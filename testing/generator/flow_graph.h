@@ -26,6 +26,7 @@ struct FlowNode {
   uint32_t merge = kNone;
   uint32_t continue_target = kNone;
   bool is_meeting = false;  // All invocations of the workgroup have to run it together.
+  bool exchanges = true;    // At a meeting: each invocation takes a value from the next.
 };
 
 // The first node is the entry, and nothing branches to it.
@@ -34,8 +35,9 @@ using FlowGraph = std::vector<FlowNode>;
 // Either arbitrary, or nested statements whose merges are right, missing or wrong, perhaps with gotos.
 FlowGraph RandomGraph(Random& random, bool may_abort);
 
-// Regions without returns, one after the other and in uniform loops, with a meeting after each.
-FlowGraph RandomGraphWithMeetings(Random& random);
+// Regions without returns, one after the other and in uniform loops, with a meeting after each. Where invocations may
+// abort, a meeting is a barrier alone.
+FlowGraph RandomGraphWithMeetings(Random& random, bool may_abort);
 
 }  // namespace spvlegal::test
 

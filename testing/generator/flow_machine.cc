@@ -27,16 +27,16 @@ class Machine {
     at_ = places_[entry_];
   }
 
-  // Returns true at a barrier, false at the end.
-  bool Run() {
+  // Returns the place of the next barrier, or 0 at the end.
+  uint32_t Run() {
     while (at_ != 0) {
       if (++steps_ > kMaxSteps) throw std::runtime_error("the module does not end");
       const std::span<const uint32_t> inst = InstAt(at_);
       at_ += inst.size();
-      if (OpOf(inst) == spv::OpControlBarrier) return true;
+      if (OpOf(inst) == spv::OpControlBarrier) return at_;
       Step(inst);
     }
-    return false;
+    return 0;
   }
 
  private:
@@ -113,6 +113,7 @@ class Machine {
       case spv::OpLabel: block_ = inst[1]; break;
       case spv::OpFunctionParameter: values_[inst[2]] = argument_; break;
       case spv::OpStore: Cell(values_[inst[1]]) = values_[inst[2]]; break;
+      case spv::OpAtomicStore: Cell(values_[inst[1]]) = values_[inst[4]]; break;
       case spv::OpBranch: GoTo(inst[1]); break;
       case spv::OpBranchConditional: GoTo(inst[values_[inst[1]] != 0 ? 2 : 3]); break;
       case spv::OpSwitch: GoTo(CaseOf(inst)); break;
@@ -131,6 +132,7 @@ class Machine {
   uint64_t Compute(std::span<const uint32_t> inst) {
     const auto operand = [&](uint32_t position) { return values_[inst[3 + position]]; };
     switch (OpOf(inst)) {
+      case spv::OpAtomicLoad:
       case spv::OpLoad: return Cell(operand(0));
       case spv::OpAccessChain: return operand(0) + values_[inst.back()];
       case spv::OpUConvert: return operand(0);
@@ -140,6 +142,7 @@ class Machine {
       case spv::OpUDiv: return operand(0) / operand(1);
       case spv::OpUMod: return operand(0) % operand(1);
       case spv::OpBitwiseAnd: return operand(0) & operand(1);
+      case spv::OpBitwiseOr: return operand(0) | operand(1);
       case spv::OpBitwiseXor: return operand(0) ^ operand(1);
       case spv::OpShiftRightLogical: return operand(0) >> operand(1);
       case spv::OpShiftLeftLogical: return operand(0) << operand(1);
@@ -173,9 +176,11 @@ void RunFlowModule(const Words& module, Words& buffer) {
   std::vector<Machine> machines;
   machines.reserve(kFlowInvocations);
   for (uint32_t i = 0; i < kFlowInvocations; ++i) machines.emplace_back(module, shared, i);
-  for (bool is_running = true; is_running;) {
-    is_running = false;
-    for (Machine& machine : machines) is_running |= machine.Run();
+  for (uint32_t barrier = 1; barrier != 0;) {
+    barrier = machines[0].Run();
+    for (Machine& machine : std::span(machines).subspan(1)) {
+      if (machine.Run() != barrier) throw std::runtime_error("an invocation misses a barrier");
+    }
   }
   std::copy(shared.begin() + kFlowInvocations, shared.end(), buffer.begin());
 }

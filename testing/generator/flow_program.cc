@@ -66,7 +66,9 @@ class Invocation {
 
   // `received` is what the meeting that it stands at gives it.
   State Run(uint32_t received = 0) {
-    if (is_waiting_ && !Finish(offered() + received)) return State::kDone;
+    if (frames_.empty() || has_aborted_) return State::kDone;
+    const bool exchanges = frames_.back().function->graph[frames_.back().node].exchanges;
+    if (is_waiting_ && !Finish(offered() + (exchanges ? received : 0))) return State::kDone;
     for (; steps_ < kMaxSteps; ++steps_) {
       Frame& frame = frames_.back();
       const FlowCode& code = frame.function->code[frame.node];
@@ -87,7 +89,7 @@ class Invocation {
     return State::kTooLong;
   }
 
-  uint32_t offered() const { return frames_.back().value; }
+  uint32_t offered() const { return frames_.empty() ? 0 : frames_.back().value; }
   const std::array<uint32_t, kFlowSlots>& slots() const { return slots_; }
 
  private:
@@ -123,7 +125,7 @@ class Invocation {
     if (code.slot_owner != kNone) slots_[frame.function->code[code.slot_owner].slot] += value;
     const uint32_t top = value >> 24;
     switch (node.exit) {
-      case Exit::kAbort: return false;
+      case Exit::kAbort: has_aborted_ = true; return false;
       case Exit::kReturn: return Return(frame.registers[0] + frame.registers[1] + frame.registers[2]);
       case Exit::kBranch: frame.node = node.targets[0]; break;
       case Exit::kConditional: frame.node = node.targets[top < code.threshold ? 0 : 1]; break;
@@ -138,12 +140,13 @@ class Invocation {
   std::vector<Frame> frames_;
   uint32_t steps_ = 0;
   bool is_waiting_ = false;
+  bool has_aborted_ = false;
 };
 
 // Looks for inputs that end in time.
 std::optional<Program> Interpret(const std::vector<FlowFunction>& functions, Random& random) {
   std::vector<Invocation> invocations;
-  Invocation::State state{};
+  bool is_anyone_waiting = false;
   Program program{.before = {Words()}, .after = {Words()}};
   for (uint32_t tries = 0; invocations.size() < kFlowInvocations; ++tries) {
     if (tries == 4 * kFlowInvocations) return std::nullopt;
@@ -151,16 +154,17 @@ std::optional<Program> Interpret(const std::vector<FlowFunction>& functions, Ran
     const auto slots = invocation.slots();
     const Invocation::State reached = invocation.Run();
     if (reached == Invocation::State::kTooLong) continue;
-    state = reached;
+    is_anyone_waiting |= reached == Invocation::State::kMeeting;
     invocations.push_back(invocation);
     program.before[0].insert(program.before[0].end(), slots.begin(), slots.end());
   }
-  while (state == Invocation::State::kMeeting) {
+  while (std::exchange(is_anyone_waiting, false)) {
     Words offered;
     for (const Invocation& invocation : invocations) offered.push_back(invocation.offered());
     for (uint32_t i = 0; i < kFlowInvocations; ++i) {
-      state = invocations[i].Run(offered[(i + 1) % kFlowInvocations] + 1);
+      const Invocation::State state = invocations[i].Run(offered[(i + 1) % kFlowInvocations] + 1);
       if (state == Invocation::State::kTooLong) return std::nullopt;
+      is_anyone_waiting |= state == Invocation::State::kMeeting;
     }
   }
   for (const Invocation& each : invocations) {
@@ -174,12 +178,13 @@ std::optional<Program> Interpret(const std::vector<FlowFunction>& functions, Ran
 Program FlowProgram(uint32_t seed) {
   Random random(seed);
   const bool has_meetings = random.Percent(25);
-  const bool may_abort = !has_meetings && random.Percent(35);
+  const bool may_abort = random.Percent(has_meetings ? 50 : 35);
   while (true) {
     const uint32_t count = 1 + random.Below(may_abort ? 3 : 2);
     std::vector<FlowFunction> functions;
     for (uint32_t i = 0; i < count; ++i) {
-      FlowGraph graph = i == 0 && has_meetings ? RandomGraphWithMeetings(random) : RandomGraph(random, may_abort);
+      FlowGraph graph =
+          i == 0 && has_meetings ? RandomGraphWithMeetings(random, may_abort) : RandomGraph(random, may_abort);
       functions.push_back(FillWithCode(std::move(graph), i + 1, count, random));
     }
     if (std::optional<Program> program = Interpret(functions, random)) {
