@@ -104,5 +104,15 @@ TEST_F(Tool, LeavesNothingBehindWhenItCannotWrite) {
   EXPECT_EQ(Read("out.spv"), "precious");
 }
 
+TEST_F(Tool, LeavesNothingBehindWhenItIsKilled) {
+  // The module is more than a pipe holds, so the tool waits with the reflection written, once it has opened the pipe.
+  std::string strings;
+  for (int i = 0; i < 4; ++i)
+    strings += "%s" + std::to_string(i) + " = OpString \"" + std::string(60'000, 'x') + "\"\n";
+  Write("large.txt", Replace(kAssembly, "%void =", strings + "%void ="));
+  ExpectSuccess("mkfifo pipe");
+  ExpectFailure("spvlegal large.txt -o pipe --reflect out.json & exec 3<pipe; kill -9 $!; wait $!", 137, "");
+}
+
 }  // namespace
 }  // namespace spvlegal::test

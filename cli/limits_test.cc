@@ -59,6 +59,42 @@ TEST_F(Tool, SpendsNothingOnTheSizeOfAnArray) {
   ExpectSuccess(kConfined + "array.txt -o out.spv && test $(wc -c <out.spv) -lt 2000");
 }
 
+TEST_F(Tool, NamesTheLimitsOnCasesAndMembers) {
+  std::string cases;
+  std::string members;
+  for (int i = 0; i < 16'384; ++i) {
+    cases += " " + std::to_string(i) + " %case";
+    members += " %u32";
+  }
+  Write("cases.txt", Shader(Function(0, "%x = OpLoad %u32 %p0\nOpSwitch %x %end" + cases +
+                                            "\n%case = OpLabel\nOpStore %p0 %zero\nOpBranch %end\n%end = OpLabel")));
+  ExpectFailure("spvlegal cases.txt -o out.spv", 1, "error[limit]: 16384 cases");
+  Write("members.txt",
+        Shader("%wide = OpTypeStruct" + members +
+               "\n%p_wide = OpTypePointer Workgroup %wide\n%tile = OpVariable %p_wide Workgroup\n" +
+               Function(0, "%word = OpAccessChain %p_u32 %tile %zero\n%x = OpLoad %u32 %word\nOpStore %p0 %x")));
+  ExpectFailure("spvlegal members.txt -o out.spv", 1, "error[limit]: 16384 members");
+}
+
+TEST_F(Tool, BoundsItsDiagnostics) {
+  constexpr int kDepth = 1'500;
+  std::string marks = "OpName %fn0 \"_ZN5space4stepEPj\"\n";
+  std::string functions = Function(kDepth, "");
+  for (int i = 0; i < kDepth; ++i) {
+    const std::string n = std::to_string(i);
+    marks += "OpDecorateString %z" + n + " UserTypeGOOGLE \"Zfault " + n + "\"\n";
+    functions += Function(i, "%z" + n + " = OpIAdd %u32 %zero %zero\nOpStore %p" + n + " %z" + n + "\n%c" + n +
+                                 " = OpFunctionCall %void %fn" + std::to_string(i + 1) + " %p" + n);
+  }
+  std::string module = Shader(functions);
+  Write("zombies.txt", module.insert(module.find("OpDecorate"), marks));
+  const ProcessResult result = Shell("spvlegal zombies.txt -o out.spv --diagnostics-format sarif");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_LT(result.errors.size(), 4'000'000);
+  EXPECT_THAT(result.errors, ::testing::HasSubstr("more than 1000 errors"));
+  EXPECT_THAT(Shell("spvlegal zombies.txt -o out.spv").errors, ::testing::HasSubstr("space::step(unsigned int*)"));
+}
+
 TEST_F(Tool, TakesADeepCallChain) {
   constexpr int kDepth = 10'000;
   std::string functions = Function(kDepth, "OpStore %p" + std::to_string(kDepth) + " %zero");
