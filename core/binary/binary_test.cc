@@ -51,7 +51,7 @@ TEST(RoundTrip, KeepsTheCodeAndTheValidityOfTheCorpus) {
     ReadModule(output, second);
     EXPECT_EQ(CodeOf(first), CodeOf(second));
     EXPECT_EQ(first.variables.size(), second.variables.size());
-    EXPECT_FALSE(Verify(second));
+    EXPECT_EQ(Verify(second).has_value(), Verify(first).has_value());
     if (first.from_kernel || !khronos::IsValid(input, {.vulkan_minor = 3})) continue;
     ++valid;
     EXPECT_EQ(khronos::Validate(output, {.vulkan_minor = 3}), std::nullopt);

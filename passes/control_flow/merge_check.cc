@@ -48,7 +48,8 @@ uint32_t MergeChecker::Open(Kind kind, uint32_t parent) {
                          .in_own_continue = kind == Kind::kContinue || (outer.in_own_continue && kind != Kind::kLoop),
                          .depth = outer.depth + (kind == Kind::kCase || kind == Kind::kContinue ? 0 : 1),
                          .loop = kind == Kind::kLoop ? index : outer.loop,
-                         .breakable = kind == Kind::kLoop || kind == Kind::kSwitch ? index : outer.breakable});
+                         .breakable = kind == Kind::kLoop || kind == Kind::kSwitch ? index : outer.breakable,
+                         .switches = kind == Kind::kLoop ? 0 : outer.switches + (kind == Kind::kSwitch ? 1 : 0)});
   return index;
 }
 
@@ -140,7 +141,7 @@ bool MergeChecker::CheckEdge(const Block* target, uint32_t construct) {
     return !here.in_own_continue;  // Only the back-edge block leaves a continue construct.
   }
   Construct& entered = constructs_[claim.construct];
-  if (entered.kind == Kind::kContinue) return entered.loop == here.loop && !here.in_own_continue;
+  if (entered.kind == Kind::kContinue) return entered.loop == here.loop && !here.in_own_continue && here.switches < 2;
   if (here.kind != Kind::kCase || here.breakable != entered.breakable) return false;
   if (here.falls_into) return here.falls_into == target;
   here.falls_into = target;

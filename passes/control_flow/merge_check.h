@@ -14,7 +14,8 @@ namespace spvlegal {
 //
 // It is stricter than spirv-val where SPV_KHR_maximal_reconvergence is. Paths join only at merge blocks, continue
 // targets and cases, since Mesa miscompiles an arm of an `if` that runs into the other. The two targets of a
-// conditional branch differ, since a later pass may choose SPIR-V 1.6.
+// conditional branch differ, since a later pass may choose SPIR-V 1.6. A `continue` leaves at most one switch,
+// since Mesa can end one that leaves two at the end of the inner.
 class MergeChecker {
  public:
   // Overwrites the blocks' numbers. Blocks that neither a branch nor a merge instruction reaches are ignored.
@@ -33,6 +34,7 @@ class MergeChecker {
     uint32_t depth = 0;
     uint32_t loop = 0;              // The innermost loop, or 0.
     uint32_t breakable = 0;         // The innermost switch or loop, or 0.
+    uint32_t switches = 0;          // Those within the innermost loop.
     const Block* header = nullptr;  // Of a loop.
     const Block* falls_into = nullptr;
   };
