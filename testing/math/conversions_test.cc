@@ -129,6 +129,13 @@ TEST(Conversions, RoundToNarrowerFloats) {
   }
 }
 
+TEST(Conversions, RoundOnceToTheNearestHalfByDefault) {
+  for (const uint32_t from : {32, 64}) {
+    Check(Conversion("OpFConvert", Floats(16), {}), NarrowingSamples(from, 16),
+          [&](uint64_t bits) { return Encode(Decode(bits, from), 16); });
+  }
+}
+
 TEST(HalfStorage, StoresRoundByEachMode) {
   for (const uint32_t width : {32, 64}) {
     const Argument input = NarrowingSamples(width, 16);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <string_view>
 
 namespace spvlegal::test {
 namespace {
@@ -111,13 +112,17 @@ std::vector<FloatFunction> Transcendental() {
       {"cospi", "f:f", OF(CosPi(p.x)), 4},
       {"erf", "f:f", OF(std::erf(p.x)), 16},
       {"erfc", "f:f", OF(std::erfc(p.x)), 16, 28},
+      {"exp", "f:f", OF(std::exp(p.x)), 3, 100},
       {"exp10", "f:f", OF(std::pow(Real{10}, p.x)), 3, 50},
+      {"exp2", "f:f", OF(std::exp2(p.x)), 3, 150},
       {"expm1", "f:f", OF(std::expm1(p.x)), 3, 100},
       {"hypot", "f:ff", OF(std::hypot(p.x, p.y)), 4},
       {"lgamma", "f:f", OF(std::lgamma(p.x)), 16, 20, nullptr, nullptr, LgammaScale},
       {"lgamma_r", "fn:f", OF(std::lgamma(p.x)), 16, 20, GammaSign, nullptr, LgammaScale},
+      {"log", "f:f", OF(std::log(p.x)), 3, 100},
       {"log10", "f:f", OF(std::log10(p.x)), 3, 100},
       {"log1p", "f:f", OF(std::log1p(p.x)), 2},
+      {"log2", "f:f", OF(std::log2(p.x)), 3, 100},
       {"pow", "f:ff", Pow, 16, 100},
       {"pown", "f:fn", Pow, 16},
       {"powr", "f:ff", Powr, 16, 100},
@@ -196,43 +201,45 @@ std::vector<FloatFunction> Arithmetic() {
   };
 }
 
-// For floats the bounds are Vulkan's: 3 + 2 |x| ulp for exp, 2^-21 for log near 1, and 2^-11 for sin and cos.
-std::vector<FloatFunction> OnTheDevice() {
-  const auto log_scale = OF(p.width == 64 ? 0 : 1);
+// The half_ functions are held to the bounds of those without the prefix, far inside the 8,192 ulp that OpenCL allows.
+std::vector<FloatFunction> HalfPrecision() {
+  constexpr std::string_view kNames[] = {"cos",  "exp",  "exp10", "exp2", "log",  "log10",
+                                         "log2", "powr", "rsqrt", "sin",  "sqrt", "tan"};
+  // A device may divide by way of the reciprocal, which must not be subnormal.
+  std::vector<FloatFunction> functions = {
+      {"divide", "f:ff", OF(p.x / p.y), 2.5, 100, nullptr, WHERE(!MayBeFlushed(1 / p.y, p.width))},
+      {"recip", "f:f", OF(1 / p.x), 2.5, 100},
+  };
+  for (const FloatFunction& function : Transcendental()) {
+    if (std::ranges::count(kNames, function.name) != 0) functions.push_back(function);
+  }
+  for (FloatFunction& function : functions) function.name.insert(0, "half_");
+  return functions;
+}
+
+// The bounds are Vulkan's: 3 + 2 |x| ulp for exp, 2^-21 for log near 1, and 2^-11 for sin and cos.
+std::vector<FloatFunction> Native() {
   const auto one_turn = WHERE(std::fabs(p.x) <= kPi);
   const auto divisible = WHERE(IsModerate(p.x) && IsModerate(p.y));
   const auto moderate = WHERE(IsModerate(p.x));
   const auto positive = WHERE(IsModerate(p.x) && p.x > 0);
   const auto small_power = WHERE(IsModerate(p.x) && p.x > 0 && std::fabs(p.y) < 8);
-  std::vector<FloatFunction> functions = {
-      {"exp", "f:f", OF(std::exp(p.x)), 3, 100, nullptr, nullptr, nullptr, false, 180},
-      {"exp2", "f:f", OF(std::exp2(p.x)), 3, 150, nullptr, nullptr, nullptr, false, 260},
-      {"log", "f:f", OF(std::log(p.x)), 3, 100, nullptr, nullptr, log_scale, true, 4},
-      {"log2", "f:f", OF(std::log2(p.x)), 3, 100, nullptr, nullptr, log_scale, true, 4},
+  return {
+      {"native_cos", "f:f", OF(std::cos(p.x)), 4096, 4, nullptr, one_turn, One, true},
+      {"native_divide", "f:ff", OF(p.x / p.y), 2.5, 100, nullptr, divisible},
+      {"native_exp", "f:f", OF(std::exp(p.x)), 180, 80, nullptr, moderate},
+      {"native_exp10", "f:f", OF(std::pow(Real{10}, p.x)), 260, 30, nullptr, moderate},
+      {"native_exp2", "f:f", OF(std::exp2(p.x)), 260, 100, nullptr, moderate},
+      {"native_log", "f:f", OF(std::log(p.x)), 4, 100, nullptr, positive, One, true},
+      {"native_log10", "f:f", OF(std::log10(p.x)), 4, 100, nullptr, positive, One, true},
+      {"native_log2", "f:f", OF(std::log2(p.x)), 4, 100, nullptr, positive, One, true},
+      {"native_powr", "f:ff", Powr, 260, 8, nullptr, small_power},
+      {"native_recip", "f:f", OF(1 / p.x), 2.5, 100, nullptr, moderate},
+      {"native_rsqrt", "f:f", OF(1 / std::sqrt(p.x)), 2, 100, nullptr, positive},
+      {"native_sin", "f:f", OF(std::sin(p.x)), 4096, 4, nullptr, one_turn, One, true},
+      {"native_sqrt", "f:f", OF(std::sqrt(p.x)), 3, 100, nullptr, positive},
+      {"native_tan", "f:f", OF(std::tan(p.x)), 16384, 1, nullptr, WHERE(std::fabs(p.x) <= 1), One, true},
   };
-  const std::vector<FloatFunction> relaxed = {
-      {"cos", "f:f", OF(std::cos(p.x)), 4, 4, nullptr, one_turn, One, true, 4096},
-      {"divide", "f:ff", OF(p.x / p.y), 2.5, 100, nullptr, divisible},
-      {"exp", "f:f", OF(std::exp(p.x)), 3, 80, nullptr, moderate, nullptr, false, 180},
-      {"exp10", "f:f", OF(std::pow(Real{10}, p.x)), 3, 30, nullptr, moderate, nullptr, false, 260},
-      {"exp2", "f:f", OF(std::exp2(p.x)), 3, 100, nullptr, moderate, nullptr, false, 260},
-      {"log", "f:f", OF(std::log(p.x)), 3, 100, nullptr, positive, log_scale, true, 4},
-      {"log10", "f:f", OF(std::log10(p.x)), 3, 100, nullptr, positive, log_scale, true, 4},
-      {"log2", "f:f", OF(std::log2(p.x)), 3, 100, nullptr, positive, log_scale, true, 4},
-      {"powr", "f:ff", Powr, 16, 8, nullptr, small_power, nullptr, false, 260},
-      {"recip", "f:f", OF(1 / p.x), 2.5, 100, nullptr, moderate},
-      {"rsqrt", "f:f", OF(1 / std::sqrt(p.x)), 2, 100, nullptr, positive},
-      {"sin", "f:f", OF(std::sin(p.x)), 4, 4, nullptr, one_turn, One, true, 4096},
-      {"sqrt", "f:f", OF(std::sqrt(p.x)), 3, 100, nullptr, positive},
-      {"tan", "f:f", OF(std::tan(p.x)), 5, 1, nullptr, WHERE(std::fabs(p.x) <= 1), One, true, 16384},
-  };
-  for (const char* prefix : {"half_", "native_"}) {
-    for (const FloatFunction& function : relaxed) {
-      functions.push_back(function);
-      functions.back().name = prefix + function.name;
-    }
-  }
-  return functions;
 }
 
 #undef OF
@@ -243,7 +250,7 @@ std::vector<FloatFunction> OnTheDevice() {
 const std::vector<FloatFunction>& FloatFunctions() {
   static const std::vector<FloatFunction> all = [] {
     std::vector<FloatFunction> functions;
-    for (const auto& group : {Transcendental(), Exact(), Arithmetic(), OnTheDevice()}) {
+    for (const auto& group : {Transcendental(), Exact(), Arithmetic(), HalfPrecision(), Native()}) {
       functions.insert(functions.end(), group.begin(), group.end());
     }
     std::ranges::sort(functions, {}, &FloatFunction::name);

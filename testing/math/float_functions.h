@@ -34,8 +34,6 @@ struct FloatFunction {
   // The error counts in ulp of this, where the result is smaller.
   Reference scale = nullptr;
   bool any_zero = false;  // The sign of a zero result is open.
-  // The bound for floats, if they use the device's instruction.
-  double device_bound = 0;
 };
 
 const std::vector<FloatFunction>& FloatFunctions();

@@ -76,8 +76,7 @@ bool IsChecked(const FloatFunction& function, const Point& point) {
 }
 
 double Bound(const FloatFunction& function, uint32_t width) {
-  if (width == 16) return function.signature == "f:fff" ? function.bound : std::min(function.bound, 1.0);
-  return width == 32 ? std::max(function.bound, function.device_bound) : function.bound;
+  return width != 16 || function.signature == "f:fff" ? function.bound : std::min(function.bound, 1.0);
 }
 
 // Returns the largest error.
@@ -109,6 +108,27 @@ Real Sweep(const FloatFunction& function, uint32_t width) {
   EXPECT_EQ(failures, 0U);
   EXPECT_GT(checked, kSamples / 20);
   return worst;
+}
+
+// Whether floats and doubles are fused is up to the device. Halves always are.
+FloatFunction ForWidth(const FloatFunction& function, uint32_t width) {
+  if (function.name != "fma" || width != 16) return function;
+  return {function.name, function.signature, function.reference, 0.5};
+}
+
+// A product that is a tie, and a summand too small for a float to keep beside it. Only the summand says where to round.
+TEST(HalfFma, BreaksTiesByTheSummand) {
+  std::vector<Argument> arguments(3, {Floats(16), {}});
+  std::vector<uint64_t> wanted;
+  for (uint32_t i = 0; i < 1024; ++i) {
+    const Real factor = (1025 + (2 * (i / 8))) * ((i & 4) != 0 ? -1 : 1);
+    const std::array<Real, 3> point = {factor, 1.5, std::array<Real, 4>{0x1p-24, -0x1p-24, 0x1p-14, 0}[i % 4]};
+    for (size_t k = 0; k < point.size(); ++k) arguments[k].bits.push_back(Encode(point[k], 16));
+    wanted.push_back(Encode(std::fma(point[0], point[1], point[2]), 16));
+  }
+  for (const uint32_t lanes : {1, 4}) {
+    EXPECT_EQ(Evaluate({.code = CallOpenCl("fma", 3), .result = Floats(16), .lanes = lanes}, arguments).first, wanted);
+  }
 }
 
 using Table = std::map<std::string, std::map<uint32_t, Real>>;
@@ -143,8 +163,9 @@ int main(int argc, char** argv) {
     const bool floats_only = function.name.starts_with("half_") || function.name.starts_with("native_");
     for (const uint32_t width : {16, 32, 64}) {
       if (floats_only && width != 32) continue;
-      test::RegisterTest("F" + std::to_string(width), function.name,
-                         [&, width] { table[function.name][width] = test::Sweep(function, width); });
+      test::RegisterTest("F" + std::to_string(width), function.name, [&, width] {
+        table[function.name][width] = test::Sweep(test::ForWidth(function, width), width);
+      });
     }
   }
   const int status = RUN_ALL_TESTS();
