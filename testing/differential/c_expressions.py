@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from c_floats import Reals
 from c_types import (
+    FLOATS,
     SCALARS,
     SIGNED,
     UNSIGNED,
@@ -15,6 +16,7 @@ from c_types import (
     Record,
     Scalar,
     Type,
+    Universe,
     alignment,
     declare,
     parts,
@@ -40,11 +42,18 @@ class Place:
 Wanted = Callable[[Place], bool]
 
 
+def as_integer(text: str, scalar: Type) -> str:
+    """A float in memory may have any bits, so it is read as they are."""
+    return f"as_{UNSIGNED[plain_size(scalar)].name}({text})" if scalar in FLOATS else text
+
+
 class Expressions:
     """Makes expressions over `roots`. Variables that it has to add go to `declarations`."""
 
-    def __init__(self, rng: random.Random, roots: list[Place]) -> None:
-        self.rng = rng
+    def __init__(self, universe: Universe, roots: list[Place]) -> None:
+        self.universe = universe
+        self.rng = universe.rng
+        self.reals = Reals(self.rng, universe.floats, self.number, self._variable)
         self.roots = list(roots)
         self.first_roots = list(roots)
         self.declarations: list[str] = []
@@ -93,7 +102,7 @@ class Expressions:
     def _view(self, place: Place, depth: int) -> Place:
         """Some of the bytes of `place`, as a scalar of another type."""
         size = plain_size(place.type)
-        scalar = self.rng.choice([each for each in SCALARS if each.size <= size])
+        scalar = self.rng.choice([each for each in self.universe.scalars if each.size <= size])
         if scalar.size <= alignment(place.type):
             text = f"(({place.space} {scalar.name}*)&{place.text})[{self.index(size // scalar.size, depth)}]"
             return replace(place, text=text, type=scalar)
@@ -108,6 +117,10 @@ class Expressions:
                 return self._view(place, depth)
         return self.find(lambda p: isinstance(p.type, Scalar) and p.writable >= writable, depth)
 
+    def _variable(self, scalar: Scalar) -> str | None:
+        place = self.find(lambda p: p.type == scalar, 0)
+        return place.text if place else None
+
     def literal(self) -> str:
         width = self.rng.choice([3, 8, 16, 32, 64])
         value = self.rng.choice([self.rng.getrandbits(width)] * 3 + [(1 << width) - 1, 1 << (width - 1)])
@@ -117,7 +130,9 @@ class Expressions:
         """An operand of some integer type, which needs no parentheses after a cast."""
         if depth <= 0 or self.rng.random() < 0.35:
             place = self.scalar_place(depth) if self.rng.random() < 0.85 else None
-            return place.text if place else self.literal()
+            return as_integer(place.text, place.type) if place else self.literal()
+        if self.rng.random() < 0.12:
+            return self.reals.as_integer(depth - 1)
         size = self.rng.choice([4, 4, 8])
         unsigned, signed = f"({UNSIGNED[size].name})", f"({SIGNED[size].name})"
         either = self.rng.choice([unsigned, signed])
@@ -137,6 +152,8 @@ class Expressions:
         return f"({pick(SCALARS).name})({text})" if self.rng.random() < 0.4 else f"({text})"
 
     def condition(self, depth: int = 1) -> str:
+        if self.rng.random() < 0.1:
+            return self.reals.test(depth)
         test = self.rng.choice([f"(({self.number(depth)} & {1 << self.rng.randrange(4)}) != 0)"] * 2 + [""])
         test = test or f"((short){self.number(depth)} < (schar){self.number(0)})"
         return f"({test} {self.rng.choice(['&&', '||'])} {self.condition(0)})" if self.rng.random() < 0.2 else test
@@ -174,7 +191,7 @@ class Expressions:
     def value(self, wanted: Type, depth: int) -> str:
         """Of any type but an array. If there is nothing to point to or to copy, a variable is added for it."""
         if isinstance(wanted, Scalar):
-            return f"({wanted.name}){self.number(depth)}"
+            return self.reals.storable(wanted, depth) if wanted in FLOATS else f"({wanted.name}){self.number(depth)}"
         if isinstance(wanted, Pointer):
             if text := self.address(wanted, depth):
                 return text
@@ -196,6 +213,8 @@ class Expressions:
             return self.value(wanted, 1)
         if isinstance(wanted, Scalar):
             is_literal = constant or self.rng.random() < 0.6
+            if wanted in FLOATS:
+                return self.reals.literal(wanted).text if is_literal else self.reals.storable(wanted, 0)
             return f"({wanted.name}){self.literal() if is_literal else self.number(0)}"
         if isinstance(wanted, Array):
             members = [wanted.element] * wanted.length

@@ -10,15 +10,20 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from c_expressions import Expressions, Place
-from c_types import SCALARS, UINT, Array, Pointer, Record, Scalar, Type, Universe, declare, holds_pointer
+from c_expressions import Expressions, Place, as_integer
+from c_floats import FLOAT_PRELUDE
+from c_types import FLOATS, SCALARS, UINT, Array, Pointer, Record, Scalar, Type, Universe, declare, holds_pointer
 
 # run_kernel.cc has the same numbers.
 GROUP_SIZE = 4
 WORK_ITEMS = 8
 
+UNALIGNED = "".join(
+    f"typedef struct PACKED {{ {each.name} value; }} Unaligned_{each.name};\n" for each in [*SCALARS, *FLOATS]
+)
 PRELUDE = f"""\
 #ifdef __OPENCL_C_VERSION__
+#pragma OPENCL FP_CONTRACT OFF
 #define KERNEL kernel __attribute__((reqd_work_group_size({GROUP_SIZE}, 1, 1)))
 #define PRIVATE private
 #define GLOBAL global
@@ -32,7 +37,7 @@ PRELUDE = f"""\
 #define PACKED __attribute__((packed))
 #define MIX(value) hash = (hash ^ (uint)(value) ^ (uint)((ulong)(value) >> 32) * 31) * 0x01000193U + 1
 typedef signed char schar;
-""" + "".join(f"typedef struct PACKED {{ {each.name} value; }} Unaligned_{each.name};\n" for each in SCALARS)
+{UNALIGNED}{FLOAT_PRELUDE}"""
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ def indent(lines: list[str]) -> list[str]:
 def mix_all(text: str, whole: Type) -> list[str]:
     """Hashes every scalar of an object, and no padding."""
     if isinstance(whole, Scalar):
-        return [f"MIX({text});"]
+        return [f"MIX({as_integer(text, whole)});"]
     if isinstance(whole, Array):
         counter = f"k{text.count('[')}"
         body = " ".join(mix_all(f"{text}[{counter}]", whole.element))
@@ -73,8 +78,7 @@ class Body(Expressions):
     """The statements of one function, which is the kernel if `helper` is None."""
 
     def __init__(self, universe: Universe, roots: list[Place], callees: list[Helper], helper: Helper | None) -> None:
-        super().__init__(universe.rng, roots)
-        self.universe = universe
+        super().__init__(universe, roots)
         self.callees = callees
         self.helper = helper
         self.variables: list[Place] = []
@@ -93,7 +97,7 @@ class Body(Expressions):
 
     def block(self, depth: int, count: int = 0) -> list[str]:
         simple: list[Callable[[], list[str]]] = [self._assign, self._assign, self._copy, self._copy, self._observe]
-        simple += [self._call, self._call, self._jump, self._compare_pointers]
+        simple += [self._call, self._call, self._jump, self._compare_pointers, self.observe_floats]
         nesting = [self._if, self._loop, self._switch, self._walk, self._gotos]
         lines: list[str] = []
         for _ in range(count or self.rng.randint(1, 2)):
@@ -108,10 +112,16 @@ class Body(Expressions):
     def _assign(self) -> list[str]:
         place = self.scalar_place(1, writable=True)
         assert place is not None
-        return [f"{place.text} {self.rng.choice(['=', '=', '^='])} {self.value(place.type, 2)};"]
+        operator = "=" if place.type in FLOATS else self.rng.choice(["=", "=", "^="])
+        return [f"{place.text} {operator} {self.value(place.type, 2)};"]
 
     def _observe(self) -> list[str]:
         return [f"{{ ulong seen = {self.number(2)}; MIX(seen); }}"]
+
+    def observe_floats(self) -> list[str]:
+        if self.rng.random() < 0.15:
+            return self.reals.compensated_sum()
+        return [f"{{ ulong seen = {self.reals.bits(self.rng.choice(self.universe.floats), 2)}; MIX(seen); }}"]
 
     def _may_hold_anything(self, place: Place) -> bool:
         return not self.helper or not holds_pointer(place.type) or (place.own and place.direct)
@@ -266,6 +276,7 @@ def make_kernel(universe: Universe, table: Place, helpers: list[Helper]) -> list
         if rng.random() < 0.4:
             neighbour = mix_all(f"shared[(lane + {rng.randint(1, 3)}) % {GROUP_SIZE}].m0", memory.members[0])
             lines.append(f"barrier(CLK_LOCAL_MEM_FENCE); {neighbour[0]} barrier(CLK_LOCAL_MEM_FENCE);")
+    lines += body.observe_floats() + body.observe_floats()
     lines += body.mix_variables() + [line for share in shares for line in mix_all(share.text, memory)]
     # Neighbouring work-items share the words that these go to.
     narrow = rng.choice(["uchar", "ushort"])
@@ -284,7 +295,7 @@ def generate(seed: int) -> Program:
     universe = Universe(rng, generic=rng.random() < 0.35)
     entry = rng.choice([each for each in universe.pool if not holds_pointer(each)])
     table = Place("table", Array(entry, 2), "CONSTANT", writable=False, own=False)
-    contents = Expressions(rng, []).initializer(table.type, constant=True)
+    contents = Expressions(universe, []).initializer(table.type, constant=True)
     lines = [*universe.definitions(), f"CONSTANT {declare(table.type, table.text)} = {contents};"]
     helpers: list[Helper] = []
     for _ in range(rng.randint(1, 3)):

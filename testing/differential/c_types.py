@@ -44,6 +44,7 @@ UNSIGNED = {size: Scalar(name, size) for name, size in (("uchar", 1), ("ushort",
 SIGNED = {size: Scalar(name, size) for name, size in (("schar", 1), ("short", 2), ("int", 4), ("long", 8))}
 SCALARS = [*UNSIGNED.values(), *SIGNED.values()]
 UINT = UNSIGNED[4]
+FLOAT, DOUBLE = FLOATS = Scalar("float", 4), Scalar("double", 8)
 
 
 def parts(whole: Type) -> tuple[Type, ...]:
@@ -100,11 +101,13 @@ class Universe:
         self.rng = rng
         self.generic = generic
         self.records: list[Record] = []
-        self.pool: list[Type] = [*rng.sample(SCALARS, 3), self._union()]
+        self.floats = list(FLOATS[: rng.randint(1, 2)])
+        self.scalars = SCALARS + self.floats
+        self.pool: list[Type] = [*rng.sample(SCALARS, 3), rng.choice(self.floats), self._union()]
         if rng.random() < 0.4:
-            self.pool.append(self._record(rng.choices(SCALARS, k=rng.randint(2, 4)), packed=True))
+            self.pool.append(self._record(rng.choices(self.scalars, k=rng.randint(2, 4)), packed=True))
         self.pool.append(self._record([self.data() for _ in range(rng.randint(2, 3))]))
-        self.memory = self._record([Array(rng.choice(SCALARS), rng.randint(2, 5)), self.data(), self.data()])
+        self.memory = self._record([Array(rng.choice(self.scalars), rng.randint(2, 5)), self.data(), self.data()])
         for _ in range(rng.randint(1, 2)):
             last: list[Type] = [self.pointer(), Array(self.pointer(), 2), UINT]
             members = [self.pointer(), self.data(), rng.choice(last)]
@@ -118,7 +121,7 @@ class Universe:
     def _union(self) -> Record:
         """All members have one size and no padding, so any can be read whichever was written."""
         size = self.rng.choice([4, 8, 8, 16])
-        fitting = self.rng.sample([each for each in SCALARS if each.size <= size], 3)
+        fitting = self.rng.sample([each for each in self.scalars if each.size <= size], 3)
         return self._record(
             [each if each.size == size else Array(each, size // each.size) for each in fitting], "union"
         )

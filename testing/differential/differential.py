@@ -31,11 +31,14 @@ COMPILERS = ["clang22-O0", "clang22-O2", "llvm-spirv15-O0", "llvm-spirv15-O2"]
 FORBID = ["--forbid", "Int8,Int16,Int64"]
 ODD_WIDTHS = "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers"
 # The sanitizer checks the generator: a program with undefined behaviour stops the run.
-CHECKS = ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error", "-Werror=return-type"]
-NATIVE_FLAGS = [*CHECKS, "-fno-strict-aliasing", "-shared", "-fPIC"]
+CHECKS = ["-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error", "-Werror=return-type"]
+# Without the second, gcc 12 turns 0 - (float)n into a negation, which gives -0 for 0.
+STRICT_FLOATS = ["-ffp-contract=off", "-frounding-math"]
+NATIVE_FLAGS = [*CHECKS, *STRICT_FLOATS, "-fno-strict-aliasing", "-shared", "-fPIC", "-lm"]
 TIMEOUT_SECONDS = 600
 ARGUMENT = 0x9E3779B9
-NOT_OURS = ("agrees", "compiler failed", "compiler is wrong")
+COMPILERS_FAULT = ("compiler failed", "compiler is wrong")
+NOT_OURS = ("agrees", *COMPILERS_FAULT)
 
 
 class StepError(Exception):
@@ -152,6 +155,9 @@ class Trial:
         except StepError as error:
             return Verdict("compiler failed", str(error))
         verdict = self._legalize_and_run(module, flags)
+        # The program compares pointers into `a` and `b`, which only the host knows to be distinct.
+        if "error[may-overlap]" in verdict.detail:
+            verdict = self._legalize_and_run(module, [*flags, "--assume-distinct-buffers"])
         if verdict.kind in ("agrees", "crashed"):
             return verdict
         try:
@@ -201,22 +207,30 @@ def reduce(seed: int, compiler: str, folders: Path, binaries: Path) -> tuple[Ver
     return judge(lines), "\n".join(lines)
 
 
-def try_seed(seed: int, compilers: list[str], folders: Path, binaries: Path) -> tuple[str, list[Verdict]]:
-    """Returns the name of the program's folder too."""
+def try_seed(
+    seed: int, compilers: list[str], rotate: bool, folders: Path, binaries: Path
+) -> tuple[str, dict[str, Verdict]]:
+    """Returns the name of the program's folder, and a verdict for each compiler that was tried."""
     try:
         trial = Trial(generate(seed), folders, binaries)
     except StepError as error:
-        return "", [Verdict("not a program", str(error))] * len(compilers)
-    return trial.folder.name, [trial.judge(compiler, flags_for(seed, compiler)) for compiler in compilers]
+        return "", {"gcc": Verdict("not a program", str(error))}
+    first = seed % len(compilers) if rotate else 0
+    verdicts = {}
+    for compiler in compilers[first:] + compilers[:first]:
+        verdicts[compiler] = trial.judge(compiler, flags_for(seed, compiler))
+        if rotate and verdicts[compiler].kind not in COMPILERS_FAULT:
+            break
+    return trial.folder.name, verdicts
 
 
-def try_seeds(seeds: range, compilers: list[str], folders: Path, binaries: Path, jobs: int) -> bool:
+def try_seeds(seeds: range, compilers: list[str], rotate: bool, folders: Path, binaries: Path, jobs: int) -> bool:
     """Prints what did not agree, and the counts. Returns whether a fault may be ours."""
     counts: Counter[tuple[str, str]] = Counter()
     with ThreadPoolExecutor(jobs) as pool:
-        results = pool.map(lambda seed: try_seed(seed, compilers, folders, binaries), seeds)
+        results = pool.map(lambda seed: try_seed(seed, compilers, rotate, folders, binaries), seeds)
         for seed, (folder, verdicts) in zip(seeds, results, strict=True):
-            for compiler, verdict in zip(compilers, verdicts, strict=True):
+            for compiler, verdict in verdicts.items():
                 counts[compiler, verdict.kind] += 1
                 if verdict.kind != "agrees":
                     print(f"{seed} {compiler} ({folder}): {verdict.kind}. {verdict.detail}", flush=True)
@@ -233,6 +247,9 @@ def main() -> int:
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep the files here; a later run repeats only what has changed"
     )
+    parser.add_argument(
+        "--rotate", action="store_true", help="one compiler for each seed, in turn; the next if that one is at fault"
+    )
     parser.add_argument("--reduce", action="store_true", help="print the smallest program with the seed's verdict")
     parser.add_argument("--binaries", type=Path, default=HERE.parents[1] / "bazel-bin", metavar="DIR")
     parser.add_argument("-j", "--jobs", type=int, default=1)
@@ -242,7 +259,7 @@ def main() -> int:
         folders = (options.keep or Path(scratch)).resolve()
         if not options.reduce:
             seeds = range(options.first, options.first + options.count)
-            return int(try_seeds(seeds, compilers, folders, binaries, options.jobs))
+            return int(try_seeds(seeds, compilers, options.rotate, folders, binaries, options.jobs))
         verdict, text = reduce(options.first, compilers[0], folders, binaries)
         print(f"{text}\n// {verdict.kind}. {verdict.detail}", *flags_for(options.first, compilers[0]))
         return int(verdict.kind not in NOT_OURS)

@@ -1,7 +1,8 @@
 """Runs the OpenCL-flavoured SPIR-V of a generated program as the specification describes it, sharing no code with
-spvlegal. It knows the integer instructions that such programs compile to.
+spvlegal. It knows the instructions that such programs compile to.
 
-A pointer is a number: an object's number in the upper half, a byte offset in the lower. A composite is a list.
+A pointer is a number: an object's number in the upper half, a byte offset in the lower. A composite is a list,
+and a float is its bits.
 """
 
 from __future__ import annotations
@@ -10,6 +11,8 @@ import operator
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import Any
+
+import float_operations
 
 # An integer, or a list of values.
 Value = Any
@@ -35,6 +38,7 @@ class Type:
     offsets: list[int] = field(default_factory=list)
     stride: int = 0
     pointee: str = ""
+    is_float: bool = False
 
     def decode(self, data: bytes | bytearray) -> Value:
         if self.bits:
@@ -155,9 +159,9 @@ class Machine:
             self.globals[inst.result] = self._evaluate(inst, self.globals)
 
     def _make_type(self, inst: Inst) -> Type:
-        if inst.op in ("OpTypeInt", "OpTypeBool"):
+        if inst.op in ("OpTypeInt", "OpTypeBool", "OpTypeFloat"):
             bits = int(inst.words[0]) if inst.words else 1
-            return Type((bits + 7) // 8, 1 << ((bits - 1) // 8).bit_length(), bits)
+            return Type((bits + 7) // 8, 1 << ((bits - 1) // 8).bit_length(), bits, is_float=inst.op == "OpTypeFloat")
         if inst.op == "OpTypePointer":
             return Type(8, 8, 64, pointee=inst.words[1])
         if inst.op in ("OpTypeArray", "OpTypeVector"):
@@ -201,10 +205,12 @@ class Machine:
         def lane(bits: int, *numbers: int) -> int:
             if op in OPERATIONS:
                 return OPERATIONS[op](*numbers) % (1 << bits)
-            if op not in SIGNED_OPERATIONS:
+            widths = [self.type_of[word].bits or self.type_of[word].parts[0].bits for word in operands]
+            if op in SIGNED_OPERATIONS:
+                return SIGNED_OPERATIONS[op](*map(signed, numbers, widths)) % (1 << bits)
+            if (computed := float_operations.compute(op, bits, numbers, widths)) is None:
                 raise UnsupportedError(op)
-            widths = (self.type_of[word].bits or self.type_of[word].parts[0].bits for word in operands)
-            return SIGNED_OPERATIONS[op](*map(signed, numbers, widths)) % (1 << bits)
+            return computed
 
         if result.bits:
             return lane(result.bits, *(values[word] for word in operands))
@@ -213,6 +219,8 @@ class Machine:
     def _evaluate(self, inst: Inst, values: dict[str, Value]) -> Value:
         op, words, result = inst.op, inst.words, self.type_of[inst.result]
         match op:
+            case "OpConstant" if result.is_float:
+                return float_operations.parse(words[0], result.bits)
             case "OpConstant":
                 return int(words[0]) % (1 << result.bits)
             case "OpConstantTrue":

@@ -2,6 +2,8 @@
 #ifndef SPVLEGAL_TESTING_DIFFERENTIAL_NATIVE_H_
 #define SPVLEGAL_TESTING_DIFFERENTIAL_NATIVE_H_
 
+#include <tgmath.h>
+
 #define KERNEL
 #define PRIVATE
 #define GLOBAL
@@ -14,6 +16,20 @@ typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
+
+typedef union {
+  uint bits;
+  float number;
+} Float;
+typedef union {
+  ulong bits;
+  double number;
+} Double;
+
+static inline uint as_uint(float number) { return (Float){.number = number}.bits; }
+static inline ulong as_ulong(double number) { return (Double){.number = number}.bits; }
+static inline float as_float(uint bits) { return (Float){.bits = bits}.number; }
+static inline double as_double(ulong bits) { return (Double){.bits = bits}.number; }
 
 ulong get_global_id(uint axis) __asm__("_Z13get_global_idj");
 ulong get_local_id(uint axis) __asm__("_Z12get_local_idj");
