@@ -24,12 +24,14 @@ struct Workload {
   std::array<uint32_t, 2> global_size;
   std::array<uint32_t, 2> group_size;
   std::vector<Probe> probes;
-  double tolerance = 0;  // For floats, relative to the value or to 1 if that is more. 0 stands for integers.
+  double tolerance = 0;  // For floats, relative to the value or to `floor` if that is more. 0 stands for integers.
+  double floor = 1;
 };
 
 struct Kernel {
   const char* name;
   Workload (*make)(bool small);
+  bool in_mean = true;  // False if the twin computes with less precision.
 };
 
 std::vector<Kernel> Kernels();

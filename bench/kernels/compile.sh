@@ -3,7 +3,7 @@
 set -euo pipefail
 here=$(dirname "$0")
 folder=${1:?usage: compile.sh FOLDER}
-mkdir -p "$folder"/{glsl,opencl,spvlegal,spvlegal-8bit}
+mkdir -p "$folder"/{glsl,opencl,spvlegal,spvlegal-8bit,spvlegal-fast}
 
 for source in "$here"/opencl/*.cl; do
   name=$(basename "$source" .cl)
@@ -13,4 +13,5 @@ for source in "$here"/opencl/*.cl; do
   clang-22 --target=spirv64 -cl-std=CL1.2 -O2 -c "$source" -o "$folder/$name.spv"
   spvlegal "$folder/$name.spv" -o "$folder/spvlegal/$name.spv"
   spvlegal "$folder/$name.spv" --allow StorageBuffer8BitAccess -o "$folder/spvlegal-8bit/$name.spv"
+  spvlegal "$folder/$name.spv" --fast-math -o "$folder/spvlegal-fast/$name.spv"
 done

@@ -31,7 +31,7 @@ bool Verify(const std::filesystem::path& path, const Workload& work, const Words
   for (const Probe& probe : work.probes) {
     const uint32_t word = output[probe.index];
     const double value = work.tolerance == 0 ? static_cast<double>(word) : std::bit_cast<float>(word);
-    if (std::abs(value - probe.value) <= work.tolerance * std::max(1.0, std::abs(probe.value))) continue;
+    if (std::abs(value - probe.value) <= work.tolerance * std::max(work.floor, std::abs(probe.value))) continue;
     std::fprintf(stderr, "%s: word %zu is %.10g, not %.10g\n", path.c_str(), probe.index, value, probe.value);
     return false;
   }
@@ -50,22 +50,24 @@ void PrintTable(const Times& times, const std::string& way) {
   std::printf("\n| kernel | %s, ms | GLSL, ms | OpenCL, ms | to GLSL | to OpenCL |\n", way.c_str());
   std::printf("| --- | --- | --- | --- | --- | --- |\n");
   std::array<double, 2> products = {1, 1};
+  int count = 0;
   for (const Kernel& kernel : Kernels()) {
     if (!times.at(way).contains(kernel.name)) continue;
     const auto time = [&](const std::string& of) {
       return times.contains(of) && times.at(of).contains(kernel.name) ? times.at(of).at(kernel.name) : NAN;
     };
     const std::array ratios = {time(way) / time("glsl"), time(way) / time("opencl")};
-    std::printf("| %s |", kernel.name);
+    std::printf("| %s%s |", kernel.name, kernel.in_mean ? "" : " (not in the mean)");
     for (const double milliseconds : {time(way), time("glsl"), time("opencl")}) PrintCell(milliseconds, 3);
     for (size_t i = 0; i < ratios.size(); ++i) {
       PrintCell(ratios[i], 2);
-      products[i] *= ratios[i];
+      if (kernel.in_mean) products[i] *= ratios[i];
     }
+    count += kernel.in_mean ? 1 : 0;
     std::printf("\n");
   }
   std::printf("| geometric mean | | | |");
-  for (const double product : products) PrintCell(std::pow(product, 1.0 / times.at(way).size()), 2);
+  for (const double product : products) PrintCell(count == 0 ? NAN : std::pow(product, 1.0 / count), 3);
   std::printf("\n");
 }
 

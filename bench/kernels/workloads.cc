@@ -109,6 +109,21 @@ Workload Histogram(bool small) {
   return work;
 }
 
+Workload Softmax(bool small) {
+  const uint32_t n = small ? 1024 : 4096;
+  const uint32_t rows = small ? 256 : 1 << 14;
+  Workload work{{RandomFloats(rows * n, 1), Words(rows * n)}, {n}, {rows * 256, 1}, {256, 1}, {}, 1e-5};
+  work.floor = 0;
+  Words& scores = work.buffers[0];
+  for (uint32_t& score : scores) score = Bits((Real(score) - 0.5) * 16);
+  AddProbes(work, 1024, [&](size_t i) {
+    double sum = 0;
+    for (size_t k = 0; k < n; ++k) sum += std::exp(Real(scores[i / n * n + k]));
+    return std::exp(Real(scores[i])) / sum;
+  });
+  return work;
+}
+
 uint32_t SwapBytes(uint32_t x) { return (std::rotr(x, 8) & 0xff00ff00) | (std::rotl(x, 8) & 0x00ff00ff); }
 
 // The first 32 bits of the fractions of the first primes' roots.
@@ -257,8 +272,9 @@ Workload Bvh(bool small) {
 }  // namespace
 
 std::vector<Kernel> Kernels() {
-  return {{"saxpy", Saxpy},     {"matmul", Matmul},       {"reduction", Reduction}, {"nbody", Nbody},
-          {"stencil", Stencil}, {"histogram", Histogram}, {"sha256", Sha256},       {"bvh", Bvh}};
+  return {{"saxpy", Saxpy},   {"matmul", Matmul},   {"reduction", Reduction},
+          {"nbody", Nbody},   {"stencil", Stencil}, {"histogram", Histogram},
+          {"sha256", Sha256}, {"bvh", Bvh},         {"softmax", Softmax, false}};
 }
 
 }  // namespace spvlegal::bench
