@@ -72,21 +72,7 @@ std::string CheckDispatch(const Case& test, const Dispatch& before, std::span<co
   if (!EntryPointNames(module).contains(before.entry)) return "there is no entry point " + before.entry + " to run\n";
   Dispatch after = before;
   RunOnDevice(module, after);
-  std::string faults;
-  for (size_t index = 0; index < after.resources.size(); ++index) {
-    const Resource& resource = after.resources[index];
-    const ExpectedContents& want = test.contents.at(index);
-    std::optional<std::string> fault;
-    if (!want.values.empty()) {
-      fault = Compare(resource.bytes, want.values, want.tolerance);
-    } else if (resource.bytes != before.resources[index].bytes) {
-      fault = "it changed, but no contents are expected";
-    }
-    if (!fault) continue;
-    faults +=
-        "set " + std::to_string(resource.set) + " binding " + std::to_string(resource.binding) + ": " + *fault + "\n";
-  }
-  return faults;
+  return CheckContents(test, after);
 }
 
 }  // namespace
@@ -103,7 +89,30 @@ ToolRun RunToolOn(const Case& test) {
   ProcessResult result = RunTool(arguments, {.folder = scratch.path()});
   ToolRun run{.status = result.status, .errors = std::move(result.errors)};
   if (exists(scratch / "output.spv")) run.module = ToWords(ReadFile(scratch / "output.spv"));
+  if (exists(scratch / kReflectionFile)) run.reflection = ReadFile(scratch / kReflectionFile);
   return run;
+}
+
+bool IsRightlyRefused(const Case& test, const ToolRun& run) {
+  return test.may_refuse && run.status == 1 && !run.module && run.errors.find("error[malformed]") == std::string::npos;
+}
+
+std::string CheckContents(const Case& test, const Dispatch& after) {
+  std::string faults;
+  for (size_t index = 0; index < after.resources.size(); ++index) {
+    const Resource& resource = after.resources[index];
+    const ExpectedContents& want = test.contents.at(index);
+    std::optional<std::string> fault;
+    if (!want.values.empty()) {
+      fault = Compare(resource.bytes, want.values, want.tolerance);
+    } else if (resource.bytes != test.dispatch->resources[index].bytes) {
+      fault = "it changed, but no contents are expected";
+    }
+    if (!fault) continue;
+    faults +=
+        "set " + std::to_string(resource.set) + " binding " + std::to_string(resource.binding) + ": " + *fault + "\n";
+  }
+  return faults;
 }
 
 std::string CheckModule(const Case& test, std::span<const uint32_t> module) {
@@ -118,6 +127,7 @@ std::string CheckModule(const Case& test, std::span<const uint32_t> module) {
 }
 
 std::string CheckRun(const Case& test, const ToolRun& run) {
+  if (IsRightlyRefused(test, run)) return "";
   std::string faults;
   if (run.status != test.status) {
     faults += "exit status " + std::to_string(run.status) + ", want " + std::to_string(test.status) + "\n";

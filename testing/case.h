@@ -36,6 +36,7 @@ struct Case {
   std::vector<std::string> arguments;
 
   int status = 0;
+  bool may_refuse = false;           // A refusal is as good as the right result.
   std::vector<std::string> printed;  // Substrings of the standard error stream.
   std::vector<std::string> not_printed;
 
@@ -47,14 +48,23 @@ struct Case {
   std::vector<ExpectedContents> contents;  // One for each resource of the dispatch.
 };
 
+inline constexpr const char* kReflectionFile = "output.json";
+
 struct ToolRun {
   int status = 0;
   std::string errors;
   std::optional<std::vector<uint32_t>> module;
+  std::string reflection;  // What `--reflect` wrote to kReflectionFile.
 };
 
 // Runs //cli:spvlegal on the case's inputs and arguments, in a scratch folder.
 ToolRun RunToolOn(const Case& test);
+
+// Whether the case may be refused, and is, without being called malformed.
+bool IsRightlyRefused(const Case& test, const ToolRun& run);
+
+// Compares the resources of a finished dispatch with the case's expectations. Returns what differs.
+std::string CheckContents(const Case& test, const Dispatch& after);
 
 // Each returns what is wrong, a line or paragraph for each fault, or "" if nothing is.
 std::string CheckModule(const Case& test, std::span<const uint32_t> module);

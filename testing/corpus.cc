@@ -14,17 +14,25 @@ std::vector<Value> HexValues(const Json& object, const char* key) {
   return ParseValues("hex " + object.value(key, ""));
 }
 
+Resource ReadBuffer(const Json& json) {
+  const std::string kind = json.value("kind", "storage");
+  Resource buffer{.set = json.value("set", 0U),
+                  .binding = json.at("binding"),
+                  .kind = kind == "uniform" ? ResourceKind::kUniformBuffer : ResourceKind::kStorageBuffer,
+                  .bytes = ValueBytes(HexValues(json, "data")),
+                  .is_null = kind == "null"};
+  if (json.contains("range")) buffer.range = json.at("range").get<size_t>();
+  if (json.contains("alias_of")) buffer.alias = Alias{json.at("alias_of"), json.value("alias_offset", 0U)};
+  return buffer;
+}
+
 void ReadDispatch(const Json& json, Case& test) {
   Dispatch dispatch{.entry = json.at("entry"), .groups = json.at("groups")};
   dispatch.push_constants = ValueBytes(HexValues(json, "push"));
   const Json spec_constants = json.value("spec", Json::object());
   for (const auto& [id, value] : spec_constants.items()) dispatch.spec_constants[std::stoul(id)] = value;
   for (const Json& buffer : json.at("buffers")) {
-    const bool uniform = buffer.value("kind", "storage") == "uniform";
-    dispatch.resources.push_back({.set = buffer.value("set", 0U),
-                                  .binding = buffer.at("binding"),
-                                  .kind = uniform ? ResourceKind::kUniformBuffer : ResourceKind::kStorageBuffer,
-                                  .bytes = ValueBytes(HexValues(buffer, "data"))});
+    dispatch.resources.push_back(ReadBuffer(buffer));
     ExpectedContents contents{HexValues(buffer, "expect"), buffer.value("tolerance", 1e-4)};
     if (const std::string compare = buffer.value("compare", "exact"); compare != "exact") {
       contents.values = AsFloats(ValueBytes(contents.values), compare == "f32" ? 4 : 8);
@@ -37,6 +45,7 @@ void ReadDispatch(const Json& json, Case& test) {
 Case ReadExpectations(const Json& json) {
   Case test{.arguments = {"--target-env", json.value("target_env", "vulkan1.2")},
             .status = json.at("expect") == "error" ? 1 : 0,
+            .may_refuse = json.value("may_refuse", false),
             .printed = json.value("stderr", Strings()),
             .not_printed = json.value("not_stderr", Strings())};
   if (json.value("scalar_layout", false)) test.arguments.emplace_back("--scalar-block-layout");

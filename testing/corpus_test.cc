@@ -32,7 +32,7 @@ bool IsKernelFamily(const std::string& name) {
          name.starts_with("zig/");
 }
 
-TEST(Corpus, IsFound) { EXPECT_GE(LoadCorpus().size(), 453U); }
+TEST(Corpus, IsFound) { EXPECT_GE(LoadCorpus().size(), 544U); }
 
 }  // namespace
 }  // namespace spvlegal::test

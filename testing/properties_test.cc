@@ -122,7 +122,11 @@ void ExpectEveryTarget(const Case& test, Checker& checker) {
 void ExpectProperties(Case test) {
   // These describe the plain output alone.
   test.patterns.clear();
+  if (test.status == 0) test.printed.clear();
   const ToolRun plain = RunToolOn(test);
+  // What is translated once must be translated in every variant, and what is refused must stay so.
+  if (IsRightlyRefused(test, plain)) test.status = 1;
+  test.may_refuse = false;
   ASSERT_EQ(plain.status, test.status) << plain.errors;
   const ToolRun again = RunToolOn(test);
   EXPECT_TRUE(again.module == plain.module && again.errors == plain.errors) << "two runs differ";

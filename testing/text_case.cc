@@ -94,13 +94,20 @@ Resource ParseResource(const std::string& verb, std::string rest) {
                     .kind = kKinds.at(verb)};
   if (verb == "sampler") {
     const auto has = [&](const char* word) { return rest.find(word) != std::string::npos; };
-    resource.sampler = {.linear = has("linear"), .repeat = has("repeat"), .unnormalized = has("unnormalized")};
+    resource.sampler = {.linear = has("linear"), .unnormalized = has("unnormalized")};
+    if (has("repeat")) resource.sampler.outside = Outside::kRepeat;
+    if (has("border")) resource.sampler.outside = has("int-border") ? Outside::kIntBorder : Outside::kFloatBorder;
     return resource;
   }
   if (verb.ends_with("image")) {
     resource.width = std::stoul(TakeWord(rest));
-    if (!rest.starts_with("f32"))
+    if (rest.starts_with("layers") || rest.starts_with("depth")) {
+      resource.form = TakeWord(rest) == "layers" ? ImageForm::kArray : ImageForm::kVolume;
+      resource.slices = std::stoul(TakeWord(rest));
+    }
+    if (!rest.starts_with("f32")) {
       resource.format = rest.starts_with("i32") ? TexelFormat::kSigned : TexelFormat::kUnsigned;
+    }
   }
   resource.bytes = ValueBytes(ParseValues(rest));
   return resource;

@@ -1,39 +1,29 @@
 #include "testing/vulkan_device.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace spvlegal::test {
 namespace {
 
-VkPhysicalDevice FirstPhysicalDevice() {
-  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_4};
-  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
-  VkInstance instance = VK_NULL_HANDLE;
-  CheckVulkan(vkCreateInstance(&info, nullptr, &instance), "create an instance (is VK_DRIVER_FILES set?)");
-  uint32_t count = 1;
-  VkPhysicalDevice physical = VK_NULL_HANDLE;
-  vkEnumeratePhysicalDevices(instance, &count, &physical);
-  if (!physical) throw std::runtime_error("there is no Vulkan device");
-  return physical;
-}
-
-VkDevice OpenWithEveryFeature(VkPhysicalDevice physical) {
+VulkanDevice* OpenWithEveryFeature(VkPhysicalDevice physical) {
+  VkPhysicalDeviceRobustness2FeaturesEXT robustness{.sType =
+                                                        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
   VkPhysicalDeviceVulkan13Features v13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
   VkPhysicalDeviceVulkan12Features v12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13};
   VkPhysicalDeviceVulkan11Features v11{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &v12};
   VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &v11};
+  std::vector<const char*> extensions;
+  if (HasExtension(physical, VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) {
+    extensions.push_back(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
+    v13.pNext = &robustness;
+  }
   vkGetPhysicalDeviceFeatures2(physical, &features);
-  const float priority = 1;
-  const VkDeviceQueueCreateInfo queue{
-      .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
-  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = &features,
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue};
-  VkDevice device = VK_NULL_HANDLE;
-  CheckVulkan(vkCreateDevice(physical, &info, nullptr, &device), "create a device");
-  return device;
+  // Their zeros would hide a read out of bounds.
+  robustness.robustBufferAccess2 = robustness.robustImageAccess2 = VK_FALSE;
+  return new VulkanDevice(physical, features, extensions);
 }
 
 }  // namespace
@@ -43,10 +33,55 @@ void CheckVulkan(VkResult result, const char* action) {
   throw std::runtime_error(std::string("Vulkan cannot ") + action + ": VkResult " + std::to_string(result));
 }
 
-VulkanDevice::VulkanDevice() : physical_(FirstPhysicalDevice()), device_(OpenWithEveryFeature(physical_)) {}
+VkInstance OpenInstance(uint32_t minor, std::span<const char* const> layers, std::span<const char* const> extensions,
+                        const void* next) {
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                      .apiVersion = VK_MAKE_API_VERSION(0, 1, minor, 0)};
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                  .pNext = next,
+                                  .pApplicationInfo = &application,
+                                  .enabledLayerCount = static_cast<uint32_t>(layers.size()),
+                                  .ppEnabledLayerNames = layers.data(),
+                                  .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+                                  .ppEnabledExtensionNames = extensions.data()};
+  VkInstance instance = VK_NULL_HANDLE;
+  CheckVulkan(vkCreateInstance(&info, nullptr, &instance), "create an instance (is VK_DRIVER_FILES set?)");
+  return instance;
+}
+
+VkPhysicalDevice FirstPhysicalDevice(VkInstance instance) {
+  uint32_t count = 1;
+  VkPhysicalDevice physical = VK_NULL_HANDLE;
+  vkEnumeratePhysicalDevices(instance, &count, &physical);
+  if (!physical) throw std::runtime_error("there is no Vulkan device");
+  return physical;
+}
+
+bool HasExtension(VkPhysicalDevice physical, std::string_view name) {
+  uint32_t count = 0;
+  vkEnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
+  std::vector<VkExtensionProperties> all(count);
+  vkEnumerateDeviceExtensionProperties(physical, nullptr, &count, all.data());
+  return std::ranges::any_of(all, [&](const VkExtensionProperties& each) { return name == each.extensionName; });
+}
+
+VulkanDevice::VulkanDevice(VkPhysicalDevice physical, const VkPhysicalDeviceFeatures2& features,
+                           std::span<const char* const> extensions)
+    : physical_(physical) {
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = &features,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+                                .ppEnabledExtensionNames = extensions.data()};
+  CheckVulkan(vkCreateDevice(physical, &info, nullptr, &device_), "create a device");
+}
 
 VulkanDevice& VulkanDevice::Shared() {
-  static auto* const device = new VulkanDevice;  // Never closed: at exit the driver may already be gone.
+  static VulkanDevice* const device = OpenWithEveryFeature(FirstPhysicalDevice(OpenInstance(4)));
   return *device;
 }
 

@@ -9,7 +9,7 @@ namespace spvlegal::test {
 namespace {
 
 constexpr uint32_t kTexelBytes = 16;
-constexpr VkImageSubresourceRange kWholeImage = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+constexpr VkImageSubresourceRange kWholeImage = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS};
 
 // In the order of ResourceKind.
 constexpr std::array kDescriptorTypes = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,         VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
@@ -20,9 +20,20 @@ constexpr std::array kDescriptorTypes = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,     
 constexpr std::array kFormats = {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R32G32B32A32_UINT,
                                  VK_FORMAT_R32G32B32A32_SINT};
 
+// In the order of ImageForm.
+constexpr std::array kViewTypes = {VK_IMAGE_VIEW_TYPE_2D, VK_IMAGE_VIEW_TYPE_2D_ARRAY, VK_IMAGE_VIEW_TYPE_3D};
+
+// In the order of Outside.
+constexpr std::array kAddressModes = {VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_REPEAT,
+                                      VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER};
+
 bool IsImage(ResourceKind kind) { return kind >= ResourceKind::kStorageImage && kind < ResourceKind::kSampler; }
 bool HasSampler(ResourceKind kind) { return kind >= ResourceKind::kCombinedImageSampler; }
 size_t RoundUpToWord(size_t size) { return (size + 3) / 4 * 4; }
+
+VkShaderModuleCreateInfo ModuleInfo(std::span<const uint32_t> words) {
+  return {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = words.size_bytes(), .pCode = words.data()};
+}
 
 // A resource on the device. An image is filled from, and read back to, the buffer.
 struct DeviceResource {
@@ -59,7 +70,7 @@ void FillImage(VkCommandBuffer commands, const DeviceResource& resource) {
 // The Vulkan objects of one dispatch.
 class Run {
  public:
-  explicit Run(Dispatch& dispatch) : dispatch_(dispatch), push_(dispatch.push_constants) {
+  Run(Dispatch& dispatch, VulkanDevice& device) : owner_(device), dispatch_(dispatch), push_(dispatch.push_constants) {
     push_.resize(std::max<size_t>(128, RoundUpToWord(push_.size())));
   }
   Run(const Run&) = delete;
@@ -69,9 +80,10 @@ class Run {
   }
 
   void Execute(std::span<const uint32_t> module) {
-    for (Resource& resource : dispatch_.resources) resources_.push_back(Upload(resource));
+    for (Resource& resource : dispatch_.resources)
+      resources_.push_back(resource.alias ? View(resource) : Upload(resource));
     VkPipelineLayout layout = MakeSetsAndLayout();
-    shared_.SubmitAndWait(Record(MakePipeline(module, layout), layout));
+    owner_.SubmitAndWait(Record(MakePipeline(module, layout), layout));
     for (const DeviceResource& resource : resources_) {
       std::copy_n(resource.mapped, resource.host->bytes.size(), resource.host->bytes.begin());
     }
@@ -94,17 +106,24 @@ class Run {
                 VkMemoryAllocateInfo{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                      .pNext = has_address ? &flags : nullptr,
                                      .allocationSize = needs.size,
-                                     .memoryTypeIndex = shared_.FindMemoryType(needs.memoryTypeBits, properties)});
+                                     .memoryTypeIndex = owner_.FindMemoryType(needs.memoryTypeBits, properties)});
+  }
+
+  DeviceResource View(Resource& host) {
+    const DeviceResource& whole = resources_.at(host.alias->of);
+    return {.host = &host,
+            .mapped = whole.mapped + host.alias->offset,
+            .buffer_info = {whole.buffer_info.buffer, host.alias->offset, host.range.value_or(host.bytes.size())}};
   }
 
   DeviceResource Upload(Resource& host) {
     DeviceResource resource{.host = &host};
     VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                            .size = std::max<size_t>(4, RoundUpToWord(host.bytes.size())),
+                            .size = RoundUpToWord(std::max({size_t{1}, host.bytes.size(), host.range.value_or(0)})),
                             .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                                      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     if (host.address_at) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-    resource.buffer_info = {Make(vkCreateBuffer, vkDestroyBuffer, info), 0, info.size};
+    resource.buffer_info = {Make(vkCreateBuffer, vkDestroyBuffer, info), 0, host.range.value_or(info.size)};
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device_, resource.buffer_info.buffer, &needs);
     VkDeviceMemory memory = Allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
@@ -115,6 +134,7 @@ class Run {
     if (host.address_at) PushAddress(resource.buffer_info.buffer, *host.address_at);
     if (IsImage(host.kind)) MakeImage(resource);
     if (HasSampler(host.kind)) resource.image_info.sampler = MakeSampler(host.sampler);
+    if (host.is_null) resource.buffer_info = {VK_NULL_HANDLE, 0, VK_WHOLE_SIZE};
     return resource;
   }
 
@@ -125,32 +145,37 @@ class Run {
 
   void MakeImage(DeviceResource& resource) {
     const Resource& host = *resource.host;
-    const VkImageCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-        .imageType = VK_IMAGE_TYPE_2D,
-        .format = kFormats.at(static_cast<size_t>(host.format)),
-        .extent = {host.width, static_cast<uint32_t>(host.bytes.size() / kTexelBytes / host.width), 1},
-        .mipLevels = 1,
-        .arrayLayers = 1,
-        .samples = VK_SAMPLE_COUNT_1_BIT,
-        .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                 VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    const bool is_volume = host.form == ImageForm::kVolume;
+    const auto height = static_cast<uint32_t>(host.bytes.size() / kTexelBytes / host.width / host.slices);
+    const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                 .imageType = is_volume ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
+                                 .format = kFormats.at(static_cast<size_t>(host.format)),
+                                 .extent = {host.width, height, is_volume ? host.slices : 1},
+                                 .mipLevels = 1,
+                                 .arrayLayers = is_volume ? 1 : host.slices,
+                                 .samples = VK_SAMPLE_COUNT_1_BIT,
+                                 .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                                          VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     resource.image = Make(vkCreateImage, vkDestroyImage, info);
-    resource.copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = info.extent};
+    resource.copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, info.arrayLayers},
+                     .imageExtent = info.extent};
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(device_, resource.image, &needs);
     CheckVulkan(vkBindImageMemory(device_, resource.image, Allocate(needs, 0), 0), "bind an image");
-    resource.image_info.imageView = Make(vkCreateImageView, vkDestroyImageView,
-                                         VkImageViewCreateInfo{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                                               .image = resource.image,
-                                                               .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                                               .format = info.format,
-                                                               .subresourceRange = kWholeImage});
+    resource.image_info.imageView =
+        Make(vkCreateImageView, vkDestroyImageView,
+             VkImageViewCreateInfo{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                   .image = resource.image,
+                                   .viewType = kViewTypes.at(static_cast<size_t>(host.form)),
+                                   .format = info.format,
+                                   .subresourceRange = kWholeImage});
   }
 
   VkSampler MakeSampler(const SamplerState& state) {
     const VkFilter filter = state.linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
-    const auto address = state.repeat ? VK_SAMPLER_ADDRESS_MODE_REPEAT : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    const VkSamplerAddressMode address = kAddressModes.at(static_cast<size_t>(state.outside));
+    const VkBorderColor border = state.outside == Outside::kIntBorder ? VK_BORDER_COLOR_INT_TRANSPARENT_BLACK
+                                                                      : VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
     return Make(vkCreateSampler, vkDestroySampler,
                 VkSamplerCreateInfo{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                                     .magFilter = filter,
@@ -158,6 +183,7 @@ class Run {
                                     .addressModeU = address,
                                     .addressModeV = address,
                                     .addressModeW = address,
+                                    .borderColor = border,
                                     .unnormalizedCoordinates = state.unnormalized});
   }
 
@@ -219,10 +245,7 @@ class Run {
   }
 
   VkPipeline MakePipeline(std::span<const uint32_t> words, VkPipelineLayout layout) {
-    VkShaderModule module = Make(vkCreateShaderModule, vkDestroyShaderModule,
-                                 VkShaderModuleCreateInfo{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                                          .codeSize = words.size_bytes(),
-                                                          .pCode = words.data()});
+    VkShaderModule module = Make(vkCreateShaderModule, vkDestroyShaderModule, ModuleInfo(words));
     std::vector<VkSpecializationMapEntry> entries;
     std::vector<uint32_t> values;
     for (const auto& [id, value] : dispatch_.spec_constants) {
@@ -274,8 +297,8 @@ class Run {
     return commands;
   }
 
-  VulkanDevice& shared_ = VulkanDevice::Shared();
-  VkDevice device_ = shared_.handle();
+  VulkanDevice& owner_;
+  VkDevice device_ = owner_.handle();
   Dispatch& dispatch_;
   Bytes push_;
   std::vector<DeviceResource> resources_;
@@ -285,6 +308,19 @@ class Run {
 
 }  // namespace
 
-void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch) { Run(dispatch).Execute(module); }
+void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch) {
+  RunOnDevice(module, dispatch, VulkanDevice::Shared());
+}
+
+void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch, VulkanDevice& device) {
+  Run(dispatch, device).Execute(module);
+}
+
+void LoadOnDevice(std::span<const uint32_t> module, VulkanDevice& device) {
+  const VkShaderModuleCreateInfo info = ModuleInfo(module);
+  VkShaderModule handle = VK_NULL_HANDLE;
+  CheckVulkan(vkCreateShaderModule(device.handle(), &info, nullptr, &handle), "create a shader module");
+  vkDestroyShaderModule(device.handle(), handle, nullptr);
+}
 
 }  // namespace spvlegal::test

@@ -17,6 +17,8 @@
 
 namespace spvlegal::test {
 
+class VulkanDevice;
+
 using Bytes = std::vector<uint8_t>;
 
 template <typename T>
@@ -44,10 +46,21 @@ enum class ResourceKind : uint8_t {
 // Four 32-bit channels.
 enum class TexelFormat : uint8_t { kFloat, kUnsigned, kSigned };
 
+enum class ImageForm : uint8_t { kPlain, kArray, kVolume };
+
+// What lies outside an image. A border is transparent black.
+enum class Outside : uint8_t { kEdge, kRepeat, kFloatBorder, kIntBorder };
+
 struct SamplerState {
   bool linear = false;
-  bool repeat = false;  // Else clamps to the edge.
+  Outside outside = Outside::kEdge;
   bool unnormalized = false;
+};
+
+// A view of an earlier resource's buffer.
+struct Alias {
+  size_t of = 0;
+  size_t offset = 0;
 };
 
 // Resources that share a set and a binding form a descriptor array, in order.
@@ -56,10 +69,15 @@ struct Resource {
   uint32_t binding = 0;
   ResourceKind kind = ResourceKind::kStorageBuffer;
   Bytes bytes;         // The contents before the dispatch, and afterwards.
-  uint32_t width = 1;  // Images are two-dimensional; the height follows from the size of `bytes`.
+  uint32_t width = 1;  // An image's height follows from the size of `bytes`.
+  ImageForm form = ImageForm::kPlain;
+  uint32_t slices = 1;  // The layers of a 2D array, or the depth of a volume.
   TexelFormat format = TexelFormat::kFloat;
   SamplerState sampler;
   std::optional<uint32_t> address_at;  // Where in the push constants a buffer's device address goes.
+  std::optional<size_t> range;         // The exact size to bind; else that of `bytes`, in whole words.
+  std::optional<Alias> alias;
+  bool is_null = false;  // A null descriptor is bound in its place.
 
   template <typename T>
   std::vector<T> As() const {
@@ -83,6 +101,10 @@ struct Dispatch {
 // Runs one dispatch, with every feature of the device enabled, and reads the resources back. The module must be
 // valid: drivers crash on others. Throws std::runtime_error if a Vulkan call fails. Safe on many threads.
 void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch);
+void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch, VulkanDevice& device);
+
+// Only makes a shader module, of any stage.
+void LoadOnDevice(std::span<const uint32_t> module, VulkanDevice& device);
 
 }  // namespace spvlegal::test
 
