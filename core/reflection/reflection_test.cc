@@ -299,5 +299,77 @@ TEST(Reflection, NamesTheFeaturesOfAStage) {
   EXPECT_EQ(entry["extensions"], json{"VK_EXT_mesh_shader"});
 }
 
+TEST(Reflection, GivesTheRulesForAKernelsBuffers) {
+  const json plain = Legalize(Corpus("opencl/saxpy/clang22-O2.spv")).entry;
+  EXPECT_FALSE(plain["descriptors"][0].contains("size_multiple") || plain["descriptors"][0].contains("shares_4_gib"));
+  EXPECT_FALSE(plain["kernel_arguments"][1].contains("must_not_overlap") || plain.contains("full_subgroups"));
+  const json distinct = Legalize(Corpus("opencl/saxpy/clang22-O2.spv"), {"--assume-distinct-buffers"}).entry;
+  EXPECT_EQ(distinct["kernel_arguments"][1]["must_not_overlap"], json{2});
+  EXPECT_EQ(distinct["kernel_arguments"][2]["must_not_overlap"], json{1});
+  EXPECT_EQ(Legalize(Corpus("opencl/goto_lexer/clang22-O2.spv")).entry["descriptors"][0]["size_multiple"], 4);
+  EXPECT_EQ(Legalize(Corpus("faithful/ptr32_share/clang22-O2-32bit.spv")).entry["descriptors"][1]["shares_4_gib"],
+            true);
+}
+
+// Reads two volumes, one as floats and one as integers, with %clamping and the %for_floats of `definition`.
+json SamplingKernel(const std::string& definition) {
+  return Legalize(R"(
+    OpCapability Kernel
+    OpCapability Addresses
+    OpCapability ImageBasic
+    OpCapability LiteralSampler
+    OpMemoryModel Physical32 OpenCL
+    OpEntryPoint Kernel %main "main"
+    %void = OpTypeVoid
+    %f32 = OpTypeFloat 32
+    %u32 = OpTypeInt 32 0
+    %v4f = OpTypeVector %f32 4
+    %v4u = OpTypeVector %u32 4
+    %level = OpConstant %f32 0
+    %origin = OpConstantNull %v4f
+    %Image = OpTypeImage %void 3D 0 0 0 0 Unknown ReadOnly
+    %Sampler = OpTypeSampler
+    %Pair = OpTypeSampledImage %Image
+    %clamping = OpConstantSampler %Sampler Clamp 0 Nearest
+    %p_v4f = OpTypePointer CrossWorkgroup %v4f
+    %fn = OpTypeFunction %void %Image %Image %Sampler %p_v4f
+    %main = OpFunction %void None %fn
+    %floats = OpFunctionParameter %Image
+    %words = OpFunctionParameter %Image
+    %given = OpFunctionParameter %Sampler
+    %out = OpFunctionParameter %p_v4f
+    %start = OpLabel
+    )" + definition +
+                  R"(
+    %float_pair = OpSampledImage %Pair %floats %for_floats
+    %word_pair = OpSampledImage %Pair %words %clamping
+    %a = OpImageSampleExplicitLod %v4f %float_pair %origin Lod %level
+    %b = OpImageSampleExplicitLod %v4u %word_pair %a Lod %level
+    %c = OpBitcast %v4f %b
+    OpStore %out %c
+    OpReturn
+    OpFunctionEnd)")
+      .entry;
+}
+
+TEST(Reflection, SaysHowToMakeEachSampler) {
+  const json given = SamplingKernel("%for_floats = OpCopyObject %Sampler %given")["kernel_arguments"];
+  ASSERT_EQ(given.size(), 5U);
+  EXPECT_EQ(given[2], json::parse(R"({"ordinal": 2, "kind": "sampler", "set": 0, "binding": 3, "normalized": true,
+                                      "border": ["float"]})"));
+  const json literal = SamplingKernel("%for_floats = OpCopyObject %Sampler %clamping");
+  EXPECT_EQ(literal["descriptors"].size(), 6U);
+  EXPECT_EQ(literal["kernel_arguments"][4], json::parse(R"({"kind": "literal_sampler", "set": 1, "binding": 0,
+    "sampler_flags": 21, "normalized": true, "border": ["float"]})"));
+  EXPECT_EQ(literal["kernel_arguments"][5], json::parse(R"({"kind": "literal_sampler", "set": 1, "binding": 1,
+    "sampler_flags": 21, "normalized": true, "border": ["int"]})"));
+}
+
+TEST(Reflection, SaysWhatAWorkgroupNeeds) {
+  // The host sizes this kernel's only local memory.
+  EXPECT_EQ(Legalize(Corpus("opencl/reduce_sum/clang22-O2.spv")).entry["workgroup_memory_bytes"], 0);
+  EXPECT_EQ(Legalize(Corpus("opencl/matmul_tiled/clang22-O2.spv")).entry["workgroup_memory_bytes"], 4 * 8 * (8 + 9));
+}
+
 }  // namespace
 }  // namespace spvlegal::test
