@@ -21,9 +21,10 @@ _COPTS = [
 # //core/khronos looks for SPIRV-Tools at run time, first among the libraries that the program was linked with.
 _SPIRV_TOOLS = [Label("//bazel:spirv_tools")]
 
-# Tests run on the environment's lavapipe, which leaks.
+# Tests run on the environment's lavapipe, which leaks, and some under its validation layer.
 TEST_ENV = {
     "ASAN_OPTIONS": "detect_leaks=0",
+    "VK_ADD_LAYER_PATH": PREFIX + "/share/vulkan/explicit_layer.d",
     "VK_DRIVER_FILES": PREFIX + "/share/vulkan/icd.d/lvp_icd.x86_64.json",
 }
 
