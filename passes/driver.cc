@@ -178,15 +178,16 @@ class Driver {
     if (!ran_all) {
       throw FatalError(Code::kUsage, "the chosen passes leave nothing valid to optimize or reflect: " + *complaint);
     }
-    const khronos::Complaint parts = khronos::Examine(words, environment());
-    for (size_t index = 0; index < modules_.size(); ++index) {
-      std::optional<Diagnostic> fault = BlameInput(modules_[index], words, parts);
-      if (!fault) continue;
-      if (!fault->span) fault->span = SourceSpan{std::string(inputs_[index].name)};
-      outcome_.diagnostics.push_back(*std::move(fault));
-      return false;
-    }
-    throw FatalError(Code::kInternal, "the legalized module is not valid: " + *complaint);
+    // Keeping the IR through the validation would cost every run memory, so it is made again.
+    Module module;
+    ReadLiveCode(modules_, pass_options_.entry_points, module);
+    PassContext context(module, pass_options_);
+    RunPasses(SelectPasses(), context, {});
+    std::optional<InputFault> fault = BlameInput(modules_, pass_options_.entry_points, module, environment());
+    if (!fault) throw FatalError(Code::kInternal, "the legalized module is not valid: " + *complaint);
+    if (!fault->diagnostic.span) fault->diagnostic.span = SourceSpan{std::string(inputs_[fault->input].name)};
+    outcome_.diagnostics.push_back(std::move(fault->diagnostic));
+    return false;
   }
 
   void Optimize(Words& words, khronos::Goal goal) {

@@ -11,16 +11,6 @@
 namespace spvlegal {
 namespace {
 
-void ReadWhole(InputReader& reader, Module& module) {
-  std::vector<std::string_view> names;
-  reader.ReadInterface({});
-  reader.RequestAll();
-  reader.ReadNotes();
-  reader.ReadRequests(names);
-  reader.Finish(nullptr);
-  TypePointers(module);
-}
-
 class LiveReader {
  public:
   explicit LiveReader(Module& module) : module_(module) {}
@@ -46,6 +36,7 @@ class LiveReader {
   }
 
   size_t current() const { return current_; }
+  const std::deque<InputReader>& readers() const { return readers_; }
 
  private:
   struct Export {
@@ -91,13 +82,13 @@ class LiveReader {
 
 void ReadModule(std::span<const uint32_t> words, Module& module) {
   InputReader reader(words, module);
-  ReadWhole(reader, module);
-}
-
-std::vector<Inst*> ReadModuleWithIds(std::span<const uint32_t> words, Module& module) {
-  InputReader reader(words, module);
-  ReadWhole(reader, module);
-  return reader.Nodes();
+  std::vector<std::string_view> names;
+  reader.ReadInterface({});
+  reader.RequestAll();
+  reader.ReadNotes();
+  reader.ReadRequests(names);
+  reader.Finish(nullptr);
+  TypePointers(module);
 }
 
 void ReadLiveCode(std::span<const std::vector<uint32_t>> inputs, std::span<const std::string> wanted, Module& module) {
@@ -107,6 +98,15 @@ void ReadLiveCode(std::span<const std::vector<uint32_t>> inputs, std::span<const
   } catch (const FatalError& error) {
     throw InputError(error, reader.current());
   }
+}
+
+std::vector<std::vector<Inst*>> ReadLiveCodeWithIds(std::span<const std::vector<uint32_t>> inputs,
+                                                    std::span<const std::string> wanted, Module& module) {
+  LiveReader reader(module);
+  reader.Read(inputs, wanted);
+  std::vector<std::vector<Inst*>> nodes;
+  for (const InputReader& each : reader.readers()) nodes.push_back(each.Nodes());
+  return nodes;
 }
 
 }  // namespace spvlegal

@@ -16,9 +16,6 @@ namespace spvlegal {
 // Throws FatalError.
 void ReadModule(std::span<const uint32_t> words, Module& module);
 
-// The same, and returns the node for each id: null for one that is unused, or only debug information.
-std::vector<Inst*> ReadModuleWithIds(std::span<const uint32_t> words, Module& module);
-
 // A fault in one of several inputs.
 class InputError : public FatalError {
  public:
@@ -32,6 +29,10 @@ class InputError : public FatalError {
 // Reads only what the `wanted` entry points reach, through imports too, and every resource and stage variable. None
 // wanted means all. The rest is only checked to be a sequence of instructions. Throws InputError.
 void ReadLiveCode(std::span<const std::vector<uint32_t>> inputs, std::span<const std::string> wanted, Module& module);
+
+// The same, and returns for each input the node of each id: null for one that was not read. Throws FatalError.
+std::vector<std::vector<Inst*>> ReadLiveCodeWithIds(std::span<const std::vector<uint32_t>> inputs,
+                                                    std::span<const std::string> wanted, Module& module);
 
 }  // namespace spvlegal
 

@@ -97,6 +97,8 @@ class Writer {
     return Join();
   }
 
+  const InstMap<uint32_t>& ids() const { return ids_; }
+
  private:
   std::vector<uint32_t> Join() {
     Section all;
@@ -339,5 +341,10 @@ class Writer {
 }  // namespace
 
 std::vector<uint32_t> WriteModule(Module& module, bool strip_debug) { return Writer(module, strip_debug).Write(); }
+
+WrittenModule WriteModuleWithIds(Module& module, bool strip_debug) {
+  Writer writer(module, strip_debug);
+  return {writer.Write(), writer.ids()};
+}
 
 }  // namespace spvlegal

@@ -12,6 +12,12 @@ namespace spvlegal {
 // uses are left out. Only adds function types to `module`. Throws FatalError.
 std::vector<uint32_t> WriteModule(Module& module, bool strip_debug = false);
 
+struct WrittenModule {
+  std::vector<uint32_t> words;
+  InstMap<uint32_t> ids;  // 0 for what has none, or was not written.
+};
+WrittenModule WriteModuleWithIds(Module& module, bool strip_debug);
+
 }  // namespace spvlegal
 
 #endif  // SPVLEGAL_CORE_BINARY_WRITER_H_

@@ -23,13 +23,13 @@ bool IsValid(std::span<const uint32_t> words, const Environment& environment);
 std::optional<std::string> Validate(std::span<const uint32_t> words, const Environment& environment);
 
 struct Complaint {
-  std::string rule;        // On one line, and free of the module's own names.
+  std::string message;     // On one line. Only to be shown, since the wording changes between versions.
   size_t instruction = 0;  // The number of the rejected one, from 1; 0 if there is none.
   // It is about the encoding, the order of instructions, control flow, or a capability, extension or version.
   bool is_about_form = false;
 };
 
-// The same in parts, for a module that is not valid.
+// The same in parts. Empty for a valid module.
 Complaint Examine(std::span<const uint32_t> words, const Environment& environment);
 
 enum class Goal : uint8_t { kSpeed, kSize };

@@ -77,14 +77,14 @@ std::optional<std::string> Validate(std::span<const uint32_t> words, const Envir
 
 Complaint Examine(std::span<const uint32_t> words, const Environment& environment) {
   const auto [result, diagnostic] = RunValidator(words, environment, /*with_names=*/false);
-  std::string rule = MessageOf(diagnostic);
-  // The last line quotes the instruction.
-  const size_t quote = rule.rfind("\n  ");
-  const size_t instruction = diagnostic && quote != std::string::npos ? diagnostic->position.index : 0;
-  rule = rule.substr(0, quote);
-  std::ranges::replace(rule, '\n', ' ');
-  rule.erase(rule.find_last_not_of(' ') + 1);
-  return {rule, instruction, result != SPV_ERROR_INVALID_ID && result != SPV_ERROR_INVALID_DATA};
+  if (result == SPV_SUCCESS) return {};
+  std::string message = MessageOf(diagnostic);
+  // The last line quotes the instruction, with ids that the user never sees.
+  message.resize(std::min(message.size(), message.rfind("\n  ")));
+  std::ranges::replace(message, '\n', ' ');
+  message.erase(message.find_last_not_of(' ') + 1);
+  return {message, diagnostic ? diagnostic->position.index : 0,
+          result != SPV_ERROR_INVALID_ID && result != SPV_ERROR_INVALID_DATA};
 }
 
 std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environment& environment, Goal goal) {

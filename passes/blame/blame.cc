@@ -1,59 +1,105 @@
 #include "passes/blame/blame.h"
 
 #include <algorithm>
-#include <array>
-#include <string>
-#include <string_view>
 
+#include "core/grammar/grammar.h"
+#include "core/ir/query.h"
 #include "core/pass_context.h"
 #include "core/verify/verifier.h"
 #include "passes/blame/causes.h"
-#include "passes/blame/evidence.h"
-#include "passes/blame/twins.h"
+#include "passes/blame/decorations.h"
+#include "passes/blame/duties.h"
+#include "passes/blame/origins.h"
+#include "passes/blame/rejection.h"
+#include "passes/blame/stages.h"
 
-namespace spvlegal {
+namespace spvlegal::blame {
 namespace {
 
-// Words by which spirv-val names what the passes have to supply or remove. That the input has the fault is no excuse.
-// clang-format off
-constexpr auto kDuties = std::to_array<std::string_view>({
-    // Layouts.
-    "Block decoration", "with Block", "as Block", "BufferBlock", "layout rules", "xplicit layout", "laid out",
-    "Offset decoration", "ArrayStride ", "ArrayStride.", "MatrixStride", "must be at least 1",
-    // The interface.
-    "Location", "location", "Flat", "Binding", "DescriptorSet", "listed as an interface", "OpEntryPoint interfaces",
-    "interface variable", "Origin execution", "OriginUpperLeft", "OriginLowerLeft", "PixelCenterInteger",
-    "require that either", "DepthReplacing", "nitializer", "OpTypeBool", "OpEntryPoint contains duplicate",
-    // Pointers and handles.
-    "Logical addressing", "same block", "dominate",
-    // Widths.
-    "8- or 16-bit", "8-bit type", "16-bit type",
-});
-// clang-format on
+bool IsSameMode(const Origins& origins, const ExecutionMode& in, const ExecutionMode& out) {
+  if (in.mode == spv::ExecutionModeLocalSizeId && out.mode == spv::ExecutionModeLocalSize) {
+    return std::ranges::equal(in.operands, out.operands,
+                              [](Operand axis, Operand length) { return ConstantBits(axis.id()) == length.literal(); });
+  }
+  return in.mode == out.mode && origins.SameOperands(in.operands, out.operands);
+}
 
-bool IsDuty(const blame::Rule& rule) {
-  // Some rules only hold with a capability, or forbid one.
-  const bool lacks_capability =
-      rule.Names("apabilit") && !rule.Names("is present") && !rule.Names("must not be enabled");
-  return lacks_capability || std::ranges::any_of(kDuties, [&](std::string_view duty) { return rule.Names(duty); });
+bool HasMode(const Origins& origins, const EntryPoint& in, const ExecutionMode& out) {
+  return std::ranges::any_of(in.modes, [&](const ExecutionMode& each) { return IsSameMode(origins, each, out); });
+}
+
+// The function of the input's entry point, if that has the rejected mode too. If the entry point itself is rejected,
+// for modes that it lacks or that clash, it must have lost none.
+const Inst* FindEntryPoint(const Origins& origins, const Rejection& rejection) {
+  const EntryPoint& out = *rejection.entry();
+  for (const EntryPoint& in : origins.module().entry_points) {
+    const bool was_kernel = in.model == spv::ExecutionModelKernel && out.model == spv::ExecutionModelGLCompute;
+    if (in.name != out.name || (in.model != out.model && !was_kernel)) continue;
+    if (rejection.mode()) return HasMode(origins, in, *rejection.mode()) ? in.function : nullptr;
+    const auto is_kept = [&](const ExecutionMode& mode) {
+      return std::ranges::any_of(out.modes, [&](const ExecutionMode& each) { return IsSameMode(origins, mode, each); });
+    };
+    const bool has_same_signature = origins.SameType(in.function->type(), out.function->type()) &&
+                                    in.function->parameters().size() == out.function->parameters().size();
+    return !was_kernel && has_same_signature && std::ranges::all_of(in.modes, is_kept) ? in.function : nullptr;
+  }
+  return nullptr;
+}
+
+// Without a scope at the end of its image operands, which the passes fit to the stage.
+std::span<const Operand> OwnOperands(const Inst* inst) {
+  constexpr uint32_t kHasScope =
+      uint32_t{spv::ImageOperandsMakeTexelAvailableMask} | uint32_t{spv::ImageOperandsMakeTexelVisibleMask};
+  const std::span<const grammar::OperandSpec> specs = grammar::FindOp(inst->op())->operands();
+  const bool has_scope = !specs.empty() && specs.back().kind == grammar::Kind::kImageOperands &&
+                         inst->size() > specs.size() && (inst->literal(specs.size() - 1) & kHasScope) != 0;
+  return inst->operands().first(inst->size() - (has_scope ? 1 : 0));
+}
+
+const Inst* FindUnchanged(const Origins& origins, const Inst* out) {
+  return origins.SourceOf(out, [&](const Inst* in) {
+    return origins.SameType(in->type(), out->type()) && origins.SameOperands(OwnOperands(in), OwnOperands(out));
+  });
+}
+
+// What the complaint is about, if it came from the input as it is.
+Carried FindCarried(const Origins& origins, const Rejection& rejection) {
+  const Inst* rejected = rejection.inst();
+  if (rejection.entry()) return {rejected, FindEntryPoint(origins, rejection)};
+  if (rejection.decoration()) return FindMisdecorated(origins, rejection);
+  if (rejected->op() == spv::OpFunction) {
+    if (const Inst* out = FindInWrongStage(rejection.module(), rejected)) {
+      // For a copy, the input has to have the instruction in a wrong stage itself.
+      const Inst* in = origins.OriginOf(out) ? origins.OriginOf(out) : FindInWrongStage(origins.module());
+      return {out, Is(in, out->op()) ? in : nullptr};
+    }
+  }
+  if (const Carried target = FindMisdecorated(origins, rejection); target.in) return target;
+  return {rejected, IsCarriedAlong(rejected) ? FindUnchanged(origins, rejected) : nullptr};
+}
+
+std::optional<Fault> FindFault(const Origins& origins, const Rejection& rejection) {
+  if (!rejection.inst()) return std::nullopt;
+  if (std::optional<Fault> cause = FindCause(origins, rejection)) return cause;
+  const Carried carried = FindCarried(origins, rejection);
+  if (!carried.in || IsLeftUndone(rejection, carried.out)) return std::nullopt;
+  return Fault{carried.in, rejection.complaint().message};
 }
 
 }  // namespace
+}  // namespace spvlegal::blame
 
-std::optional<Diagnostic> BlameInput(std::span<const uint32_t> input, std::span<const uint32_t> output,
-                                     const khronos::Complaint& complaint) {
-  const blame::Rule rule(complaint.rule);
-  blame::Shapes shapes(rule);
-  blame::Side in(input, shapes);
-  const Inst* origin = blame::FindCause(in, rule);
-  if (!origin && complaint.instruction != 0 && !complaint.is_about_form && !IsDuty(rule)) {
-    origin = blame::FindTwin(in, blame::Side(output, shapes), complaint.instruction, rule);
-  }
-  if (!origin) return std::nullopt;
+namespace spvlegal {
+
+std::optional<InputFault> BlameInput(std::span<const std::vector<uint32_t>> inputs, std::span<const std::string> wanted,
+                                     Module& output, const khronos::Environment& environment) {
+  blame::Origins origins(inputs, wanted);
+  const std::optional<Fault> fault = blame::FindFault(origins, blame::Rejection(output, environment));
+  if (!fault) return std::nullopt;
   const PassOptions options;
-  PassContext context(in.module(), options);
-  context.Error(Code::kMalformed, origin, "malformed " + DescribePlace(origin) + ": " + complaint.rule);
-  return context.TakeDiagnostics().front();
+  PassContext context(origins.module(), options);
+  context.Error(Code::kMalformed, fault->where, "malformed " + DescribePlace(fault->where) + ": " + fault->message);
+  return InputFault{origins.InputOf(fault->where), context.TakeDiagnostics().front()};
 }
 
 }  // namespace spvlegal

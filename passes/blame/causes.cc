@@ -1,25 +1,39 @@
 #include "passes/blame/causes.h"
 
 #include <algorithm>
-#include <optional>
+#include <array>
+#include <bit>
 #include <ranges>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "core/analysis/direct_pointers.h"
 #include "core/analysis/type_predicate.h"
+#include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
-#include "core/ir/workgroup_size.h"
-#include "core/verify/verifier.h"
 
 namespace spvlegal::blame {
 namespace {
 
+// Whether a part of some type passes the test: of `inst`, of its result, of an operand, or of what these point to.
+bool Involves(const Inst* inst, const InstTest& test) {
+  TypeContains contains(test);
+  const auto passes = [&](const Inst* each) {
+    const Inst* type = IsType(each) ? each : each->type();
+    return contains(IsPointer(type) ? Pointee(type) : type);
+  };
+  return passes(inst) || (inst->block() && std::ranges::any_of(inst->operands(), [&](Operand operand) {
+                            return operand.is_id() && passes(operand.id());
+                          }));
+}
+
 // Only a resource, or a Block behind a device address, can be without a size.
-const Inst* FindUnsizedMemory(const Side& in) {
+const Inst* FindUnsizedMemory(const Origins& in, const Inst* rejected) {
+  if (!Involves(rejected, IsRuntimeArray)) return nullptr;
   TypeContains is_unsized(IsRuntimeArray);
   TypeContains has_pointer(IsLogicalPointer);
   // A struct of resources may hold buffers and unbounded arrays, which the passes take out.
@@ -59,39 +73,45 @@ const Inst* FindUnsizedMemory(const Side& in) {
   });
 }
 
-// Only numbers pass between stages.
-const Inst* FindOpaqueStageVariable(const Side& in) {
-  TypeContains is_opaque(
-      [](const Inst* type) { return IsRuntimeArray(type) || !(IsScalar(type) || IsComposite(type)); });
+const Inst* FindOpaqueStageVariable(const Origins& in, const Inst* rejected) {
+  const auto is_no_number = [](const Inst* type) {
+    return IsRuntimeArray(type) || !(IsScalar(type) || IsComposite(type));
+  };
+  const bool is_declaration = IsType(rejected) || IsStageVariable(rejected);
+  if (!is_declaration || (!IsPointer(rejected) && !Involves(rejected, is_no_number))) return nullptr;
+  TypeContains is_opaque(is_no_number);
   return in.Find([&](const Inst* inst) { return IsStageVariable(inst) && is_opaque(Pointee(inst->type())); });
 }
 
-// Members are built-ins only in a Block, and variables only as inputs or outputs. The passes keep any type of a
-// built-in that is right, and rebuild only a kernel's integer ones.
-const Inst* FindMisplacedBuiltIn(const Side& in, const Rule& rule) {
+bool HasBuiltIn(const Inst* inst) {
+  return std::ranges::count(inst->decorations(), spv::DecorationBuiltIn, &Decoration::kind) != 0;
+}
+
+const Inst* FindMisplacedBuiltIn(const Origins& in, const Inst* rejected) {
+  if (!HasBuiltIn(rejected) && !Involves(rejected, HasBuiltIn)) return nullptr;
+  TypeContains has_built_in(HasBuiltIn);
   return in.Find([&](const Inst* inst) {
-    if (inst->op() != spv::OpVariable) return false;
-    const auto has_named = [&](const Inst* target) {
-      return std::ranges::any_of(target->decorations(), [&](const Decoration& each) {
-        return each.kind == spv::DecorationBuiltIn &&
-               (rule.Names(grammar::Kind::kBuiltIn, each.operands[0].literal()) || rule.Names("BuiltIn members") ||
-                rule.Names("structure-type member"));
-      });
-    };
-    Inst* type = InnermostElement(Pointee(inst->type()));
-    const bool is_rebuilt = in.module().from_kernel && IsInt(ScalarOf(type));
-    if (!IsStageVariable(inst)) return has_named(inst) || TypeContains(has_named)(type);
-    if (rule.Names("needs to be") && !is_rebuilt) return has_named(inst) || has_named(type);
-    // The passes may make a variable of a member, but make up no member.
-    if (rule.Names("allows BuiltIn") || rule.Names("doesn't allow BuiltIn")) return has_named(type);
+    if (inst->op() != spv::OpVariable || IsStageVariable(inst)) return false;
+    // The reader makes a variable of a descriptor heap, and a kernel's built-ins have any storage class.
+    if (in.module().from_kernel || Is(Pointee(inst->type()), spv::OpTypeUntypedPointerKHR)) return false;
+    return HasBuiltIn(inst) || has_built_in(Pointee(inst->type()));
+  });
+}
+
+const Inst* FindMixedBuiltIns(const Origins& in, const Inst* rejected) {
+  if (!Involves(rejected, HasBuiltIn)) return nullptr;
+  return in.Find([](const Inst* inst) {
+    if (!IsStageVariable(inst)) return false;
+    const Inst* type = InnermostElement(Pointee(inst->type()));
     const auto is_plain = [&](uint32_t member) { return !type->Has(spv::DecorationBuiltIn, member); };
-    return has_named(type) &&
+    return HasBuiltIn(type) &&
            (!type->Has(spv::DecorationBlock) || std::ranges::any_of(std::views::iota(0U, type->size()), is_plain));
   });
 }
 
-// spirv-val takes per-patch inputs and outputs for one set, as no stage has both.
-const Inst* FindMisplacedPatch(const Side& in) {
+// spirv-val takes per-patch inputs and outputs for one set, and rejects the entry point when their locations clash.
+const Inst* FindMisplacedPatch(const Origins& in, const Inst* rejected) {
+  if (rejected->op() != spv::OpFunction) return nullptr;
   for (const EntryPoint& entry : in.module().entry_points) {
     const auto find_patch = [&](spv::StorageClass storage) {
       const auto found = std::ranges::find_if(entry.interface, [&](const Inst* variable) {
@@ -118,71 +138,26 @@ bool LacksLayout(const Inst* type) {
 }
 
 // What lies behind a device address is the host's, so the passes make up no layout for it.
-const Inst* FindAddressWithoutLayout(const Side& in) {
+const Inst* FindAddressWithoutLayout(const Origins& in, const Inst* rejected) {
+  if (!IsType(rejected) || !Involves(rejected, LacksLayout)) return nullptr;
   TypeContains lacks_layout(LacksLayout);
-  return in.Find([&](const Inst* inst) {
-    if (IsUntypedStep(inst->op())) return !inst->arg(1)->type()->Has(spv::DecorationArrayStride);
-    if (IsPtrAccessChain(inst->op())) {
-      return IsDeviceAddress(inst->arg(0)->type()) && !inst->arg(0)->type()->Has(spv::DecorationArrayStride);
-    }
-    return IsDeviceAddress(inst) && lacks_layout(Pointee(inst));
-  });
+  return in.Find([&](const Inst* inst) { return IsDeviceAddress(inst) && lacks_layout(Pointee(inst)); });
 }
 
-// The passes change the widths of integers and the types of addresses, and leave the alignment.
-const Inst* FindMisalignedAccess(const Side& in) {
-  return in.Find([](const Inst* inst) {
-    if ((inst->op() != spv::OpLoad && inst->op() != spv::OpStore) || !IsDeviceAddress(inst->arg(0)->type()))
-      return false;
-    const uint32_t bits = 8 * MemoryOperandsOf(inst).alignment;
-    TypeContains is_wider([bits](const Inst* type) {
-      return (IsInt(type) && BitWidth(type) > bits) || (IsDeviceAddress(type) && bits < 64);
-    });
-    return bits != 0 && is_wider(Pointee(inst->arg(0)->type()));
-  });
-}
-
-const Inst* FindStepOverBlock(const Side& in) {
-  return in.Find([](const Inst* inst) {
-    if (IsUntypedStep(inst->op())) return IsBlock(inst->arg(0)) && ConstantBits(inst->arg(2)) != 0U;
-    return IsPtrAccessChain(inst->op()) && IsDeviceAddress(inst->type()) && IsBlock(Pointee(inst->arg(0)->type())) &&
-           ConstantBits(inst->arg(1)) != 0U;
-  });
-}
-
-const Inst* FindAddressOfNestedBlock(const Side& in) {
-  TypeContains has_block(IsBlock);
-  TypeContains nests([&](const Inst* type) {
+const Inst* FindAddressOfNestedBlock(const Origins& in, const Inst* rejected) {
+  const auto nests_blocks = [](const Inst* type) {
+    TypeContains has_block(IsBlock);
     return IsBlock(type) &&
            std::ranges::any_of(type->operands(), [&](Operand member) { return has_block(member.id()); });
-  });
+  };
+  if (!IsType(rejected) || !Involves(rejected, nests_blocks)) return nullptr;
+  TypeContains nests(nests_blocks);
   return in.Find([&](const Inst* inst) { return IsDeviceAddress(inst) && nests(Pointee(inst)); });
 }
 
-const Inst* FindImpossibleNull(const Side& in) {
-  TypeContains has_no_null([](const Inst* type) { return IsRuntimeArray(type) || IsHandle(type); });
-  return in.Find([&](const Inst* inst) { return inst->op() == spv::OpConstantNull && has_no_null(inst->type()); });
-}
-
-const Inst* FindSizeOfOtherWidth(const Side& in) {
-  for (const EntryPoint& entry : in.module().entry_points) {
-    const ExecutionMode* mode = entry.FindMode(spv::ExecutionModeLocalSizeId);
-    if (mode && std::ranges::any_of(mode->operands, [](Operand axis) { return BitWidth(axis.id()->type()) != 32; }))
-      return entry.function;
-  }
-  return nullptr;
-}
-
-// The verifier overlooks signs, which matter only if the instruction outlives the passes.
-const Inst* FindSignedResult(const Side& in, const Rule& rule) {
-  // The OpenCL flavour has no signed types at all.
-  if (in.module().from_kernel) return in.Find(IsSigned);
-  TypeContains is_signed(IsSigned);
-  return in.Find([&](const Inst* inst) { return rule.EndsIn(inst->op()) && is_signed(inst->type()); });
-}
-
 // The passes remove empty arrays, but not one that the host sees or specializes.
-const Inst* FindEmptyArray(const Side& in) {
+const Inst* FindEmptyArray(const Origins& in, const Inst* rejected) {
+  if (rejected->op() != spv::OpTypeArray || SignedConstant(rejected->arg(1)).value_or(0) > 0) return nullptr;
   TypeContains is_empty([](const Inst* type) { return IsArray(type) && PartCount(type) == 0U; });
   return in.Find([&](const Inst* inst) {
     if (inst->op() == spv::OpTypeArray) {
@@ -199,83 +174,144 @@ const Inst* FindEmptyArray(const Side& in) {
   });
 }
 
-// An initializer on what the host fills, or a store into a descriptor heap.
-const Inst* FindWriteToHostData(const Side& in) {
-  return in.Find([](const Inst* inst) {
-    if (inst->op() == spv::OpStore && inst->arg(0)->op() == spv::OpBufferPointerEXT) {
-      return StorageOf(inst->arg(0)->type()) == spv::StorageClassUniformConstant;
-    }
-    return inst->op() == spv::OpVariable && inst->size() > 1 && IsReadOnly(inst) &&
-           StorageOf(inst) != spv::StorageClassUniformConstant;
-  });
-}
-
-// No pass moves a variable into an extension's storage class, or meets the rules about such a class.
-const Inst* FindVariableOfExtension(const Side& in, const Rule& rule) {
-  return in.Find([&](const Inst* inst) {
-    if (inst->op() != spv::OpVariable || StorageOf(inst) <= spv::StorageClassStorageBuffer) return false;
-    const std::string name(grammar::EnumerantName(grammar::Kind::kStorageClass, StorageOf(inst)));
-    return rule.Names(name + " Storage Class") || rule.Names("with storage class " + name) ||
-           (StorageOf(inst) == spv::StorageClassTileAttachmentQCOM && rule.Names("TileShadingQCOM"));
-  });
-}
-
-// The passes lower atomics on private memory, but not on what belongs to the pipeline.
-const Inst* FindAtomicOnPipelineData(const Side& in) {
-  return in.Find([](const Inst* inst) {
-    if (grammar::ClassOf(inst->op()) != grammar::OpClass::kAtomic) return false;
-    const Inst* root = inst->arg(0);
-    // Chains in unreachable code may form a cycle.
-    while (IsAccessChain(root->op()) && root->arg(0)->index() < root->index()) root = root->arg(0);
-    return IsStageVariable(root) ||
-           (root->op() == spv::OpVariable &&
-            (StorageOf(root) == spv::StorageClassPushConstant || StorageOf(root) > spv::StorageClassStorageBuffer));
-  });
+const Inst* FindSizeOfOtherWidth(const Origins& in, const Inst* rejected) {
+  if (rejected->op() != spv::OpFunction && !IsConstant(rejected)) return nullptr;
+  for (const EntryPoint& entry : in.module().entry_points) {
+    const ExecutionMode* mode = entry.FindMode(spv::ExecutionModeLocalSizeId);
+    if (mode && std::ranges::any_of(mode->operands, [](Operand axis) { return BitWidth(axis.id()->type()) != 32; }))
+      return entry.function;
+  }
+  return nullptr;
 }
 
 // The verifier takes aggregates that differ only in names or layout for one type, and most passes do too.
-const Inst* FindMixedAggregates(const Side& in, const Rule& rule) {
+const Inst* FindMixedAggregates(const Origins& in, const Inst* rejected) {
+  if (!Involves(rejected, IsAggregate)) return nullptr;
   const std::optional<Fault> fault = Verify(in.module(), Rules::kExact);
-  const bool is_meant =
-      fault && (rule.Names("type does not match") || rule.Names(grammar::OpName(fault->where->op()).substr(2)));
-  return is_meant ? fault->where : nullptr;
+  // A fault under the relaxed rules too is a producer's habit, which the passes translate.
+  const std::optional<Fault> habit = Verify(in.module(), Rules::kInput);
+  if (!fault || (habit && habit->where == fault->where)) return nullptr;
+  return in.SourceOf(rejected, [&](const Inst* inst) { return inst == fault->where; });
 }
+
+// Faults that one instruction shows, in the input and in the output alike.
+
+bool StepsWithoutStride(const Inst* inst) {
+  if (IsUntypedStep(inst->op())) return !inst->arg(1)->type()->Has(spv::DecorationArrayStride);
+  return IsPtrAccessChain(inst->op()) && IsDeviceAddress(inst->arg(0)->type()) &&
+         !inst->arg(0)->type()->Has(spv::DecorationArrayStride);
+}
+
+bool StepsOverBlock(const Inst* inst) {
+  if (IsUntypedStep(inst->op())) return IsBlock(inst->arg(0)) && ConstantBits(inst->arg(2)) != 0U;
+  return IsPtrAccessChain(inst->op()) && IsDeviceAddress(inst->arg(0)->type()) &&
+         IsBlock(Pointee(inst->arg(0)->type())) && ConstantBits(inst->arg(1)) != 0U;
+}
+
+// The passes change the widths of integers and the types of addresses, and leave the alignment.
+bool IsMisaligned(const Inst* inst) {
+  if ((inst->op() != spv::OpLoad && inst->op() != spv::OpStore) || !IsDeviceAddress(inst->arg(0)->type())) return false;
+  const uint64_t bytes = MemoryOperandsOf(inst).alignment;
+  TypeContains is_wider([bytes](const Inst* type) {
+    return ((IsInt(type) || IsFloat(type)) && BitWidth(type) > 8 * bytes) || (IsDeviceAddress(type) && bytes < 8);
+  });
+  return bytes != 0 && (!std::has_single_bit(bytes) || is_wider(Pointee(inst->arg(0)->type())));
+}
+
+bool IsImpossibleNull(const Inst* inst) {
+  if (inst->op() != spv::OpConstantNull) return false;
+  return TypeContains([](const Inst* type) { return IsRuntimeArray(type) || IsHandle(type); })(inst->type());
+}
+
+// The verifier overlooks signs, which matter only if the instruction outlives the passes.
+bool HasSignedResult(const Inst* inst) {
+  switch (inst->op()) {
+    case spv::OpConvertFToU:
+    case spv::OpConvertPtrToU:
+    case spv::OpUConvert:
+    case spv::OpUDiv:
+    case spv::OpUMod:
+    case spv::OpIAddCarry:
+    case spv::OpISubBorrow:
+    case spv::OpUMulExtended: return TypeContains(IsSigned)(inst->type());
+    default: return false;
+  }
+}
+
+// The OpenCL flavour has no signed types at all, so the passes take any for unsigned.
+const Inst* FindSignedKernelType(const Origins& in, const Inst* rejected) {
+  return in.module().from_kernel && HasSignedResult(rejected) ? in.Find(IsSigned) : nullptr;
+}
+
+const Inst* RootOf(const Inst* pointer) {
+  // Chains in unreachable code may form a cycle.
+  while (IsAccessChain(pointer->op()) && pointer->arg(0)->index() < pointer->index()) pointer = pointer->arg(0);
+  return pointer;
+}
+
+// The passes lower atomics on private memory, but not on what belongs to the pipeline.
+bool IsAtomicOnPipelineData(const Inst* inst) {
+  if (grammar::ClassOf(inst->op()) != grammar::OpClass::kAtomic) return false;
+  const Inst* root = RootOf(inst->arg(0));
+  if (root->op() != spv::OpVariable || StorageOf(root) == spv::StorageClassTaskPayloadWorkgroupEXT) return false;
+  return IsStageVariable(root) || StorageOf(root) == spv::StorageClassPushConstant ||
+         StorageOf(root) > spv::StorageClassStorageBuffer;
+}
+
+// An initializer on what the host fills, or a store into a descriptor heap.
+const Inst* FindWriteToHostData(const Origins& in, const Inst* rejected) {
+  if (rejected->op() != spv::OpStore || !IsAnyPointer(rejected->arg(0)->type())) return nullptr;
+  const spv::StorageClass storage = StorageOf(rejected->arg(0)->type());
+  return in.Find([&](const Inst* inst) {
+    if (inst->op() == spv::OpStore && inst->arg(0)->op() == spv::OpBufferPointerEXT) {
+      return storage == spv::StorageClassUniformConstant && StorageOf(inst->arg(0)->type()) == storage;
+    }
+    return inst->op() == spv::OpVariable && inst->size() > 1 && IsReadOnly(inst) && StorageOf(inst) == storage &&
+           storage != spv::StorageClassUniformConstant;
+  });
+}
+
+template <bool (*Shows)(const Inst*)>
+const Inst* FindInBoth(const Origins& in, const Inst* rejected) {
+  if (!Shows(rejected)) return nullptr;
+  const Inst* source = in.SourceOf(rejected, Shows);
+  // A pass may have made another instruction of it.
+  return source || in.OriginOf(rejected) ? source : in.Find(Shows);
+}
+
+struct Rule {
+  const Inst* (*find)(const Origins& in, const Inst* rejected);
+  std::string_view message;
+};
+
+constexpr auto kRules = std::to_array<Rule>({
+    {FindUnsizedMemory, "only a buffer, or an array of resources, can be without a size"},
+    {FindOpaqueStageVariable, "only numbers can pass between stages"},
+    {FindEmptyArray, "an array that the host sees or specializes cannot be empty"},
+    {FindMisplacedBuiltIn, "only an input or an output can be a built-in"},
+    {FindMixedBuiltIns, "members can be built-ins only in a Block that has no other members"},
+    {FindMisplacedPatch, "no stage has both inputs and outputs that are per patch"},
+    {FindAddressWithoutLayout, "what a device address points to needs an explicit layout"},
+    {FindAddressOfNestedBlock, "a Block cannot be nested in another"},
+    {FindSizeOfOtherWidth, "the size of a workgroup must be given in 32-bit integers"},
+    {FindWriteToHostData, "it writes to read-only memory"},
+    {FindInBoth<StepsWithoutStride>, "the type of its base needs an ArrayStride"},
+    {FindInBoth<StepsOverBlock>, "a pointer cannot step over a Block"},
+    {FindInBoth<IsMisaligned>, "its alignment must be a power of two, and at least the size of each scalar"},
+    {FindInBoth<IsImpossibleNull>, "its type has no null value"},
+    {FindInBoth<HasSignedResult>, "its result must be unsigned"},
+    {FindSignedKernelType, "a kernel has no signed types"},
+    {FindInBoth<IsAtomicOnPipelineData>, "this storage class has no atomics"},
+    {FindMixedAggregates, "it mixes aggregates that are different types"},
+});
 
 }  // namespace
 
-const Inst* FindCause(const Side& in, const Rule& rule) {
-  if (rule.Names("OpTypeRuntimeArray")) {
-    const Inst* unsized = FindUnsizedMemory(in);
-    return unsized ? unsized : FindOpaqueStageVariable(in);
+std::optional<Fault> FindCause(const Origins& in, const Rejection& rejection) {
+  for (const Rule& rule : kRules) {
+    if (const Inst* where = rule.find(in, rejection.inst())) return Fault{where, std::string(rule.message)};
   }
-  if (rule.Names("cannot have a null value")) {
-    if (const Inst* null = FindImpossibleNull(in)) return null;
-  }
-  if (rule.Names("must be at least 1")) return FindEmptyArray(in);
-  if (rule.Names("variables can only allocate") || rule.Names("variables may not allocate") ||
-      rule.Names("Invalid type to assign a location") || rule.Names("contains a PhysicalStorageBuffer pointer") ||
-      rule.Names("Invalid use of function type")) {
-    return FindOpaqueStageVariable(in);
-  }
-  if (rule.Names("read only") || rule.Names("read-only") || rule.Names("cannot store to")) {
-    if (const Inst* write = FindWriteToHostData(in)) return write;
-  }
-  if (rule.Names("BuiltIn")) return FindMisplacedBuiltIn(in, rule);
-  if (rule.Names("location assignment")) return FindMisplacedPatch(in);
-  if (rule.Names("in PhysicalStorageBuffer storage class") || rule.Names("OpPtrAccessChain must have a Base")) {
-    return FindAddressWithoutLayout(in);
-  }
-  if (rule.Names("Aligned operand value")) return FindMisalignedAccess(in);
-  if (rule.Names("Element must be 0")) return FindStepOverBlock(in);
-  if (rule.Names("cannot be nested")) return FindAddressOfNestedBlock(in);
-  if (rule.Names("product of zero")) return FindWorkgroupSize(in.module());
-  if (rule.Names("LocalSizeId") || rule.Names("Extra Operand ids")) return FindSizeOfOtherWidth(in);
-  if (rule.Names("unsigned")) return FindSignedResult(in, rule);
-  if (rule.Names("Can not be used with storage class")) {
-    if (const Inst* atomic = FindAtomicOnPipelineData(in)) return atomic;
-  }
-  if (const Inst* variable = FindVariableOfExtension(in, rule)) return variable;
-  return FindMixedAggregates(in, rule);
+  return std::nullopt;
 }
 
 }  // namespace spvlegal::blame

@@ -1,13 +1,18 @@
 #ifndef SPVLEGAL_PASSES_BLAME_CAUSES_H_
 #define SPVLEGAL_PASSES_BLAME_CAUSES_H_
 
-#include "passes/blame/evidence.h"
+#include <optional>
+
+#include "core/verify/verifier.h"
+#include "passes/blame/origins.h"
+#include "passes/blame/rejection.h"
 
 namespace spvlegal::blame {
 
-// For the few faults that leave no twin, since the passes rebuild what has them: returns what breaks `rule` in `in`, or
-// null. The verifier lets these through, because compilers leave them in code that is dead or that the passes remove.
-const Inst* FindCause(const Side& in, const Rule& rule);
+// Rules about what the passes rebuild, so that the rejected instruction has no origin to compare with. Returns the
+// place in the input that breaks one. The verifier lets these through, because compilers leave them in code that is
+// dead or that the passes remove. For that reason a rule counts only if the rejected instruction shows the same fault.
+std::optional<Fault> FindCause(const Origins& in, const Rejection& rejection);
 
 }  // namespace spvlegal::blame
 
