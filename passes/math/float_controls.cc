@@ -5,6 +5,7 @@
 #include "core/analysis/call_graph.h"
 #include "passes/math/float_bits.h"
 #include "passes/math/float_modes.h"
+#include "passes/math/identities.h"
 #include "passes/math/value.h"
 
 namespace spvlegal {
@@ -58,8 +59,6 @@ InstMap<Widths> FindSpecialConstants(const Module& module) {
   }
   return widths;
 }
-
-bool IsFloatComparison(spv::Op op) { return op >= spv::OpFOrdEqual && op <= spv::OpFUnordGreaterThanEqual; }
 
 void AddMode(EntryPoint& entry, spv::ExecutionMode kind, Widths widths) {
   for (const ExecutionMode& mode : entry.modes) {
@@ -159,8 +158,12 @@ bool LowerFloatControls(PassContext& context) {
   if (!module.from_kernel) return false;
   if (module.Mentions(spv::OpTypeFloat)) {
     const FloatModes modes(context);
+    const PassOptions& options = context.options();
     // clvk takes no module that asks for these.
-    if (!context.options().clspv_reflection) AddExecutionModes(context, modes);
+    if (!options.clspv_reflection) AddExecutionModes(context, modes);
+    if (options.clspv_reflection || options.Forbids(spv::CapabilitySignedZeroInfNanPreserve))
+      HideIdentities(module, modes);
+    HideHalfRoundTrips(module, modes);
     MakeStrict(module, modes);
   }
   for (EntryPoint& entry : module.entry_points) {

@@ -9,7 +9,7 @@ namespace spvlegal {
 // Establishes: a kernel module has no ContractionOff or FPFastMathDefault mode and no FPFastMathMode decoration. Each
 // float instruction is NoContraction instead, unless its flags allow reordering. If the options allow, an entry point
 // has SignedZeroInfNanPreserve for each width whose special values matter to it, and RoundingModeRTE for each that it
-// rounds strictly.
+// rounds strictly. Without the former, identities.h does what it can.
 bool LowerFloatControls(PassContext& context);
 
 }  // namespace spvlegal

@@ -32,6 +32,8 @@ class FloatModes {
   InstMap<bool> has_default_;
 };
 
+inline bool IsFloatComparison(spv::Op op) { return op >= spv::OpFOrdEqual && op <= spv::OpFUnordGreaterThanEqual; }
+
 // The width of the float that an instruction makes, or else of the one that it starts from. 0 if there is none.
 uint32_t FloatWidthOf(const Inst* inst);
 
