@@ -21,6 +21,7 @@ bool IsKept(spv::ExecutionMode mode) {
     case spv::ExecutionModeLocalSize:
     case spv::ExecutionModeLocalSizeId:
     case spv::ExecutionModeContractionOff:
+    case spv::ExecutionModeFPFastMathDefault:
     case spv::ExecutionModeDenormPreserve:
     case spv::ExecutionModeDenormFlushToZero:
     case spv::ExecutionModeSignedZeroInfNanPreserve:

@@ -96,8 +96,10 @@ void AddExecutionModes(PassContext& context, const FloatModes& modes) {
     if (!options.Forbids(spv::CapabilitySignedZeroInfNanPreserve)) {
       AddMode(entry, spv::ExecutionModeSignedZeroInfNanPreserve, special.Get(entry.function));
     }
-    if (!options.Forbids(spv::CapabilityRoundingModeRTE))
-      AddMode(entry, spv::ExecutionModeRoundingModeRTE, rounded.Get(entry.function));
+    if (options.Forbids(spv::CapabilityRoundingModeRTE)) continue;
+    // Drivers round wider floats to nearest unasked, and asking makes NVIDIA's divide slowly.
+    const Widths asked = options.Allows(spv::CapabilityRoundingModeRTE) ? 16 | 32 | 64 : 16;
+    AddMode(entry, spv::ExecutionModeRoundingModeRTE, rounded.Get(entry.function) & asked);
   }
 }
 
