@@ -20,6 +20,7 @@ bool Join(Lattice lattice, Fact& into, const Fact& other) {
   into.may_be_integer |= other.may_be_integer;
   into.non_uniform |= other.non_uniform;
   into.is_derived |= other.is_derived;
+  into.may_be_from_host |= other.may_be_from_host;
   if (!into.foreign || (other.is_surely_foreign && !into.is_surely_foreign)) {
     into.foreign = other.foreign;
     into.is_surely_foreign = other.is_surely_foreign;

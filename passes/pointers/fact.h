@@ -38,6 +38,8 @@ struct Fact {
   bool non_uniform = false;
   // Of data: it was computed from addresses, but may be no address, as a difference is.
   bool is_derived = false;
+  // Of data: it was read from a buffer that the program stores addresses in, but so may the host.
+  bool may_be_from_host = false;
   // The code that made it from something that is no address of ours, and whether that rules out any access through
   // it. If not, it is only an integer that shares a place with real pointers, as in a union.
   bool is_surely_foreign = false;

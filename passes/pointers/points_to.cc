@@ -208,12 +208,18 @@ class Solver {
     const bool is_sure = op == spv::OpConvertUToPtr &&
                          (!inst->zombie().empty() || (inst->arg(0)->op() == spv::OpLoad && IsFromHost(inst->arg(0))));
     fact = FromData(fact);
+    if (fact.may_be_from_host) return FromHost(inst, fact);
     return IsPlaceholder(inst) ? fact : Foreign(inst, fact, is_sure && !IsConstant(inst->arg(0)));
   }
 
   static Fact FromData(Fact fact) {
     fact.may_be_integer = fact.non_uniform = true;
     fact.is_derived = false;
+    return fact;
+  }
+
+  static Fact FromHost(const Inst* origin, Fact fact) {
+    if (!std::exchange(fact.is_surely_foreign, true)) fact.foreign = origin;
     return fact;
   }
 
@@ -280,10 +286,7 @@ class Solver {
     Inst* type = load->type();
     Fact fact = ReadMemory(load->arg(0), type);
     // What the program stores in a buffer does not show that the host, or an earlier dispatch, stored nothing there.
-    if (fact.roots != 0 && !IsHandle(type) && !fact.is_surely_foreign && IsFromHost(load)) {
-      fact.foreign = load;
-      fact.is_surely_foreign = true;
-    }
+    fact.may_be_from_host |= fact.roots != 0 && !IsHandle(type) && IsFromHost(load);
     if (!IsReference(type)) return fact;
     const Fact place = FactOf(load->arg(0));
     const std::span<const RootId> sources = roots_.Members(place.roots);
@@ -297,6 +300,7 @@ class Solver {
     fact = FromData(fact);
     fact.path = result_.paths.Cast(fact.path, Pointee(type));
     const bool is_from_host = IsFromHost(load);
+    if (is_from_host && fact.roots != 0) return FromHost(load, fact);
     return fact.foreign || (!is_from_host && fact.roots != 0) ? fact : Foreign(load, fact, is_from_host);
   }
 
