@@ -211,11 +211,13 @@ TEST(Features, AUniformBufferNeedsNoStandardLayout) {
 
 TEST(Features, AWorkgroupBlockNeedsNoScalarLayout) {
   const std::string triples = "OpDecorate %item ArrayStride 12\n%item = OpTypeArray %v3u32 %u32_4";
-  ExpectNoComplaintOrNoOutput(Legalize(Compute("%v") + Block("Workgroup", triples) + R"(
+  const ToolRun run = Legalize(Compute("%v") + Block("Workgroup", triples) + R"(
     ;; args --scalar-block-layout
     OpCapability WorkgroupMemoryExplicitLayoutKHR
     OpExtension "SPV_KHR_workgroup_memory_explicit_layout")",
-                                       "%all = OpLoad %block %v Volatile"));
+                               "%all = OpLoad %block %v Volatile");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_NE(run.errors.find("in the scalar layout"), std::string::npos) << run.errors;
 }
 
 }  // namespace

@@ -61,6 +61,14 @@ bool Legalize(PassContext& context) {
                   "`" + DisplayName(variable) + "` is an array of arrays of buffers, whose rows have no fixed length");
   }
   TypeRules rules(context);
+  for (const Inst* variable : module.variables) {
+    // Such blocks overlay each other, so none can be given another layout.
+    if (StorageOf(variable) == spv::StorageClassWorkgroup && IsBlock(Pointee(variable->type())) &&
+        module.Declares(spv::CapabilityWorkgroupMemoryExplicitLayoutKHR) && rules.NeedsScalarLayout(variable)) {
+      context.Error(Code::kUnsupported, variable,
+                    "`" + DisplayName(variable) + "` is a block of workgroup memory in the scalar layout");
+    }
+  }
   const DirectPointers direct(module, [&](const Inst* variable) { return MayBeDirect(module, rules, variable); });
   if (direct.AllDirect()) return false;
   CheckUniformConstants(context, direct);

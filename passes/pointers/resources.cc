@@ -158,18 +158,23 @@ bool TypeRules::CanKeepType(const Inst* variable) {
   }
   const bool is_uniform = StorageOf(variable) == spv::StorageClassUniform && !IsStorageBuffer(variable);
   if (has_runtime_array_(type) && !IsStorageBuffer(variable)) return false;
-  return IsLaidOut({type}, {variable, is_uniform && !scalar_layout_}, true);
+  return IsLaidOut({type}, {variable, is_uniform && !scalar_layout_, scalar_layout_}, true);
+}
+
+bool TypeRules::NeedsScalarLayout(const Inst* variable) {
+  const Shape content = {ContentType(variable)};
+  return IsLaidOut(content, {variable, false, true}, true) && !IsLaidOut(content, {variable, false, false}, true);
 }
 
 bool TypeRules::CanAddress(const Inst* pointer_type) {
   Inst* type = Pointee(pointer_type);
-  return !IsAggregate(type) || IsLaidOut({type}, {pointer_type, false}, true);
+  return !IsAggregate(type) || IsLaidOut({type}, {pointer_type, false, scalar_layout_}, true);
 }
 
 uint32_t TypeRules::RequiredAlignment(const Shape& shape, const BlockRules& rules) {
   Inst* type = shape.type;
   if (!IsComposite(type)) return IsPointer(type) ? 8 : layout_.Alignment(type);
-  if (!scalar_layout_) {
+  if (!rules.is_scalar) {
     return std::max(layout_.Alignment(shape), rules.rounds_to_16 && !IsVector(type) ? 16U : 1U);
   }
   if (!IsStruct(type)) return RequiredAlignment({type->arg(0)}, rules);
@@ -185,8 +190,8 @@ uint32_t TypeRules::RequiredAlignment(const Shape& shape, const BlockRules& rule
 bool TypeRules::IsLaidOut(const Shape& shape, const BlockRules& rules, bool is_outermost) {
   Inst* type = shape.type;
   if (IsStruct(type)) {
-    const uint64_t key = (uint64_t{type->index()} << 32) | (uint64_t{StorageOf(rules.variable)} << 2) |
-                         (IsStorageBuffer(rules.variable) ? 2 : 0) | (is_outermost ? 1 : 0);
+    const uint64_t key = (uint64_t{type->index()} << 32) | (uint64_t{StorageOf(rules.variable)} << 3) |
+                         (rules.is_scalar ? 4 : 0) | (IsStorageBuffer(rules.variable) ? 2 : 0) | (is_outermost ? 1 : 0);
     if (!laid_out_structs_.contains(key)) {
       const bool answer = AreMembersLaidOut(type, rules, is_outermost);
       laid_out_structs_[key] = answer;

@@ -39,6 +39,7 @@ class TypeRules {
 
   // Whether the variable can keep its type, given the default layout where it has none.
   bool CanKeepType(const Inst* variable);
+  bool NeedsScalarLayout(const Inst* variable);
   // Whether the variable's memory can hold that scalar as it is.
   bool CanHold(const Inst* variable, const Inst* scalar);
   // Whether a buffer device address of this type points at a layout that the target allows.
@@ -48,6 +49,7 @@ class TypeRules {
   struct BlockRules {
     const Inst* variable;  // Or the type of a buffer device address.
     bool rounds_to_16;
+    bool is_scalar;
   };
 
   bool CanHoldNarrow(const Inst* variable, const Inst* scalar);
