@@ -43,6 +43,8 @@ class Translator {
       case spv::OpPtrAccessChain:
       case spv::OpInBoundsPtrAccessChain: return TranslateChain(inst);
       case spv::OpBitcast: return TranslateBitcast(inst);
+      case spv::OpShiftLeftLogical:
+      case spv::OpShiftRightLogical: return WrapShiftCount(inst);
       case spv::OpIAdd:
         if (mark == Mark::kSaturatingAdd) Saturate(inst);
         return;
@@ -59,6 +61,13 @@ class Translator {
     if (!pointee || !IsConstantPointer(pointer) || Pointee(pointer->type()) == pointee) return;
     b_.Before(user);
     user->set_operand(position, b_.CastPointer(pointer, pointee));
+  }
+
+  // A byte or a short is rotated by shifts whose counts are taken modulo 32.
+  void WrapShiftCount(Inst* shift) {
+    Inst* count = shift->arg(1);
+    if (!IsInt(shift->type()) || !IsInt(count->type()) || BitWidth(shift->type()) >= 32) return;
+    shift->set_operand(1, b_.Before(shift).Binary(spv::OpBitwiseAnd, count, BitWidth(shift->type()) - 1));
   }
 
   void MakeVolatile(Inst* load) {
