@@ -127,7 +127,10 @@ class Spreader {
   bool IsNew(const Item& item) {
     const Touch& touch = item.touch;
     uint32_t flags = static_cast<uint32_t>(touch.proof) * 4 + touch.access;
-    for (const bool flag : {touch.is_indexed, touch.is_in_array, touch.is_stored, touch.has_sunk, touch.is_echo}) {
+    // One that sank into a part and lies in a gap of it is news again on its way back up.
+    const bool is_from_part = graph_.placements[item.arrived_by].kind != Placement::kOverlay;
+    for (const bool flag :
+         {touch.is_indexed, touch.is_in_array, touch.is_stored, touch.has_sunk, touch.is_echo, is_from_part}) {
       flags = flags * 2 + (flag ? 1 : 0);
     }
     return seen_[item.node].emplace(touch.start, touch.size, touch.type, touch.origin, touch.from, flags).second;
@@ -314,6 +317,14 @@ class Spreader {
     return covered >= touch.end();
   }
 
+  // A payload that holds it as a niche declares it too, so it is no hidden data of any.
+  bool IsOnDiscriminant(NodeId id, const Touch& touch) {
+    if (!bounds_[id].may_be_enum) return false;
+    const auto [offset, index] = graph_.nodes[id].members.back();
+    Inst* type = PartType(TypeOf(id), index);
+    return !IsAggregate(type) && touch.start == offset && touch.size == SizeOf({type});
+  }
+
   // Casts of casts are folded, so a part of a guest may be reached from its host, but only by way of its address.
   void SinkIntoOverlays(const Item& item, const Touch& touch) {
     if (touch.is_echo) return;
@@ -324,6 +335,7 @@ class Spreader {
           (touch.from < placement.offset && touch.origin != placement.offset)) {
         continue;
       }
+      if (touch.start > placement.offset && IsOnDiscriminant(item.node, touch)) continue;
       Touch sunk = Shifted(touch, -placement.offset);
       sunk.proof = Proof::kPossible;
       sunk.has_sunk = true;

@@ -82,6 +82,11 @@ TEST(UnknownSizes, AreRare) {
   EXPECT_LE(refusals, 10U);
 }
 
+// Seeds past the quick slice, with data in a gap of a payload, and a payload that ends before its enum's discriminant.
+TEST(UnionSeeds, KeepTheirBytes) {
+  for (const uint32_t seed : {4936, 5666}) CheckWithNamesAndSizes(UnionProgram(seed));
+}
+
 bool StructurizerLeavesAlone(const api::Input& input) {
   const api::Result copied = api::Legalize({input}, {{"passes", "check-input"}, {"no-validate", ""}});
   const api::Result structured = api::Legalize({input}, {{"passes", "structurize"}, {"no-validate", ""}});
