@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "api/spvlegal.hpp"
-#include "passes/driver.h"
+#include "driver/driver.h"
 
 namespace spvlegal {
 

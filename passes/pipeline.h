@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "core/pass_manager.h"
+#include "core/pass/pass_manager.h"
 
 namespace spvlegal {
 

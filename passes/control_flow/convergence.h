@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 

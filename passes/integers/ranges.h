@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/analysis/graph.h"
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 #include "passes/integers/interval.h"
 
 namespace spvlegal {

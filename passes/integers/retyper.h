@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/ir/builder.h"
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 

@@ -1,7 +1,7 @@
 #ifndef SPVLEGAL_PASSES_INTEGERS_WIDE_VECTORS_H_
 #define SPVLEGAL_PASSES_INTEGERS_WIDE_VECTORS_H_
 
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 

@@ -12,7 +12,7 @@
 #include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
-#include "passes/interface/retype.h"
+#include "core/transform/retype.h"
 
 namespace spvlegal {
 namespace {

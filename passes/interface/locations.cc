@@ -11,7 +11,7 @@
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
 #include "passes/interface/first_use.h"
-#include "passes/interface/retype.h"
+#include "core/transform/retype.h"
 
 namespace spvlegal {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal::kernel_abi {
 

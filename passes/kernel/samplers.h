@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <optional>
 
-#include "passes/math/float_bits.h"
-#include "passes/math/integer_functions.h"
-#include "passes/math/rounding.h"
+#include "passes/math/routines/float_bits.h"
+#include "passes/math/routines/integer_functions.h"
+#include "passes/math/routines/rounding.h"
 
 namespace spvlegal {
 namespace math {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/analysis/call_graph.h"
-#include "passes/math/float_bits.h"
+#include "passes/math/routines/float_bits.h"
 #include "passes/math/float_modes.h"
 #include "passes/math/identities.h"
-#include "passes/math/value.h"
+#include "passes/math/routines/value.h"
 
 namespace spvlegal {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "passes/math/float_bits.h"
+#include "passes/math/routines/float_bits.h"
 
 namespace spvlegal {
 namespace math {

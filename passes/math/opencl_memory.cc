@@ -4,12 +4,12 @@
 #include <bit>
 #include <vector>
 
-#include "passes/math/exact_functions.h"
-#include "passes/math/float_bits.h"
-#include "passes/math/rounding.h"
+#include "passes/math/routines/exact_functions.h"
+#include "passes/math/routines/float_bits.h"
+#include "passes/math/routines/rounding.h"
 #include "passes/math/signature.h"
-#include "passes/math/special_functions.h"
-#include "passes/math/trigonometric.h"
+#include "passes/math/routines/special_functions.h"
+#include "passes/math/routines/trigonometric.h"
 #include "spirv/unified1/OpenCL.std.h"
 
 namespace spvlegal {

@@ -4,14 +4,14 @@
 #include <numbers>
 #include <utility>
 
-#include "passes/math/exact_functions.h"
-#include "passes/math/exponential.h"
-#include "passes/math/float_bits.h"
-#include "passes/math/geometric.h"
-#include "passes/math/integer_functions.h"
-#include "passes/math/selection.h"
-#include "passes/math/special_functions.h"
-#include "passes/math/trigonometric.h"
+#include "passes/math/routines/exact_functions.h"
+#include "passes/math/routines/exponential.h"
+#include "passes/math/routines/float_bits.h"
+#include "passes/math/routines/geometric.h"
+#include "passes/math/routines/integer_functions.h"
+#include "passes/math/routines/selection.h"
+#include "passes/math/routines/special_functions.h"
+#include "passes/math/routines/trigonometric.h"
 #include "spirv/unified1/OpenCL.std.h"
 
 namespace spvlegal::math {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "passes/math/value.h"
+#include "passes/math/routines/value.h"
 
 namespace spvlegal::math {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "passes/math/exact_functions.h"
-#include "passes/math/float_bits.h"
+#include "passes/math/routines/exact_functions.h"
+#include "passes/math/routines/float_bits.h"
 
 namespace spvlegal {
 namespace math {

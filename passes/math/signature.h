@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/pass_context.h"
-#include "passes/math/value.h"
+#include "core/pass/pass_context.h"
+#include "passes/math/routines/value.h"
 
 namespace spvlegal::math {
 

@@ -11,7 +11,7 @@
 #include "core/ir/memory_operands.h"
 #include "passes/pointers/device_operations.h"
 #include "passes/pointers/resources.h"
-#include "passes/pointers/storage.h"
+#include "passes/pointers/forms/storage.h"
 
 namespace spvlegal {
 namespace {

@@ -3,7 +3,7 @@
 #define SPVLEGAL_PASSES_POINTERS_HOST_MEMORY_H_
 
 #include "core/analysis/direct_pointers.h"
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/ir/builder.h"
-#include "passes/pointers/fact.h"
+#include "passes/pointers/analysis/fact.h"
 
 namespace spvlegal {
 

@@ -3,14 +3,14 @@
 #include "core/analysis/direct_pointers.h"
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/marks.h"
-#include "passes/pointers/forms.h"
+#include "passes/pointers/forms/forms.h"
 #include "passes/pointers/host_memory.h"
-#include "passes/pointers/overlap.h"
-#include "passes/pointers/points_to.h"
+#include "passes/pointers/analysis/overlap.h"
+#include "passes/pointers/analysis/points_to.h"
 #include "passes/pointers/resources.h"
-#include "passes/pointers/rewrite.h"
-#include "passes/pointers/single_accesses.h"
-#include "passes/pointers/specialize.h"
+#include "passes/pointers/resolve/rewrite.h"
+#include "passes/pointers/resolve/single_accesses.h"
+#include "passes/pointers/resolve/specialize.h"
 
 namespace spvlegal {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
-#include "core/pass_context.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "passes/driver.h"
+#include "driver/driver.h"
 #include "testing/fuzz/mutator.h"
 
 namespace spvlegal {

@@ -1,0 +1,13 @@
+"""What the code of a pass may use, be it ours or a front end's own."""
+
+PASS_DEPS = [
+    Label("//core:analysis"),
+    Label("//core:ir"),
+    Label("//core:options"),
+    Label("//core:pass"),
+    Label("//core:transform"),
+    Label("//core:verify"),
+    Label("//core/diagnostics:diagnostic"),
+    Label("//core/grammar"),
+    Label("@spvlegal_deps//:spirv_headers"),
+]

@@ -1,0 +1,242 @@
+#include "driver/driver.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <new>
+
+#include "core/binary/reader.h"
+#include "core/binary/writer.h"
+#include "core/reflection/reflection.h"
+#include "driver/blame/blame.h"
+#include "passes/pipeline.h"
+#include "passes/pointers/blocks/non_uniform.h"
+#include "driver/screen.h"
+
+namespace spvlegal {
+namespace {
+
+using Words = std::vector<uint32_t>;
+using Clock = std::chrono::steady_clock;
+
+bool Contains(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+class Driver {
+ public:
+  Driver(std::span<const InputBytes> inputs, const DriverOptions& options, Outcome& outcome)
+      : inputs_(inputs), options_(options), pass_options_(options.pass), outcome_(outcome) {}
+
+  void Run() {
+    if (!Decode()) return;
+    Words words;
+    if (IsAlreadyLegal()) {
+      words = std::move(modules_.front());
+    } else {
+      words = Rewrite();
+      if (words.empty() || !CheckOutput(words)) {
+        const bool says_malformed = std::ranges::count(outcome_.diagnostics, Code::kMalformed, &Diagnostic::code) != 0;
+        if (says_malformed &&
+            (std::ranges::all_of(modules_, IsWellFormed) || (!words.empty() && IsWellFormed(words)))) {
+          std::ranges::for_each(outcome_.diagnostics, RetractMalformed);
+        }
+        return;
+      }
+    }
+    if (options_.optimize) Optimize(words, *options_.optimize);
+    if (options_.reflect) {
+      outcome_.reflection = reflection::ToJson(reflection::Reflect(words, pass_options_.target, notes_));
+    }
+    outcome_.words = std::move(words);
+  }
+
+ private:
+  bool Decode() {
+    for (const InputBytes& input : inputs_) {
+      auto decoded = DecodeInput(input);
+      if (Words* words = std::get_if<Words>(&decoded)) {
+        modules_.push_back(std::move(*words));
+      } else {
+        outcome_.diagnostics.push_back(std::get<Diagnostic>(std::move(decoded)));
+      }
+    }
+    Target& target = pass_options_.target;
+    const auto is_too_new = [&](const Words& words) { return words[1] > target.NewestSpirv(); };
+    if (!options_.target_is_given && std::ranges::any_of(modules_, is_too_new)) target.vulkan_minor = 3;
+    Lap("(decode)");
+    return outcome_.diagnostics.empty();
+  }
+
+  bool IsAlreadyLegal() {
+    const bool is_legal = modules_.size() == 1 && (options_.passes.empty() || HasOnlyGraphs(modules_.front())) &&
+                          !NeedsPasses(modules_.front(), pass_options_) && !HasHugeType(modules_.front()) &&
+                          khronos::IsValid(modules_.front(), environment()) && !LosesNonUniform(modules_.front());
+    Lap("(is it legal?)");
+    return is_legal;
+  }
+
+  // spirv-val does not check that the mark reaches the access.
+  bool LosesNonUniform(const Words& words) const {
+    if (!DeclaresNonUniform(words)) return false;
+    Module module;
+    ReadModule(words, module);
+    PassContext context(module, pass_options_);
+    return SpreadNonUniform(context);
+  }
+
+  static bool IsWellFormed(const Words& words) {
+    return !HasHugeType(words) && khronos::IsValid(words, {.scalar_block_layout = true, .is_universal = true});
+  }
+
+  // For a module that breaks no rule of SPIR-V itself, but one of Vulkan or of ours.
+  static void RetractMalformed(Diagnostic& diagnostic) {
+    constexpr std::string_view kWord = "malformed ";
+    if (diagnostic.code != Code::kMalformed) return;
+    diagnostic.code = Code::kUnsupported;
+    if (diagnostic.message.starts_with(kWord)) diagnostic.message.replace(0, kWord.size(), "unsupported ");
+  }
+
+  // Returns nothing after an error.
+  Words Rewrite() {
+    Module module;
+    if (!Read(module)) return {};
+    PassContext context(module, pass_options_);
+    const auto after_pass = [&](const Pass& pass, double /*seconds*/) {
+      Lap(pass.name);
+      PrintIfAsked(pass, module);
+    };
+    try {
+      RunPasses(SelectPasses(), context, {.verify_each = options_.verify_each, .after_pass = after_pass});
+    } catch (const FatalError& error) {
+      // A pass that trips on what an earlier error left behind is no news.
+      if (!context.failed() || error.code() != Code::kInternal) context.Error(error.code(), nullptr, error.what());
+    }
+    const bool failed = context.failed();
+    outcome_.diagnostics = context.TakeDiagnostics();
+    if (failed) return {};
+    for (EntryPoint& entry : module.entry_points) {
+      notes_.push_back({entry.name, entry.model, module.from_kernel, std::move(entry.kernel_arguments),
+                        std::move(entry.size_rules)});
+    }
+    Words words = WriteModule(module, pass_options_.strip_debug);
+    Lap("(write)");
+    return words;
+  }
+
+  bool Read(Module& module) {
+    try {
+      ReadLiveCode(modules_, pass_options_.entry_points, module);
+    } catch (const InputError& error) {
+      const SourceSpan input = {std::string(inputs_[error.input()].name)};
+      outcome_.diagnostics.push_back({error.code(), error.what(), input});
+      return false;
+    }
+    Lap("(read)");
+    return true;
+  }
+
+  std::vector<Pass> SelectPasses() const {
+    const std::span<const Pass> pipeline = Pipeline();
+    if (options_.passes.empty()) return {pipeline.begin(), pipeline.end()};
+    std::vector<Pass> passes;
+    for (const std::string& name : options_.passes) {
+      if (name == kAllPasses) {
+        passes.insert(passes.end(), pipeline.begin(), pipeline.end());
+      } else if (const auto pass = std::ranges::find(pipeline, name, &Pass::name); pass != pipeline.end()) {
+        passes.push_back(*pass);
+      }
+    }
+    return passes;
+  }
+
+  void PrintIfAsked(const Pass& pass, Module& module) {
+    if (!Contains(options_.print_after, pass.name) && !Contains(options_.print_after, kAllPasses)) return;
+    khronos::Disassembly listing;
+    try {
+      listing = khronos::Disassemble(WriteModule(module));
+    } catch (const FatalError& error) {
+      listing.error = error.what();
+    }
+    options_.trace("; After " + std::string(pass.name) + "\n" +
+                   (listing.text.empty() ? "; The module cannot be printed: " + listing.error + "\n" : listing.text));
+    lap_start_ = Clock::now();
+  }
+
+  bool CheckOutput(const Words& words) {
+    const bool ran_all = options_.passes.empty() || Contains(options_.passes, kAllPasses);
+    // The optimizer crashes on what is not valid, and reflection makes no sense of it.
+    if (!options_.optimize && !(ran_all ? options_.validate : options_.reflect)) return true;
+    if (HasHugeType(words)) {
+      throw FatalError(Code::kLimit, "a type is past the limit of " + std::to_string(kUnfoldedParts) +
+                                         " parts that can be validated");
+    }
+    const std::optional<std::string> complaint = khronos::Validate(words, environment());
+    Lap("(validate)");
+    if (!complaint) return true;
+    if (!ran_all) {
+      throw FatalError(Code::kUsage, "the chosen passes leave nothing valid to optimize or reflect: " + *complaint);
+    }
+    // Keeping the IR through the validation would cost every run memory, so it is made again.
+    Module module;
+    ReadLiveCode(modules_, pass_options_.entry_points, module);
+    PassContext context(module, pass_options_);
+    RunPasses(SelectPasses(), context, {});
+    std::optional<InputFault> fault = BlameInput(modules_, pass_options_.entry_points, module, environment());
+    if (!fault) throw FatalError(Code::kInternal, "the legalized module is not valid: " + *complaint);
+    if (!fault->diagnostic.span) fault->diagnostic.span = SourceSpan{std::string(inputs_[fault->input].name)};
+    outcome_.diagnostics.push_back(std::move(fault->diagnostic));
+    return false;
+  }
+
+  void Optimize(Words& words, khronos::Goal goal) {
+    std::optional<std::string> complaint = khronos::Optimize(words, environment(), goal);
+    Lap("(optimize)");
+    if (!complaint && options_.validate) {
+      complaint = khronos::Validate(words, environment());
+      Lap("(validate)");
+    }
+    if (complaint) throw FatalError(Code::kInternal, "SPIRV-Tools' optimizer failed; try without -O: " + *complaint);
+  }
+
+  khronos::Environment environment() const {
+    return {pass_options_.target.vulkan_minor, pass_options_.target.scalar_block_layout};
+  }
+
+  // Reports the time since the last lap.
+  void Lap(std::string_view step) {
+    if (!options_.time_passes) return;
+    const std::chrono::duration<double, std::milli> elapsed = Clock::now() - lap_start_;
+    std::array<char, 32> time{};
+    std::snprintf(time.data(), time.size(), "%10.3f ms  ", elapsed.count());
+    options_.trace(time.data() + std::string(step) + "\n");
+    lap_start_ = Clock::now();
+  }
+
+  std::span<const InputBytes> inputs_;
+  const DriverOptions& options_;
+  PassOptions pass_options_;
+  Outcome& outcome_;
+  std::vector<Words> modules_;
+  std::vector<reflection::EntryNotes> notes_;
+  Clock::time_point lap_start_ = Clock::now();
+};
+
+}  // namespace
+
+Outcome RunDriver(std::span<const InputBytes> inputs, const DriverOptions& options) {
+  Outcome outcome;
+  try {
+    Driver(inputs, options, outcome).Run();
+  } catch (const FatalError& error) {
+    outcome.diagnostics.push_back({error.code(), error.what()});
+  } catch (const std::bad_alloc&) {
+    outcome.diagnostics.push_back({Code::kLimit, "there is not enough memory"});
+  } catch (const std::exception& error) {
+    outcome.diagnostics.push_back({Code::kInternal, error.what()});
+  }
+  return outcome;
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,240 @@
+#include "passes/kernel/library/groups.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <map>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "core/ir/builder.h"
+#include "core/ir/query.h"
+#include "passes/kernel/work_item.h"
+#include "spirv/unified1/GLSL.std.450.h"
+
+namespace spvlegal {
+namespace {
+
+// The workgroup size is not known yet, so a larger group takes turns at this many slots.
+constexpr uint32_t kSlots = 128;
+
+enum class Identity : uint8_t { kZero, kOne, kAllBits, kLowest, kHighest };
+
+struct Arithmetic {
+  spv::Op kernel_op;
+  spv::Op vulkan_op;
+  spv::Op on_pair;  // A comparison means: the first if it holds, else the second.
+  Identity identity;
+};
+
+// Truth values are combined as 0 and 1.
+constexpr Arithmetic kArithmetic[] = {
+    {spv::OpGroupIAdd, spv::OpGroupNonUniformIAdd, spv::OpIAdd, Identity::kZero},
+    {spv::OpGroupFAdd, spv::OpGroupNonUniformFAdd, spv::OpFAdd, Identity::kZero},
+    {spv::OpGroupIMulKHR, spv::OpGroupNonUniformIMul, spv::OpIMul, Identity::kOne},
+    {spv::OpGroupFMulKHR, spv::OpGroupNonUniformFMul, spv::OpFMul, Identity::kOne},
+    {spv::OpGroupUMin, spv::OpGroupNonUniformUMin, spv::OpULessThan, Identity::kAllBits},
+    {spv::OpGroupSMin, spv::OpGroupNonUniformSMin, spv::OpSLessThan, Identity::kHighest},
+    {spv::OpGroupFMin, spv::OpGroupNonUniformFMin, spv::OpFOrdLessThan, Identity::kHighest},
+    {spv::OpGroupUMax, spv::OpGroupNonUniformUMax, spv::OpUGreaterThan, Identity::kZero},
+    {spv::OpGroupSMax, spv::OpGroupNonUniformSMax, spv::OpSGreaterThan, Identity::kLowest},
+    {spv::OpGroupFMax, spv::OpGroupNonUniformFMax, spv::OpFOrdGreaterThan, Identity::kLowest},
+    {spv::OpGroupBitwiseAndKHR, spv::OpGroupNonUniformBitwiseAnd, spv::OpBitwiseAnd, Identity::kAllBits},
+    {spv::OpGroupBitwiseOrKHR, spv::OpGroupNonUniformBitwiseOr, spv::OpBitwiseOr, Identity::kZero},
+    {spv::OpGroupBitwiseXorKHR, spv::OpGroupNonUniformBitwiseXor, spv::OpBitwiseXor, Identity::kZero},
+    {spv::OpGroupLogicalAndKHR, spv::OpGroupNonUniformLogicalAnd, spv::OpBitwiseAnd, Identity::kOne},
+    {spv::OpGroupLogicalOrKHR, spv::OpGroupNonUniformLogicalOr, spv::OpBitwiseOr, Identity::kZero},
+    {spv::OpGroupLogicalXorKHR, spv::OpGroupNonUniformLogicalXor, spv::OpBitwiseXor, Identity::kZero},
+    {spv::OpGroupAll, spv::OpGroupNonUniformAll, spv::OpBitwiseAnd, Identity::kOne},
+    {spv::OpGroupAny, spv::OpGroupNonUniformAny, spv::OpBitwiseOr, Identity::kZero},
+};
+
+const Arithmetic* FindArithmetic(spv::Op op) {
+  const Arithmetic* found = std::ranges::find_if(
+      kArithmetic, [op](const Arithmetic& each) { return each.kernel_op == op || each.vulkan_op == op; });
+  return found == std::end(kArithmetic) ? nullptr : found;
+}
+
+Inst* IdentityValue(Module& module, Identity identity, Inst* type) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const bool is_float = IsFloat(ScalarOf(type));
+  const uint64_t highest = LowBits(BitWidth(type) - 1);
+  switch (identity) {
+    case Identity::kOne: return is_float ? module.Float(type, 1) : module.Int(type, 1);
+    case Identity::kAllBits: return module.Int(type, ~uint64_t{0});
+    case Identity::kLowest: return is_float ? module.Float(type, -kInfinity) : module.Int(type, ~highest);
+    case Identity::kHighest: return is_float ? module.Float(type, kInfinity) : module.Int(type, highest);
+    default: return module.Int(type, 0);
+  }
+}
+
+Inst* Combine(Builder& builder, spv::Op op, Inst* a, Inst* b) {
+  switch (op) {
+    case spv::OpFOrdLessThan: return builder.Glsl(GLSLstd450NMin, a->type(), {a, b});
+    case spv::OpFOrdGreaterThan: return builder.Glsl(GLSLstd450NMax, a->type(), {a, b});
+    case spv::OpULessThan:
+    case spv::OpSLessThan:
+    case spv::OpUGreaterThan:
+    case spv::OpSGreaterThan: return builder.Select(builder.Compare(op, a, b), a, b);
+    default: return builder.Binary(op, a, b);
+  }
+}
+
+class Groups {
+ public:
+  explicit Groups(PassContext& context) : context_(context), module_(context.module()), builder_(module_) {}
+
+  bool Lower(Inst* inst) {
+    const spv::Op op = inst->op();
+    if (op == spv::OpSubgroupShuffleINTEL || op == spv::OpSubgroupShuffleXorINTEL) {
+      module_.Rewrite(
+          inst, op == spv::OpSubgroupShuffleINTEL ? spv::OpGroupNonUniformShuffle : spv::OpGroupNonUniformShuffleXor,
+          {module_.U32(spv::ScopeSubgroup), inst->arg(0), inst->arg(1)});
+      return true;
+    }
+    const bool is_broadcast = op == spv::OpGroupBroadcast || op == spv::OpGroupNonUniformBroadcast;
+    const Arithmetic* arithmetic = op >= spv::OpGroupAll ? FindArithmetic(op) : nullptr;
+    if (!is_broadcast && !arithmetic) return false;
+    builder_.Before(inst);
+    const uint64_t scope = ConstantBits(inst->arg(0)).value_or(spv::ScopeMax);
+    const bool is_vote = !is_broadcast && inst->size() == 2;
+    const uint32_t operation = is_broadcast || is_vote ? uint32_t{spv::GroupOperationReduce} : inst->literal(1);
+    if (scope == spv::ScopeSubgroup) {
+      is_broadcast ? LowerSubgroupBroadcast(inst) : module_.Rewrite(inst, arithmetic->vulkan_op, inst->operands());
+    } else if (scope != spv::ScopeWorkgroup || operation > spv::GroupOperationExclusiveScan) {
+      context_.Error(Code::kUnsupported, inst, "this group operation has no Vulkan form at its scope");
+    } else if (is_broadcast) {
+      builder_.Replace(inst, FromNumber(inst->type(), Broadcast(ToNumber(inst->arg(1)), inst->arg(2))));
+    } else {
+      Inst* value = ToNumber(inst->arg(is_vote ? 1 : 2));
+      Function* scan = ScanFunction(*arithmetic, static_cast<spv::GroupOperation>(operation), value->type());
+      builder_.Replace(inst, FromNumber(inst->type(), builder_.Call(scan, {value})));
+    }
+    return true;
+  }
+
+ private:
+  Inst* Id(Inst* id) { return builder_.ResizeInt(module_.VectorType(module_.U32Type(), Lanes(id->type())), id); }
+
+  // Vulkan's broadcast wants a constant lane before SPIR-V 1.5.
+  void LowerSubgroupBroadcast(Inst* inst) {
+    Inst* lane = Id(inst->arg(2));
+    module_.Rewrite(inst, ConstantBits(lane) ? spv::OpGroupNonUniformBroadcast : spv::OpGroupNonUniformShuffle,
+                    {inst->arg(0), inst->arg(1), lane});
+  }
+
+  Inst* ToNumber(Inst* value) {
+    if (!IsBool(ScalarOf(value->type()))) return value;
+    Inst* type = module_.VectorType(module_.U32Type(), Lanes(value->type()));
+    return builder_.Select(value, module_.Int(type, 1), module_.Int(type, 0));
+  }
+
+  Inst* FromNumber(const Inst* type, Inst* number) {
+    return number->type() == type ? number : builder_.Compare(spv::OpINotEqual, number, module_.Null(number->type()));
+  }
+
+  Inst* Slot(Builder& builder, Inst* type, Inst* index) {
+    if (!scratch_.Get(type)) {
+      Inst* scratch = module_.NewVariable(spv::StorageClassWorkgroup, module_.ArrayType(type, module_.U32(kSlots)));
+      module_.SetName(scratch, "work_group_scratch");
+      scratch_[type] = scratch;
+    }
+    return builder.AccessChain(scratch_.Get(type), {index});
+  }
+
+  static void Barrier(Builder& builder) { WorkgroupBarrier(builder, spv::MemorySemanticsWorkgroupMemoryMask); }
+
+  Inst* Broadcast(Inst* value, Inst* id) {
+    Inst* narrow_id = Id(id);
+    Inst* source = LinearId(builder_, narrow_id, built_ins_.Load(builder_, spv::BuiltInWorkgroupSize));
+    Inst* slot = Slot(builder_, value->type(), module_.U32(0));
+    builder_.If(builder_.Compare(spv::OpIEqual, built_ins_.Load(builder_, spv::BuiltInLocalInvocationIndex), source),
+                [&] { builder_.Store(slot, value); });
+    Barrier(builder_);
+    Inst* result = builder_.Load(slot);
+    Barrier(builder_);
+    return result;
+  }
+
+  // Leaves in each of the first `count` slots the combination of all up to it, in log2(count) rounds.
+  void ScanSlots(Builder& builder, spv::Op op, Inst* value, Inst* slot, Inst* count) {
+    Inst* type = value->type();
+    Inst* has_slot = builder.Compare(spv::OpULessThan, slot, count);
+    builder.If(has_slot, [&] { builder.Store(Slot(builder, type, slot), value); });
+    Barrier(builder);
+    builder.While(
+        {module_.U32(1), value},
+        [&](std::span<Inst* const> state) { return builder.Compare(spv::OpULessThan, state[0], count); },
+        [&](std::span<Inst*> state) {
+          Inst* takes =
+              builder.Binary(spv::OpLogicalAnd, has_slot, builder.Compare(spv::OpUGreaterThanEqual, slot, state[0]));
+          const auto combined = [&] {
+            Inst* earlier = builder.Load(Slot(builder, type, builder.Binary(spv::OpISub, slot, state[0])));
+            return Combine(builder, op, earlier, state[1]);
+          };
+          state[1] = builder.IfElse(takes, combined, [&] { return state[1]; });
+          Barrier(builder);
+          builder.If(takes, [&] { builder.Store(Slot(builder, type, slot), state[1]); });
+          Barrier(builder);
+          state[0] = builder.Binary(spv::OpShiftLeftLogical, state[0], 1);
+        });
+  }
+
+  // Each turn adds the slots that lie before `end`: those are the invocations that count for this one.
+  void EmitScan(Builder& builder, const Arithmetic& arithmetic, spv::GroupOperation operation, Inst* value) {
+    Inst* index = built_ins_.Load(builder, spv::BuiltInLocalInvocationIndex);
+    Inst* total = Volume(builder, built_ins_.Load(builder, spv::BuiltInWorkgroupSize));
+    Inst* end = operation == spv::GroupOperationReduce
+                    ? total
+                    : builder.Binary(spv::OpIAdd, index, operation == spv::GroupOperationInclusiveScan ? 1 : 0);
+    const auto slots_before = [&](Inst* limit, Inst* base) {
+      return Combine(builder, spv::OpULessThan, builder.Binary(spv::OpISub, limit, base), module_.U32(kSlots));
+    };
+    const std::vector<Inst*> last = builder.While(
+        {module_.U32(0), IdentityValue(module_, arithmetic.identity, value->type())},
+        [&](std::span<Inst* const> state) { return builder.Compare(spv::OpULessThan, state[0], total); },
+        [&](std::span<Inst*> state) {
+          Inst* base = state[0];
+          Inst* count = slots_before(total, base);
+          ScanSlots(builder, arithmetic.on_pair, value, builder.Binary(spv::OpISub, index, base), count);
+          const auto combined = [&] {
+            Inst* slot = Slot(builder, value->type(), builder.Binary(spv::OpISub, slots_before(end, base), 1));
+            return Combine(builder, arithmetic.on_pair, state[1], builder.Load(slot));
+          };
+          state[1] = builder.IfElse(builder.Compare(spv::OpULessThan, base, end), combined, [&] { return state[1]; });
+          Barrier(builder);
+          state[0] = builder.Binary(spv::OpIAdd, base, kSlots);
+        });
+    builder.Emit(spv::OpReturnValue, nullptr, {last[1]});
+  }
+
+  Function* ScanFunction(const Arithmetic& arithmetic, spv::GroupOperation operation, Inst* type) {
+    Function*& function = scans_[{arithmetic.vulkan_op, operation, type->index()}];
+    if (function) return function;
+    function = module_.NewFunction(type, std::array{type},
+                                   operation == spv::GroupOperationReduce ? "work_group_reduce" : "work_group_scan");
+    Builder builder(module_);
+    EmitScan(builder.StartFunction(function), arithmetic, operation, function->parameters()[0]);
+    return function;
+  }
+
+  PassContext& context_;
+  Module& module_;
+  Builder builder_;
+  BuiltInLoader built_ins_;
+  InstMap<Inst*> scratch_;  // By element type.
+  std::map<std::tuple<spv::Op, spv::GroupOperation, uint32_t>, Function*> scans_;
+};
+
+}  // namespace
+
+bool LowerGroupOperations(PassContext& context) {
+  if (!context.module().from_kernel) return false;
+  Groups groups(context);
+  bool changed = false;
+  context.module().ForEachInst([&](Inst* inst) { changed |= groups.Lower(inst); });
+  return changed;
+}
+
+}  // namespace spvlegal

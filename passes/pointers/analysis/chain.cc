@@ -1,0 +1,164 @@
+#include "passes/pointers/analysis/chain.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/ir/query.h"
+#include "passes/pointers/resources.h"
+
+namespace spvlegal {
+namespace {
+
+constexpr int kMaxDepth = 5;
+constexpr uint32_t kMaxShift = 12;
+
+int64_t Wrap(uint64_t value) { return static_cast<int32_t>(value); }
+// With 8-byte pointers a constant may be up to 4 GiB either way. It keeps more bits than that, but few enough to add.
+int64_t AddToConstant(const Module& module, int64_t constant, int64_t count, int64_t stride) {
+  const uint64_t sum = static_cast<uint64_t>(constant) + static_cast<uint64_t>(count) * static_cast<uint64_t>(stride);
+  return SignExtend(sum, module.pointer_bytes == 8 ? 40 : 32);
+}
+
+int64_t Product(int64_t a, int64_t b) { return Wrap(static_cast<uint64_t>(a) * static_cast<uint64_t>(b)); }
+
+// How many low bits are known to be zero. `loop` is a phi that is being looked into.
+uint32_t TrailingZeros(const Inst* value, int depth, const Inst* loop = nullptr) {
+  if (const std::optional<uint64_t> bits = ConstantBits(value)) return static_cast<uint32_t>(std::countr_zero(*bits));
+  if (value == loop) return 64;
+  if (depth == 0 || !IsInt(value->type())) return 0;
+  const auto of = [&](uint32_t operand) { return TrailingZeros(value->arg(operand), depth - 1, loop); };
+  switch (value->op()) {
+    case spv::OpUConvert:
+    case spv::OpSConvert: return value->Has(spv::DecorationSaturatedConversion) ? 0 : of(0);
+    case spv::OpSNegate: return of(0);
+    case spv::OpIAdd:
+    case spv::OpISub:
+    case spv::OpBitwiseOr:
+    case spv::OpBitwiseXor: return std::min(of(0), of(1));
+    case spv::OpSelect: return std::min(of(1), of(2));
+    case spv::OpBitwiseAnd: return std::max(of(0), of(1));
+    case spv::OpIMul: return std::min(of(0) + of(1), 64U);
+    case spv::OpShiftLeftLogical:
+      return static_cast<uint32_t>(std::min<uint64_t>(of(0) + ConstantBits(value->arg(1)).value_or(0), 64));
+    case spv::OpShiftRightLogical:
+    case spv::OpShiftRightArithmetic: {
+      // What is assumed of a loop's phi holds only through steps that lose no zeros.
+      const uint32_t zeros = loop ? 0 : of(0);
+      return zeros - static_cast<uint32_t>(std::min<uint64_t>(zeros, ConstantBits(value->arg(1)).value_or(64)));
+    }
+    case spv::OpPhi:
+      if (loop || value->size() != 4) return 0;
+      return std::min(TrailingZeros(value->arg(0), depth - 1, value), TrailingZeros(value->arg(2), depth - 1, value));
+    default: return 0;
+  }
+}
+
+// Whether the result is that of arithmetic on unbounded integers, as far as an offset can tell.
+bool IsExact(const Inst* inst) {
+  return IsInt(inst->type()) && (BitWidth(inst->type()) == 64 || inst->Has(spv::DecorationNoSignedWrap));
+}
+
+bool IsDisjointOr(const Inst* inst) {
+  if (inst->op() != spv::OpBitwiseOr) return false;
+  const std::optional<uint64_t> bits = ConstantBits(inst->arg(1));
+  return bits && *bits < (uint64_t{1} << std::min(TrailingZeros(inst->arg(0), kMaxDepth), kMaxShift));
+}
+
+}  // namespace
+
+const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const Inst* buffer_element) {
+  result_.constant = 0;
+  result_.terms.clear();
+  result_.slot_terms.clear();
+  const Inst* base_type = chain->arg(0)->type();
+  // A call or a phi may have changed the pointer's type without a cast.
+  const bool is_at_buffers =
+      IsArray(Pointee(base_type)) && BufferCount(Pointee(base_type)->arg(0), buffer_element) != 0;
+  PathId path = is_at_buffers ? base_path : paths_.Cast(base_path, Pointee(base_type));
+  Shape shape = paths_.ShapeOf(path, Pointee(base_type));
+  uint32_t operand = 1;
+  if (IsPtrAccessChain(chain->op())) {
+    Inst* element = chain->arg(operand++);
+    if (const uint32_t count = BufferCount(shape.type, buffer_element)) {
+      result_.slot_terms.push_back({element, count});
+    } else if (ConstantBits(element) != 0U) {
+      specialized_.IsOpen(shape.type) ? AddOpenElements(element, shape.type)
+                                      : AddIndex(element, Wrap(layout_.PointerStride(base_type)), 0);
+      path = paths_.Move(path);
+    }
+  }
+  for (; operand < chain->size(); ++operand) {
+    Inst* index = chain->arg(operand);
+    const auto member = static_cast<uint32_t>(IsStruct(shape.type) ? ConstantBits(index).value_or(0) : 0);
+    if (const uint32_t count = IsArray(shape.type) ? BufferCount(shape.type->arg(0), buffer_element) : 0) {
+      result_.slot_terms.push_back({index, count});
+      shape = {shape.type->arg(0)};
+      continue;
+    }
+    if (Inst* open_offset = IsStruct(shape.type) ? specialized_.MemberOffset(shape.type, member) : nullptr) {
+      result_.terms.push_back({open_offset, 0, layout_.Alignment(Layout::Part(shape, member)), 0});
+    } else if (IsArray(shape.type) && specialized_.IsOpen(shape.type->arg(0))) {
+      AddOpenElements(index, shape.type->arg(0));
+    } else if (IsStruct(shape.type)) {
+      result_.constant =
+          AddToConstant(module_, result_.constant, 1, static_cast<int64_t>(layout_.PartOffset(shape, member)));
+    } else {
+      const uint64_t bound = module_.from_kernel ? 0 : PartCount(shape.type).value_or(0);
+      AddIndex(index, Wrap(layout_.Stride(shape)), bound >> 31 == 0 ? static_cast<uint32_t>(bound) : 0);
+    }
+    shape = Layout::Part(shape, member);
+    path = paths_.Step(path, member);
+  }
+  if (path == kLostPath) path = paths_.Floating(shape);
+  // A result type that is not the part's own is a cast.
+  result_.path = Pointee(chain->type()) == shape.type ? path : paths_.Cast(path, Pointee(chain->type()));
+  return result_;
+}
+
+void ChainReader::AddOpenElements(Inst* index, Inst* element) {
+  if (ConstantBits(index) == 0U) return;
+  result_.terms.push_back({index, 0, layout_.Alignment(element), 0, false, specialized_.Size(element)});
+}
+
+void ChainReader::AddIndex(Inst* index, int64_t stride, uint32_t bound) {
+  if (stride == 0) return;
+  if (bound == 0 && (stride == 1 || stride == 2)) {
+    const size_t first = result_.terms.size();
+    AddByteIndex(index, stride, kMaxDepth);
+    for (size_t i = first; i < result_.terms.size(); ++i)
+      result_.terms[i].is_summand = result_.terms.size() > first + 1;
+    return;
+  }
+  if (const std::optional<int64_t> constant = SignedConstant(index)) {
+    result_.constant = AddToConstant(module_, result_.constant, *constant, stride);
+  } else {
+    result_.terms.push_back({index, 0, stride, bound});
+  }
+}
+
+// Compilers fold `base + i * size + field` into one byte offset. This takes it apart again.
+void ChainReader::AddByteIndex(Inst* index, int64_t stride, int depth) {
+  if (const std::optional<int64_t> constant = SignedConstant(index)) {
+    result_.constant = AddToConstant(module_, result_.constant, *constant, stride);
+    return;
+  }
+  const spv::Op op = depth > 0 && index->parent() ? index->op() : spv::OpNop;
+  if (op == spv::OpSConvert && BitWidth(index->type()) > BitWidth(index->arg(0)->type())) {
+    return AddByteIndex(index->arg(0), stride, depth - 1);
+  }
+  if (op != spv::OpNop && (IsDisjointOr(index) || (IsExact(index) && (op == spv::OpIAdd || op == spv::OpISub)))) {
+    AddByteIndex(index->arg(0), stride, depth - 1);
+    return AddByteIndex(index->arg(1), op == spv::OpISub ? Product(stride, -1) : stride, depth - 1);
+  }
+  if ((op == spv::OpIMul || op == spv::OpShiftLeftLogical) && IsExact(index)) {
+    const std::optional<int64_t> factor = SignedConstant(index->arg(1));
+    if (factor && (op == spv::OpIMul || (*factor >= 0 && *factor < 31))) {
+      return AddByteIndex(index->arg(0), Product(stride, op == spv::OpIMul ? *factor : int64_t{1} << *factor),
+                          depth - 1);
+    }
+  }
+  const uint32_t shift = std::abs(stride) < 4 ? std::min(TrailingZeros(index, kMaxDepth), kMaxShift) : 0;
+  if (stride != 0) result_.terms.push_back({index, shift, Product(stride, int64_t{1} << shift), 0});
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,114 @@
+#include "passes/pointers/blocks/layout_variants.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "core/diagnostics/diagnostic.h"
+#include "core/ir/query.h"
+#include "passes/pointers/resources.h"
+
+namespace spvlegal {
+namespace {
+
+bool IsLayout(spv::Decoration kind) {
+  return kind == spv::DecorationOffset || kind == spv::DecorationMatrixStride || kind == spv::DecorationRowMajor ||
+         kind == spv::DecorationColMajor || kind == spv::DecorationCPacked || kind == spv::DecorationGLSLShared ||
+         kind == spv::DecorationGLSLPacked || kind == spv::DecorationArrayStride;
+}
+
+template <typename Keep>
+std::vector<Decoration> DecorationsOf(const Inst* type, Keep keep) {
+  std::vector<Decoration> kept;
+  std::ranges::copy_if(type->decorations(), std::back_inserter(kept),
+                       [&](const Decoration& each) { return keep(each.kind); });
+  return kept;
+}
+
+template <typename Map>
+Inst* StructLike(Module& module, const Inst* type, const std::vector<Decoration>& decorations, Map map) {
+  std::vector<Operand> members;
+  for (const Operand& member : type->operands()) members.emplace_back(map(member.id()));
+  return module.StructType(members, module.NewAttributes({type->name(), {}, 0, decorations}));
+}
+
+}  // namespace
+
+Inst* TypeTwins::ArrayLike(const Inst* array, Inst* element, uint32_t stride) {
+  return module_.ArrayType(element, IsRuntimeArray(array) ? nullptr : array->arg(1), stride);
+}
+
+Inst* TypeTwins::MakePlain(Inst* type) {
+  Inst* twin = type;
+  // An array cannot be empty, but a struct can.
+  if (IsArray(type)) twin = PartCount(type) == 0U ? module_.StructType({}) : ArrayLike(type, Plain(type->arg(0)), 0);
+  if (IsStruct(type)) {
+    const auto keep = [](spv::Decoration kind) {
+      return kind == kMemberName || kind == spv::DecorationRelaxedPrecision;
+    };
+    twin = StructLike(module_, type, DecorationsOf(type, keep), [this](Inst* member) { return Plain(member); });
+  }
+  plain_[twin] = twin;
+  return plain_[type] = twin;
+}
+
+Inst* TypeTwins::PlainConstant(Inst* constant) {
+  Inst* type = Plain(constant->type());
+  if (type == constant->type()) return constant;
+  if (Inst* known = plain_.Get(constant)) return known;
+  std::vector<Operand> operands(constant->operands().begin(), constant->operands().end());
+  for (Operand& operand : operands) {
+    if (operand.is_id()) operand = PlainConstant(operand.id());
+  }
+  Inst* twin = module_.Intern(constant->op(), type, operands, constant->attributes());
+  return plain_[constant] = twin;
+}
+
+Inst* TypeTwins::Interface(Inst* type, bool keeps_offsets) {
+  if (IsArray(type)) return ArrayLike(type, Interface(type->arg(0), keeps_offsets), 0);
+  if (!IsStruct(type)) return type;
+  // Offsets in an output block belong to transform feedback.
+  const bool is_feedback = keeps_offsets || (IsBlock(type) && module_.Declares(spv::CapabilityTransformFeedback));
+  const auto keep = [&](spv::Decoration kind) {
+    return !IsLayout(kind) || (is_feedback && kind == spv::DecorationOffset);
+  };
+  return StructLike(module_, type, DecorationsOf(type, keep), [this](Inst* member) { return Plain(member); });
+}
+
+Inst* TypeTwins::LaidOut(const Shape& shape) {
+  Inst* type = shape.type;
+  if (!IsAggregate(type)) return type;
+  // The stride of an array of matrices depends on the member that holds it.
+  const bool is_of_type = shape == Shape{type};
+  if (Inst* known = is_of_type ? laid_out_.Get(type) : nullptr) return known;
+  Inst* twin = IsStruct(type)
+                   ? LaidOutStruct(type, false)
+                   : ArrayLike(type, LaidOut(Layout::Part(shape, 0)), static_cast<uint32_t>(layout_.Stride(shape)));
+  if (is_of_type) laid_out_[type] = twin;
+  return twin;
+}
+
+Inst* TypeTwins::LaidOutStruct(Inst* type, bool is_block) {
+  std::vector<Decoration> decorations = DecorationsOf(type, [&](spv::Decoration kind) {
+    return !IsLayout(kind) && (is_block || (kind != spv::DecorationBlock && kind != spv::DecorationBufferBlock));
+  });
+  if (is_block && !IsBlock(type)) decorations.push_back(module_.NewDecoration(spv::DecorationBlock));
+  for (uint32_t i = 0; i < type->size(); ++i) {
+    if (layout_.PartOffset({type}, i) >= UINT32_MAX) {
+      throw FatalError(Code::kLimit, "a member of a buffer is past the limit of 4 GiB for an offset");
+    }
+    decorations.push_back(module_.NewDecoration(spv::DecorationOffset, {Lit(layout_.PartOffset({type}, i))}, i));
+    Shape member = Layout::Part({type}, i);
+    while (IsArray(member.type)) member = Layout::Part(member, 0);
+    if (!IsMatrix(member.type)) continue;
+    decorations.push_back(module_.NewDecoration(spv::DecorationMatrixStride, {Lit(layout_.MatrixStride(member))}, i));
+    decorations.push_back(
+        module_.NewDecoration(member.row_major ? spv::DecorationRowMajor : spv::DecorationColMajor, {}, i));
+  }
+  uint32_t next = 0;
+  return StructLike(module_, type, decorations,
+                    [&](Inst* /*member*/) { return LaidOut(Layout::Part({type}, next++)); });
+}
+
+Inst* TypeTwins::AsBlock(Inst* type) { return LaidOutStruct(IsStruct(type) ? type : module_.StructType({type}), true); }
+
+}  // namespace spvlegal

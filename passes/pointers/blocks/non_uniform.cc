@@ -1,0 +1,115 @@
+#include "passes/pointers/blocks/non_uniform.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/analysis/call_graph.h"
+#include "core/analysis/type_predicate.h"
+#include "core/analysis/uses.h"
+#include "core/grammar/grammar.h"
+#include "passes/pointers/resources.h"
+
+namespace spvlegal {
+namespace {
+
+bool IsDescriptorArray(const Inst* inst) {
+  return inst->op() == spv::OpVariable &&
+         (IsBufferArray(inst) || (IsHandleVariable(inst) && IsArray(Pointee(inst->type()))));
+}
+
+// An aggregate would pass the mark on to members that have nothing to do with it.
+bool IsIndexVariable(const Inst* pointer) {
+  if (pointer->op() != spv::OpVariable && pointer->op() != spv::OpFunctionParameter) return false;
+  const Inst* type = pointer->type();
+  return IsPointer(type) && IsInt(ScalarOf(Pointee(type))) &&
+         (StorageOf(type) == spv::StorageClassFunction || StorageOf(type) == spv::StorageClassPrivate);
+}
+
+class Spreader {
+ public:
+  explicit Spreader(PassContext& context)
+      : module_(context.module()), uses_(context.uses()), calls_(context.call_graph()) {}
+
+  // Returns whether an access gained the mark.
+  bool Run() {
+    const auto start = [&](Inst* inst) {
+      if (inst->Has(spv::DecorationNonUniform) && IsInt(ScalarOf(inst->type()))) Reach(inst);
+    };
+    for (const Function* function : module_.functions) std::ranges::for_each(function->parameters(), start);
+    module_.ForEachInst(start);
+    while (!work_.empty()) {
+      Inst* value = work_.back();
+      work_.pop_back();
+      for (Inst* user : uses_[value]) Follow(value, user);
+      if (value->op() == spv::OpFunctionParameter && IsPointer(value->type())) ReachArguments(value);
+    }
+    return mends_access_;
+  }
+
+ private:
+  void Reach(Inst* value) {
+    if (!std::exchange(is_reached_[value], true)) work_.push_back(value);
+  }
+
+  void Follow(const Inst* value, Inst* user) {
+    const spv::Op op = user->op();
+    if (op == spv::OpFunctionCall) {
+      for (uint32_t i = 1; i < user->size(); ++i) {
+        if (user->arg(i) == value) Reach(Callee(user)->parameters()[i - 1]);
+      }
+    } else if (op == spv::OpReturnValue) {
+      if (std::exchange(is_reached_[user->function()], true)) return;
+      for (Inst* call : calls_.CallsTo(user->function())) Reach(call);
+    } else if (op == spv::OpStore) {
+      if (IsIndexVariable(user->arg(0))) Reach(user->arg(0));
+    } else if (IsAccessChain(op)) {
+      if (user->arg(0) == value) return Reach(user);
+      if (user->arg(1) == value && IsDescriptorArray(user->arg(0))) MarkResource(user);
+    } else if (op == spv::OpLoad || op == spv::OpPhi || grammar::ClassOf(op) == grammar::OpClass::kComputation ||
+               (op == spv::OpExtInst && !HasEffects(user))) {
+      if (IsInt(ScalarOf(user->type()))) Reach(user);
+    }
+  }
+
+  void ReachArguments(const Inst* parameter) {
+    const std::span<Inst* const> parameters = parameter->function()->parameters();
+    const auto position = static_cast<uint32_t>(std::ranges::find(parameters, parameter) - parameters.begin());
+    const auto is_store = [](const Inst* user) { return user->op() != spv::OpLoad && !IsAccessChain(user->op()); };
+    if (std::ranges::none_of(uses_[parameter], is_store)) return;
+    for (const Inst* call : calls_.CallsTo(parameter->function())) Reach(call->arg(position + 1));
+  }
+
+  // Vulkan wants the mark on the pointer or the handle that is finally used.
+  void MarkResource(Inst* chain) {
+    for (std::vector<Inst*> stack = {chain}; !stack.empty();) {
+      Inst* inst = stack.back();
+      stack.pop_back();
+      if (std::exchange(is_marked_[inst], true)) continue;
+      const bool had_mark = inst->Has(spv::DecorationNonUniform);
+      module_.Decorate(inst, spv::DecorationNonUniform);
+      for (Inst* user : uses_[inst]) {
+        if (IsReference(user->type())) stack.push_back(user);
+        mends_access_ |= !had_mark && !IsReference(user->type()) && user->op() != spv::OpFunctionCall;
+      }
+    }
+  }
+
+  Module& module_;
+  const Uses& uses_;
+  const CallGraph& calls_;
+  InstMap<bool> is_reached_;
+  InstMap<bool> is_marked_;
+  std::vector<Inst*> work_;
+  bool mends_access_ = false;
+};
+
+}  // namespace
+
+bool SpreadNonUniform(PassContext& context) {
+  const Module& module = context.module();
+  return module.Declares(spv::CapabilityShaderNonUniform) && std::ranges::any_of(module.variables, IsDescriptorArray) &&
+         Spreader(context).Run();
+}
+
+}  // namespace spvlegal

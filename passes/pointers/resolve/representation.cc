@@ -1,0 +1,199 @@
+#include "passes/pointers/resolve/representation.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/analysis/layout.h"
+#include "core/ir/query.h"
+#include "passes/pointers/resources.h"
+#include "passes/pointers/resolve/slot_addresses.h"
+
+namespace spvlegal {
+
+Representation::Representation(PassContext& context, Roots& roots, AddressSpace& space, Builder& builder)
+    : context_(context),
+      module_(context.module()),
+      roots_(roots),
+      space_(space),
+      b_(builder),
+      address_type_(module_.VectorType(module_.U32Type(), module_.pointer_bytes / 4)),
+      tag_bits_(static_cast<uint32_t>(std::bit_width(roots.size()))) {}
+
+bool Representation::HasBuffer(const Fact& fact) const {
+  return std::ranges::any_of(roots_.Members(fact.roots),
+                             [&](RootId root) { return IsStorageBuffer(roots_[root].variable); });
+}
+
+Pointer Representation::Known(const Fact& fact) const {
+  Pointer pointer = {fact};
+  if (fact.may_be_integer) pointer.address = module_.Null(address_type_);
+  return pointer;
+}
+
+Inst* Representation::AddBytes(Inst* address, Inst* bytes) {
+  if (ConstantBits(bytes) == 0U) return address;
+  if (!IsVector(address_type_)) return b_.Binary(spv::OpIAdd, address, bytes);
+  Inst* low = b_.Binary(spv::OpIAdd, b_.Extract(address, 0), bytes);
+  return b_.Construct(address_type_, {low, b_.Extract(address, 1)});
+}
+
+// `bytes` is the low word of the step. Only the count of elements can add more than fits in it.
+Inst* Representation::AddWide(Inst* address, const Inst* chain, Inst* bytes) {
+  Inst* type = module_.IntType(64);
+  Inst* far = module_.Null(type);
+  if (IsPtrAccessChain(chain->op())) {
+    far = b_.Binary(spv::OpIMul, b_.ResizeInt(type, chain->arg(1), true),
+                    context_.layout().PointerStride(chain->arg(0)->type()));
+  }
+  Inst* near = b_.ResizeInt(type, b_.Binary(spv::OpISub, bytes, b_.ResizeInt(bytes->type(), far)), true);
+  return b_.Bitcast(address_type_,
+                    b_.Binary(spv::OpIAdd, b_.Bitcast(type, address), b_.Binary(spv::OpIAdd, far, near)));
+}
+
+Pointer Representation::Advance(Pointer pointer, const Inst* chain, const ChainOffset& step, bool may_leave) {
+  if (may_leave && !pointer.address) {
+    pointer.address = AddressOf(pointer, nullptr);
+    pointer.fact.may_be_integer = true;
+  }
+  // A count of bytes may be 2^31 or more, which is negative once it is cut to a word.
+  const bool has_large_root = HasBuffer(pointer.fact);
+  Offset delta(step.constant);
+  for (const ChainTerm& each : step.terms) {
+    const bool shifts_wide =
+        (each.is_summand || (has_large_root && each.shift != 0)) && BitWidth(each.index->type()) > 32;
+    Inst* index = shifts_wide ? each.index : b_.ResizeInt(module_.U32Type(), each.index, true);
+    index = b_.ResizeInt(module_.U32Type(), b_.Binary(spv::OpShiftRightArithmetic, index, each.shift), true);
+    if (each.scale) index = b_.Binary(spv::OpIMul, index, each.scale);
+    const Term term = {index, static_cast<int32_t>(each.stride), each.bound};
+    pointer.offset.Add(b_, term);
+    if (pointer.address) delta.Add(b_, term);
+  }
+  pointer.offset = pointer.offset.Plus(step.constant);
+  pointer.fact.path = step.path;
+  if (pointer.address) {
+    const bool carries = IsVector(address_type_) && (may_leave || pointer.fact.foreign || pointer.fact.roots == 0);
+    pointer.address =
+        carries ? AddWide(pointer.address, chain, delta.InBytes(b_)) : AddBytes(pointer.address, delta.InBytes(b_));
+  }
+  for (const SlotTerm& each : step.slot_terms) {
+    Inst* index = b_.Binary(spv::OpIMul, b_.ResizeInt(module_.U32Type(), each.index, true), uint64_t{each.count});
+    pointer.slot = b_.Binary(spv::OpIAdd, SlotOf(pointer), index);
+    if (!pointer.address || !IsVector(address_type_)) continue;
+    Inst* low = b_.Extract(pointer.address, 0);
+    Inst* high = b_.Extract(pointer.address, 1);
+    pointer.address = b_.Construct(
+        address_type_, {low, b_.Binary(spv::OpIAdd, high, b_.Binary(spv::OpShiftLeftLogical, index, tag_bits_))});
+  }
+  return pointer;
+}
+
+void Representation::AppendPartTypes(const Fact& fact, std::vector<Inst*>& types) const {
+  for (const bool is_needed : {HasTag(fact), HasSlot(fact), HasIndex(fact)}) {
+    if (is_needed) types.push_back(module_.U32Type());
+  }
+  if (fact.may_be_integer) types.push_back(address_type_);
+}
+
+void Representation::AppendParts(const Pointer& pointer, const Fact& fact, std::vector<Operand>& parts) {
+  const bool has_root = pointer.fact.roots != 0;
+  if (HasTag(fact)) parts.emplace_back(TagOf(pointer));
+  if (HasSlot(fact)) parts.emplace_back(SlotOf(pointer));
+  if (HasIndex(fact)) parts.emplace_back(has_root ? pointer.offset.InUnits(b_, fact.offset.period) : module_.U32(0));
+  if (!fact.may_be_integer) return;
+  // Without room for the slot the address still tells the pointer from null, which is all that a value needs.
+  parts.emplace_back(AddressOf(pointer, nullptr));
+}
+
+Pointer Representation::FromParts(const Fact& fact, std::span<Inst* const>& parts) const {
+  const auto take = [&] {
+    Inst* part = parts.front();
+    parts = parts.subspan(1);
+    return part;
+  };
+  Pointer pointer = {fact, Offset(fact.offset.first)};
+  if (HasTag(fact)) pointer.tag = take();
+  if (HasSlot(fact)) pointer.slot = take();
+  if (HasIndex(fact)) pointer.offset.Append({take(), static_cast<int32_t>(fact.offset.period)});
+  if (fact.may_be_integer) pointer.address = take();
+  return pointer;
+}
+
+Inst* Representation::TagOf(const Pointer& pointer) {
+  if (pointer.tag) return pointer.tag;
+  return module_.U32(pointer.fact.roots == 0 ? 0 : roots_.Members(pointer.fact.roots)[0]);
+}
+
+Inst* Representation::ByRoot(const Pointer& pointer, const std::function<Inst*(RootId)>& of) {
+  const std::span<const RootId> members = roots_.Members(pointer.fact.roots);
+  Inst* value = of(members[0]);
+  for (const RootId root : members.subspan(1)) {
+    value = b_.Select(b_.Compare(spv::OpIEqual, pointer.tag, module_.U32(root)), of(root), value);
+  }
+  return value;
+}
+
+Inst* Representation::AddressOf(const Pointer& pointer, const Inst* user) {
+  if (user && LacksRoomForSlot(pointer.fact)) RefuseAddressWithoutSlot(context_, user);
+  if (pointer.address) return pointer.address;
+  if (pointer.fact.roots == 0) return module_.Null(address_type_);
+  const auto unless_null = [&](RootId root, Inst* value) {
+    return b_.Select(space_.IsNull(root), module_.U32(0), value);
+  };
+  Inst* start = ByRoot(pointer, [&](RootId root) { return unless_null(root, space_.StartOf(root)); });
+  Inst* low = b_.Binary(spv::OpIAdd, start, pointer.offset.InBytes(b_));
+  if (!IsVector(address_type_)) return low;
+  Inst* tag = b_.Select(IsNull(pointer), module_.U32(0), TagOf(pointer));
+  Inst* slot = b_.Binary(spv::OpShiftLeftLogical, SlotOf(pointer), tag_bits_);
+  return b_.Construct(address_type_, {low, b_.Binary(spv::OpBitwiseOr, tag, slot)});
+}
+
+Inst* Representation::PositionOf(const Pointer& pointer) {
+  Inst* address = AddressOf(pointer, nullptr);
+  return IsVector(address_type_) ? b_.Extract(address, 0) : address;
+}
+
+// Sets the tag and the slot from the address, and returns the root's start.
+Inst* Representation::FindRoot(Pointer& pointer) {
+  const Fact& fact = pointer.fact;
+  if (IsVector(address_type_)) {
+    Inst* high = b_.Extract(pointer.address, 1);
+    // The program may keep bits of its own at the top.
+    if (HasTag(fact)) pointer.tag = b_.Binary(spv::OpBitwiseAnd, high, LowBits(tag_bits_));
+    if (HasSlot(fact)) pointer.slot = b_.Binary(spv::OpShiftRightLogical, high, tag_bits_);
+    return HasIndex(fact) ? ByRoot(pointer, [&](RootId root) { return space_.StartOf(root); }) : nullptr;
+  }
+  std::vector<RootId> members(roots_.Members(fact.roots).begin(), roots_.Members(fact.roots).end());
+  std::ranges::sort(members, {}, [&](RootId root) { return space_.RankOf(root); });
+  Inst* start = space_.StartOf(members[0]);
+  if (HasTag(fact)) pointer.tag = module_.U32(members[0]);
+  for (const RootId root : std::span(members).subspan(1)) {
+    Inst* next = space_.StartOf(root);
+    Inst* is_below =
+        b_.Compare(spv::OpULessThan, pointer.address, b_.Binary(spv::OpISub, next, AddressSpace::kAlignment));
+    start = b_.Select(is_below, start, next);
+    pointer.tag = b_.Select(is_below, pointer.tag, module_.U32(root));
+  }
+  return start;
+}
+
+Pointer Representation::FromAddress(const Fact& fact, Inst* address) {
+  Pointer pointer = {fact, Offset(fact.offset.first), nullptr, nullptr, address};
+  if (fact.roots == 0) return pointer;
+  Inst* start = FindRoot(pointer);
+  if (!HasIndex(fact)) return pointer;
+  const auto period = static_cast<uint64_t>(fact.offset.period);
+  Inst* position = b_.Binary(spv::OpISub, PositionOf(pointer), static_cast<uint64_t>(fact.offset.first));
+  Inst* index = nullptr;
+  if (HasBuffer(fact) && std::has_single_bit(period)) {
+    // The offset alone does not tell 3 GiB from a step back, but the position is never negative.
+    const auto shift = static_cast<uint64_t>(std::countr_zero(period));
+    Inst* periods = b_.Binary(spv::OpShiftRightLogical, position, shift);
+    index = b_.Binary(spv::OpISub, periods, b_.Binary(spv::OpShiftRightLogical, start, shift));
+  } else {
+    index = DivideExactly(b_, b_.Binary(spv::OpISub, position, start), fact.offset.period);
+  }
+  pointer.offset.Append({index, static_cast<int32_t>(period)});
+  return pointer;
+}
+
+}  // namespace spvlegal

@@ -1,0 +1,337 @@
+#include "passes/references/flatten.h"
+
+#include <algorithm>
+#include <bit>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/analysis/layout.h"
+#include "core/analysis/type_predicate.h"
+#include "core/ir/builder.h"
+#include "core/ir/descriptor.h"
+#include "core/ir/memory_operands.h"
+
+namespace spvlegal {
+namespace {
+
+bool IsSampledImage(const Inst* type) { return Is(type, spv::OpTypeSampledImage); }
+
+// Whether some sampled image is merged, stored, passed, returned or put in an aggregate.
+bool SampledImagesTravel(const Module& module) {
+  if (!module.Mentions(spv::OpTypeSampledImage)) return false;
+  for (const Inst* type : module.interned()) {
+    const bool is_holder = IsStruct(type) || type->op() == spv::OpTypeFunction;
+    if (is_holder && std::ranges::any_of(type->operands(), [](Operand part) { return IsSampledImage(part.id()); })) {
+      return true;
+    }
+  }
+  bool travels = false;
+  module.ForEachInst([&](const Inst* inst) {
+    Inst* type = inst->op() == spv::OpStore ? inst->arg(1)->type() : inst->type();
+    travels |= IsSampledImage(InnermostElement(type)) &&
+               (IsArray(type) || (inst->op() != spv::OpLoad && inst->op() != spv::OpSampledImage));
+  });
+  return travels;
+}
+
+// A part that is not taken apart further: a pointer, a handle, or data that holds neither.
+struct Leaf {
+  Inst* type;
+  uint64_t offset;
+  std::vector<Operand> path;  // Access chain indices.
+  bool in_sampled_image;
+};
+
+class Flattener {
+ public:
+  explicit Flattener(PassContext& context)
+      : context_(context), module_(context.module()), layout_(context.layout()), b_(module_) {}
+
+  bool Run() {
+    splits_sampled_images_ = SampledImagesTravel(module_);
+    if (std::ranges::none_of(module_.interned(), [&](const Inst* type) { return Splits(type); })) return false;
+    for (Function* function : module_.functions) FlattenSignature(function);
+    for (const Function* function : module_.functions) {
+      function->ForEachInst([&](Inst* inst) { Visit(inst); });
+      for (Inst* phi : phis_) FillPhi(phi);
+      phis_.clear();
+    }
+    return true;
+  }
+
+ private:
+  bool Splits(const Inst* type) {
+    if (IsSampledImage(type)) return splits_sampled_images_;
+    // A zombie type has to stay, to be reported.
+    return IsAggregate(type) && holds_reference_(type) && type->zombie().empty();
+  }
+
+  const std::vector<Leaf>& LeavesOf(Inst* type) {
+    if (const auto found = leaves_.find(type); found != leaves_.end()) return found->second;
+    std::vector<Leaf> leaves;
+    if (!Splits(type)) {
+      leaves.push_back({type, 0, {}, false});
+    } else if (IsSampledImage(type)) {
+      leaves = {{type->arg(0), 0, {}, true},
+                {module_.Intern(spv::OpTypeSampler, nullptr), module_.pointer_bytes, {}, true}};
+    } else {
+      for (uint32_t i = 0; i < PartCount(type).value_or(limits::kValueParts + 1); ++i) {
+        for (Leaf leaf : LeavesOf(PartType(type, i))) {
+          leaf.offset += layout_.PartOffset({type}, i);
+          leaf.path.insert(leaf.path.begin(), module_.U32(i));
+          leaves.push_back(std::move(leaf));
+        }
+        if (std::max<size_t>(leaves.size(), i + 1) > limits::kValueParts)
+          RefuseParts("a value that holds pointers or handles");
+      }
+    }
+    return leaves_.emplace(type, std::move(leaves)).first->second;
+  }
+
+  // Appends the value's leaves to `out`.
+  void Collect(Inst* value, std::vector<Operand>& out) {
+    if (!Splits(value->type())) {
+      out.emplace_back(value);
+    } else if (const uint32_t first = first_part_.Get(value)) {
+      const auto begin = parts_.begin() + first;
+      out.insert(out.end(), begin, begin + static_cast<ptrdiff_t>(LeavesOf(value->type()).size()));
+    } else if (value->op() == spv::OpConstantComposite || value->op() == spv::OpSpecConstantComposite) {
+      for (const Operand& part : value->operands()) Collect(part.id(), out);
+    } else {
+      for (const Leaf& leaf : LeavesOf(value->type())) {
+        const bool is_null = value->op() == spv::OpConstantNull && value->zombie().empty();
+        // A stand-in keeps its mark.
+        out.emplace_back(is_null ? module_.Null(leaf.type)
+                                 : module_.Intern(spv::OpUndef, leaf.type, {}, value->attributes()));
+      }
+    }
+  }
+
+  // The mark is about the value, so it holds for whatever computed that too.
+  void KeepNonUniform(const Inst* old, Inst* value) {
+    if (value->parent() && old->Has(spv::DecorationNonUniform)) module_.Decorate(value, spv::DecorationNonUniform);
+  }
+
+  void Forward(Inst* old, Inst* part) {
+    KeepNonUniform(old, part);
+    old->ReplaceWith(part);
+  }
+
+  void Define(Inst* value, Operands parts) {
+    first_part_[value] = static_cast<uint32_t>(parts_.size());
+    parts_.insert(parts_.end(), parts.begin(), parts.end());
+    if (value->attributes()) {
+      for (const Operand& part : parts) {
+        KeepNonUniform(value, part.id());
+        if (part.id()->index() < first_new_ || !part.id()->parent()) continue;
+        if (!value->zombie().empty())
+          module_.SetZombie(part.id(), value->zombie(), value->attributes()->zombie_location);
+      }
+    }
+    value->Erase();
+  }
+
+  Inst* FlatType(Inst* type) {
+    std::vector<Operand> members;
+    for (const Leaf& leaf : LeavesOf(type)) members.emplace_back(leaf.type);
+    return module_.StructType(members);
+  }
+
+  void FlattenSignature(Function* function) {
+    if (Splits(function->type())) function->set_type(FlatType(function->type()));
+    if (std::ranges::none_of(function->parameters(), [&](const Inst* each) { return Splits(each->type()); })) return;
+    std::vector<Inst*> parameters;
+    for (Inst* parameter : function->parameters()) {
+      if (!Splits(parameter->type())) {
+        parameters.push_back(parameter);
+        continue;
+      }
+      scratch_.clear();
+      for (const Leaf& leaf : LeavesOf(parameter->type())) {
+        parameters.push_back(module_.NewInst(spv::OpFunctionParameter, leaf.type));
+        scratch_.emplace_back(parameters.back());
+      }
+      Define(parameter, scratch_);
+    }
+    module_.SetParameters(function, parameters);
+  }
+
+  void Visit(Inst* inst) {
+    const bool splits_result = Splits(inst->type());
+    if (!splits_result && std::ranges::none_of(inst->operands(), [&](Operand operand) {
+          return operand.is_id() && operand.id()->op() != spv::OpFunction && Splits(operand.id()->type());
+        })) {
+      return;
+    }
+    b_.Before(inst);
+    scratch_.clear();
+    first_new_ = module_.inst_count();
+    switch (inst->op()) {
+      case spv::OpVariable: return;
+      case spv::OpLoad:
+      case spv::OpStore: return SplitAccess(inst);
+      case spv::OpCompositeConstruct:
+      case spv::OpSampledImage:
+      case spv::OpCopyObject:
+      case spv::OpCopyLogical:
+        for (const Operand& part : inst->operands()) Collect(part.id(), scratch_);
+        return Define(inst, scratch_);
+      case spv::OpImage: Collect(inst->arg(0), scratch_); return Forward(inst, scratch_[0].id());
+      case spv::OpCompositeExtract: return SplitExtract(inst);
+      case spv::OpCompositeInsert: return SplitInsert(inst);
+      case spv::OpSelect: return SplitSelect(inst);
+      case spv::OpPhi: return SplitPhi(inst);
+      case spv::OpFunctionCall: return SplitCall(inst);
+      case spv::OpReturnValue:
+        Collect(inst->arg(0), scratch_);
+        return inst->set_operand(0, b_.Emit(spv::OpCompositeConstruct, inst->function()->type(), scratch_));
+      default: return RebuildOperands(inst);
+    }
+  }
+
+  void SplitAccess(Inst* inst) {
+    const bool is_store = inst->op() == spv::OpStore;
+    Inst* type = is_store ? inst->arg(1)->type() : inst->type();
+    const spv::StorageClass storage = StorageOf(inst->arg(0)->type());
+    Inst* whole = Pointee(inst->arg(0)->type()) == type ? inst->arg(0)
+                                                        : b_.Bitcast(module_.PointerType(storage, type), inst->arg(0));
+    MemoryOperands operands = MemoryOperandsOf(inst);
+    const uint32_t alignment = operands.alignment;
+    if (is_store) Collect(inst->arg(1), scratch_);
+    size_t position = 0;
+    for (const Leaf& leaf : LeavesOf(type)) {
+      Inst* pointer = b_.AccessChain(whole, leaf.path);
+      if (leaf.in_sampled_image) {
+        pointer = b_.Bitcast(module_.PointerType(storage, leaf.type), pointer);
+        const bool is_sampler = leaf.type->op() == spv::OpTypeSampler;
+        if (is_sampler) pointer = b_.Emit(spv::OpPtrAccessChain, pointer->type(), {pointer, module_.U32(1)});
+      }
+      Inst* access = is_store ? b_.Store(pointer, scratch_[position++].id()) : b_.Load(pointer);
+      if (!is_store) scratch_.emplace_back(access);
+      if (is_store) access->set_attributes(inst->attributes());
+      if (alignment != 0) operands.alignment = 1U << std::countr_zero(leaf.offset | alignment);
+      SetMemoryOperands(module_, access, operands);
+    }
+    is_store ? inst->Erase() : Define(inst, scratch_);
+  }
+
+  struct Position {
+    Inst* type;
+    size_t first_leaf = 0;
+    uint32_t next_operand;  // Indices from here on lead into a leaf.
+  };
+
+  Position Follow(const Inst* inst, uint32_t composite) {
+    Position at = {inst->arg(composite)->type(), 0, composite + 1};
+    for (; at.next_operand < inst->size() && Splits(at.type); ++at.next_operand) {
+      const uint32_t index = inst->literal(at.next_operand);
+      if (IsArray(at.type)) at.first_leaf += index * LeavesOf(at.type->arg(0)).size();
+      for (uint32_t i = 0; IsStruct(at.type) && i < index; ++i) at.first_leaf += LeavesOf(at.type->arg(i)).size();
+      at.type = PartType(at.type, index);
+    }
+    return at;
+  }
+
+  // Makes `inst` work on `leaf` with the indices that are left.
+  void Redirect(Inst* inst, uint32_t composite, Operand leaf, const Position& at) {
+    std::vector<Operand> operands(inst->operands().begin(), inst->operands().begin() + composite);
+    operands.push_back(leaf);
+    operands.insert(operands.end(), inst->operands().begin() + at.next_operand, inst->operands().end());
+    module_.Rewrite(inst, inst->op(), operands);
+  }
+
+  void SplitExtract(Inst* inst) {
+    const Position at = Follow(inst, 0);
+    Collect(inst->arg(0), scratch_);
+    if (at.next_operand < inst->size()) return Redirect(inst, 0, scratch_[at.first_leaf], at);
+    if (!Splits(at.type)) return Forward(inst, scratch_[at.first_leaf].id());
+    Define(inst, Operands(scratch_).subspan(at.first_leaf, LeavesOf(at.type).size()));
+  }
+
+  void SplitInsert(Inst* inst) {
+    const Position at = Follow(inst, 1);
+    Collect(inst->arg(1), scratch_);
+    std::vector<Operand> inserted;
+    if (at.next_operand < inst->size()) {
+      Redirect(inst, 1, scratch_[at.first_leaf], at);
+      inserted.emplace_back(b_.Emit(spv::OpCompositeInsert, at.type, inst->operands()));
+    } else {
+      Collect(inst->arg(0), inserted);
+    }
+    std::ranges::copy(inserted, scratch_.begin() + static_cast<ptrdiff_t>(at.first_leaf));
+    Define(inst, scratch_);
+  }
+
+  void SplitSelect(Inst* inst) {
+    std::vector<Operand> if_false;
+    Collect(inst->arg(1), scratch_);
+    Collect(inst->arg(2), if_false);
+    for (size_t i = 0; i < scratch_.size(); ++i)
+      scratch_[i] = b_.Select(inst->arg(0), scratch_[i].id(), if_false[i].id());
+    Define(inst, scratch_);
+  }
+
+  void SplitPhi(Inst* phi) {
+    for (const Leaf& leaf : LeavesOf(phi->type()))
+      scratch_.emplace_back(b_.Emit(spv::OpPhi, leaf.type, phi->operands()));
+    Define(phi, scratch_);
+    phis_.push_back(phi);
+  }
+
+  void FillPhi(Inst* phi) {
+    for (uint32_t i = 0; i < phi->size(); i += 2) {
+      scratch_.clear();
+      Collect(phi->arg(i), scratch_);
+      for (size_t leaf = 0; leaf < scratch_.size(); ++leaf) {
+        parts_[first_part_.Get(phi) + leaf].id()->set_operand(i, scratch_[leaf]);
+      }
+    }
+  }
+
+  void SplitCall(Inst* call) {
+    scratch_.emplace_back(call->arg(0));
+    for (const Operand& argument : call->operands().subspan(1)) Collect(argument.id(), scratch_);
+    if (!Splits(call->type())) return module_.Rewrite(call, spv::OpFunctionCall, scratch_);
+    Inst* flat = b_.Emit(spv::OpFunctionCall, Callee(call)->type(), scratch_);
+    scratch_.clear();
+    for (uint32_t i = 0; i < flat->type()->size(); ++i) scratch_.emplace_back(b_.Extract(flat, i));
+    Define(call, scratch_);
+  }
+
+  // An instruction that consumes a sampled image gets a fresh one.
+  void RebuildOperands(Inst* inst) {
+    bool is_understood = !Splits(inst->type());
+    for (Operand& operand : inst->operands()) {
+      if (!operand.is_id() || !Splits(operand.id()->type())) continue;
+      Inst* whole = operand.id();
+      is_understood &= IsSampledImage(whole->type());
+      scratch_.clear();
+      Collect(whole, scratch_);
+      Inst* rebuilt =
+          is_understood ? b_.Emit(spv::OpSampledImage, whole->type(), scratch_) : module_.Undef(whole->type());
+      if (is_understood && whole->Has(spv::DecorationNonUniform)) module_.Decorate(rebuilt, spv::DecorationNonUniform);
+      operand = rebuilt;
+    }
+    if (!is_understood) context_.Error(Code::kUnsupported, inst, "this instruction cannot work on pointers or handles");
+  }
+
+  PassContext& context_;
+  Module& module_;
+  Layout& layout_;
+  Builder b_;
+  TypeContains holds_reference_{IsReference};
+  bool splits_sampled_images_ = false;
+  std::unordered_map<const Inst*, std::vector<Leaf>> leaves_;
+  InstMap<uint32_t> first_part_;
+  std::vector<Operand> parts_ = {Operand()};
+  std::vector<Operand> scratch_;
+  std::vector<Inst*> phis_;
+  uint32_t first_new_ = 0;
+};
+
+}  // namespace
+
+bool FlattenReferences(PassContext& context) { return Flattener(context).Run(); }
+
+}  // namespace spvlegal

@@ -1,0 +1,72 @@
+#include "passes/target/stage_limits.h"
+
+#include <algorithm>
+#include <string>
+
+#include "core/analysis/call_graph.h"
+#include "core/grammar/grammar.h"
+#include "core/ir/query.h"
+#include "core/ir/stage.h"
+
+namespace spvlegal {
+namespace {
+
+enum class Limit : uint8_t { kNone, kFragment, kDerivative, kGeometry, kWorkgroup };
+
+Limit LimitOf(const Inst* inst) {
+  switch (inst->op()) {
+    case spv::OpBeginInvocationInterlockEXT:
+    case spv::OpDemoteToHelperInvocation:
+    case spv::OpEndInvocationInterlockEXT:
+    case spv::OpIsHelperInvocationEXT:
+    case spv::OpKill:
+    case spv::OpTerminateInvocation: return Limit::kFragment;
+    case spv::OpImageQueryLod:
+    case spv::OpImageSampleDrefImplicitLod:
+    case spv::OpImageSampleImplicitLod:
+    case spv::OpImageSampleProjDrefImplicitLod:
+    case spv::OpImageSampleProjImplicitLod:
+    case spv::OpImageSparseSampleDrefImplicitLod:
+    case spv::OpImageSparseSampleImplicitLod: return Limit::kDerivative;
+    case spv::OpEmitStreamVertex:
+    case spv::OpEmitVertex:
+    case spv::OpEndPrimitive:
+    case spv::OpEndStreamPrimitive: return Limit::kGeometry;
+    case spv::OpControlBarrier:
+      return ConstantBits(inst->arg(0)) == uint64_t{spv::ScopeWorkgroup} ? Limit::kWorkgroup : Limit::kNone;
+    default: return grammar::ClassOf(inst->op()) == grammar::OpClass::kDerivative ? Limit::kDerivative : Limit::kNone;
+  }
+}
+
+bool Admits(const EntryPoint& entry, Limit limit) {
+  switch (limit) {
+    case Limit::kFragment: return entry.model == spv::ExecutionModelFragment;
+    case Limit::kDerivative:
+      return entry.model == spv::ExecutionModelFragment || entry.FindMode(spv::ExecutionModeDerivativeGroupQuadsKHR) ||
+             entry.FindMode(spv::ExecutionModeDerivativeGroupLinearKHR);
+    case Limit::kGeometry: return entry.model == spv::ExecutionModelGeometry;
+    case Limit::kWorkgroup: return HasWorkgroupScope(entry.model);
+    case Limit::kNone: break;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool IsStageLimited(const Inst* inst) { return LimitOf(inst) != Limit::kNone; }
+
+void CheckStageLimits(PassContext& context, std::span<const Inst* const> limited) {
+  for (const EntryPoint& entry : context.module().entry_points) {
+    const auto is_admitted = [&](const Inst* inst) { return Admits(entry, LimitOf(inst)); };
+    if (std::ranges::all_of(limited, is_admitted)) continue;
+    InstMap<bool> is_reached;
+    for (const Function* function : context.call_graph().CallTree(entry.function)) is_reached[function] = true;
+    for (const Inst* inst : limited) {
+      if (is_admitted(inst) || !is_reached.Get(inst->function())) continue;
+      context.Error(Code::kUnsupported, inst,
+                    std::string(grammar::OpName(inst->op())) + " cannot be used in " + DescribeEntryPoint(entry));
+    }
+  }
+}
+
+}  // namespace spvlegal

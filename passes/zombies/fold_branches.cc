@@ -1,0 +1,294 @@
+#include "passes/zombies/fold_branches.h"
+
+#include <algorithm>
+#include <optional>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "core/analysis/call_graph.h"
+#include "core/analysis/uses.h"
+#include "core/ir/error_marker.h"
+#include "core/ir/function_copier.h"
+#include "core/ir/fold.h"
+
+namespace spvlegal {
+namespace {
+
+// Instructions in all the copies that CallSeparator makes.
+constexpr size_t kCopyBudget = size_t{1} << 18;
+
+// What is known of a value. It starts as kNotSeen, and a second, different fact makes it kVaries.
+struct Fact {
+  enum Kind : uint8_t { kNotSeen, kConstant, kAggregate, kPointer, kVaries };
+  Kind kind = kNotSeen;
+  uint64_t bits = 0;             // Of a kConstant.
+  const Inst* object = nullptr;  // The constant that a kAggregate is, or that a kPointer points to.
+
+  bool operator==(const Fact&) const = default;
+};
+
+constexpr Fact kVaries = {Fact::kVaries};
+
+bool IsTracked(const Inst* type) { return IsBool(type) || (IsInt(type) && BitWidth(type) <= 64); }
+
+uint32_t WidthOf(const Inst* type) { return IsBool(type) ? 1 : BitWidth(type); }
+
+Block* TakenTarget(const Inst* branch, uint64_t selector) {
+  if (branch->op() == spv::OpBranchConditional) return AsBlock(branch->arg(selector != 0 ? 1 : 2));
+  const uint32_t width = BitWidth(branch->arg(0)->type());
+  const uint32_t words = width > 32 ? 2 : 1;
+  for (uint32_t i = 2; i < branch->size(); i += words + 1) {
+    const uint64_t high = words == 2 ? branch->literal(i + 1) : 0;
+    if ((((high << 32) | branch->literal(i)) & LowBits(width)) == selector) return AsBlock(branch->arg(i + words));
+  }
+  return AsBlock(branch->arg(1));
+}
+
+class Propagation {
+ public:
+  Propagation(const Module& module, const Uses& uses) : uses_(uses) {
+    for (const EntryPoint& entry : module.entry_points) {
+      for (const Inst* parameter : entry.function->parameters()) Learn(parameter, kVaries);
+      Enter(entry.function->entry());
+    }
+    while (!blocks_.empty() || !changed_.empty()) {
+      // Blocks first, so that a wide phi waits for all the edges that open at once.
+      const bool is_block = !blocks_.empty();
+      std::vector<const Inst*>& list = is_block ? blocks_ : changed_;
+      const Inst* next = list.back();
+      list.pop_back();
+      if (is_block) {
+        for (const Inst* inst : static_cast<const Block*>(next)->insts()) Visit(inst);
+      } else {
+        is_queued_[next] = false;
+        Visit(next);
+      }
+    }
+  }
+
+  // A function's fact is that of its result.
+  Fact FactOf(const Inst* value) const {
+    if (value->parent() || value->op() == spv::OpFunction) return facts_.Get(value);
+    if (!value->zombie().empty()) return kVaries;
+    if (value->op() == spv::OpConstantComposite && IsAggregate(value->type())) return {Fact::kAggregate, 0, value};
+    if (value->op() == spv::OpVariable && StorageOf(value) == spv::StorageClassUniformConstant && value->size() > 1) {
+      return {Fact::kPointer, 0, value->arg(1)};
+    }
+    const std::optional<uint64_t> bits = ConstantBits(value);
+    return bits && IsTracked(value->type()) ? Fact{Fact::kConstant, *bits} : kVaries;
+  }
+
+  bool Reaches(const Block* block) const { return is_reached_.Get(block); }
+
+ private:
+  void Enter(const Block* block) {
+    if (block && !std::exchange(is_reached_[block], true)) blocks_.push_back(block);
+  }
+
+  void Queue(const Inst* inst) {
+    if (is_reached_.Get(inst->block()) && !std::exchange(is_queued_[inst], true)) changed_.push_back(inst);
+  }
+
+  void Take(const Block* from, const Block* to) {
+    if (Is(to->first(), spv::OpPhi) && edges_.insert(PairKey(from, to)).second) {
+      for (const Inst* phi = to->first(); phi->op() == spv::OpPhi; phi = phi->next()) Queue(phi);
+    }
+    Enter(to);
+  }
+
+  void Learn(const Inst* value, Fact fact) {
+    const Fact old = facts_.Get(value);
+    if (fact.kind == Fact::kNotSeen || old == fact || old == kVaries) return;
+    facts_[value] = old.kind == Fact::kNotSeen && value->zombie().empty() ? fact : kVaries;
+    for (const Inst* user : uses_[value]) Queue(user);
+  }
+
+  void Visit(const Inst* inst) {
+    switch (inst->op()) {
+      case spv::OpBranch: return Take(inst->block(), AsBlock(inst->arg(0)));
+      case spv::OpBranchConditional:
+      case spv::OpSwitch: return VisitBranch(inst);
+      case spv::OpReturnValue: return Learn(inst->function(), FactOf(inst->arg(0)));
+      case spv::OpFunctionCall:
+        for (uint32_t i = 1; i < inst->size(); ++i) Learn(Callee(inst)->parameters()[i - 1], FactOf(inst->arg(i)));
+        Enter(Callee(inst)->entry());
+        return Learn(inst, Callee(inst)->entry() ? FactOf(Callee(inst)) : kVaries);
+      case spv::OpPhi:
+        for (uint32_t i = 0; i < inst->size() && facts_.Get(inst) != kVaries; i += 2) {
+          if (edges_.contains(PairKey(inst->arg(i + 1), inst->block()))) Learn(inst, FactOf(inst->arg(i)));
+        }
+        return;
+      case spv::OpSelect: {
+        const Fact condition = FactOf(inst->arg(0));
+        if (condition == kVaries || condition.bits != 0) Learn(inst, FactOf(inst->arg(1)));
+        if (condition.kind != Fact::kNotSeen && condition.bits == 0) Learn(inst, FactOf(inst->arg(2)));
+        return;
+      }
+      case spv::OpAccessChain:
+      case spv::OpInBoundsAccessChain:
+      case spv::OpInBoundsPtrAccessChain:
+      case spv::OpPtrAccessChain:
+      case spv::OpCompositeExtract:
+      case spv::OpLoad: return Learn(inst, Access(inst));
+      default:
+        if (inst->type()) Learn(inst, Compute(inst));
+    }
+  }
+
+  void VisitBranch(const Inst* branch) {
+    const Fact selector = FactOf(branch->arg(0));
+    const Block* block = branch->block();
+    if (selector.kind == Fact::kConstant) Take(block, TakenTarget(branch, selector.bits));
+    if (selector == kVaries) block->ForEachSuccessor([&](const Block* successor) { Take(block, successor); });
+  }
+
+  // A load or a chain in constant memory, or a part of a constant. Only at the type that the constant has.
+  Fact Access(const Inst* inst) const {
+    const Fact base = FactOf(inst->arg(0));
+    if (!base.object) return base.kind == Fact::kNotSeen ? base : kVaries;
+    const Inst* object = base.object;
+    // A cast may have led to the first part.
+    while (base.kind == Fact::kPointer && Pointee(inst->arg(0)->type()) != object->type()) {
+      const bool starts_late = object->type()->DecorationValue(spv::DecorationOffset, 0).value_or(0) != 0;
+      if (FactOf(object).kind != Fact::kAggregate || object->size() == 0 || starts_late) return kVaries;
+      object = object->arg(0);
+    }
+    for (uint32_t i = 1; inst->op() != spv::OpLoad && i < inst->size(); ++i) {
+      const Fact index = inst->operands()[i].is_id() ? FactOf(inst->arg(i)) : Fact{Fact::kConstant, inst->literal(i)};
+      if (index.kind != Fact::kConstant) return index.kind == Fact::kNotSeen ? index : kVaries;
+      if (i == 1 && IsPtrAccessChain(inst->op())) {
+        if (index.bits != 0) return kVaries;
+        continue;
+      }
+      const auto position = static_cast<uint64_t>(
+          inst->operands()[i].is_id() ? SignExtend(index.bits, WidthOf(inst->arg(i)->type())) : inst->literal(i));
+      if (FactOf(object).kind != Fact::kAggregate || position >= object->size()) return kVaries;
+      object = object->arg(static_cast<uint32_t>(position));
+    }
+    if (IsAccessChain(inst->op()) || IsPtrAccessChain(inst->op())) return {Fact::kPointer, 0, object};
+    return inst->type() == object->type() && !HasEffects(inst) ? FactOf(object) : kVaries;
+  }
+
+  Fact Compute(const Inst* inst) const {
+    if (inst->op() == spv::OpBitcast && IsPointer(inst->type()) && IsPointer(inst->arg(0)->type())) {
+      return FactOf(inst->arg(0));
+    }
+    if (!IsTracked(inst->type()) || !CanEvaluate(inst->op())) return kVaries;
+    const Fact a = FactOf(inst->arg(0));
+    const Fact b = FactOf(inst->arg(inst->size() - 1));
+    if (a.kind == Fact::kNotSeen || b.kind == Fact::kNotSeen) return {};
+    const Fact decisive = {Fact::kConstant, inst->op() == spv::OpLogicalOr ? 1U : 0U};
+    const bool short_circuits =
+        inst->op() == spv::OpLogicalOr || inst->op() == spv::OpLogicalAnd || inst->op() == spv::OpBitwiseAnd;
+    if (short_circuits && (a == decisive || b == decisive)) return decisive;
+    if (a.kind != Fact::kConstant || b.kind != Fact::kConstant) return kVaries;
+    const std::optional<uint64_t> bits = Evaluate(inst->op(), a.bits, b.bits, WidthOf(inst->arg(0)->type()));
+    return bits ? Fact{Fact::kConstant, *bits & LowBits(WidthOf(inst->type()))} : kVaries;
+  }
+
+  const Uses& uses_;
+  InstMap<Fact> facts_;
+  InstMap<bool> is_reached_;
+  InstMap<bool> is_queued_;
+  std::unordered_set<uint64_t> edges_;  // Those taken into blocks with phis.
+  std::vector<const Inst*> blocks_;
+  std::vector<const Inst*> changed_;
+};
+
+// `check(3); check(4);` may both be harmless, though the callers do not agree. So each call that leads to a certain
+// error gets a copy of its callee. A module without such an error stays as it is.
+class CallSeparator {
+ public:
+  CallSeparator(PassContext& context, const Propagation& propagation) : module_(context.module()) {
+    const Inst* markers = module_.FindInstructionSet(kErrorMarkerSet);
+    const auto fails = [&](const Inst* inst) {
+      if (inst->op() == spv::OpFunctionCall && fails_.Get(inst->arg(0))) return true;
+      if (inst->op() == spv::OpExtInst && inst->arg(0) == markers) {
+        return static_cast<ErrorMarker>(inst->literal(1)) == ErrorMarker::kCall;
+      }
+      return !inst->zombie().empty() && HasEffects(inst);
+    };
+    for (const Function* function : context.call_graph().callees_first()) {
+      function->ForEachInst([&](const Inst* inst) {
+        if (fails(inst) && propagation.Reaches(inst->block())) fails_[function] = true;
+      });
+    }
+  }
+
+  bool Run() {
+    for (const EntryPoint& entry : module_.entry_points) Claim(entry.function);
+    for (size_t done = 0; done < claimed_.size(); ++done) {
+      claimed_[done]->ForEachInst([&](Inst* call) {
+        if (call->op() != spv::OpFunctionCall || !fails_.Get(call->arg(0)) || Claim(Callee(call))) return;
+        if (Callee(call)->parameters().empty() || copied_ >= kCopyBudget) return;
+        call->set_operand(0, copier_.Copy(Callee(call)));
+        fails_[Callee(call)] = true;
+        Claim(Callee(call));
+      });
+    }
+    return copied_ != 0;
+  }
+
+ private:
+  // False if another call has it, or it cannot fail.
+  bool Claim(const Function* function) {
+    if (!fails_.Get(function) || std::exchange(is_claimed_[function], true)) return false;
+    claimed_.push_back(function);
+    return true;
+  }
+
+  Module& module_;
+  InstMap<bool> fails_;
+  InstMap<bool> is_claimed_;
+  std::vector<const Function*> claimed_;
+  size_t copied_ = 0;
+  FunctionCopier copier_ = {module_, [this](const Inst*, const Inst*) { ++copied_; }};
+};
+
+void ForgetPredecessor(const Block* block, const Block* predecessor) {
+  for (Inst* phi = block->first(); phi->op() == spv::OpPhi; phi = phi->next()) {
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < phi->size(); i += 2) {
+      if (phi->arg(i + 1) == predecessor) continue;
+      phi->set_operand(size++, phi->arg(i));
+      phi->set_operand(size++, phi->arg(i + 1));
+    }
+    phi->Truncate(size);
+  }
+}
+
+void FoldBranch(Module& module, Inst* branch, uint64_t selector) {
+  const Block* block = branch->block();
+  const Block* taken = TakenTarget(branch, selector);
+  block->ForEachSuccessor([&](const Block* successor) {
+    if (successor != taken) ForgetPredecessor(successor, block);
+  });
+  if (Is(block->merge(), spv::OpSelectionMerge)) block->merge()->Erase();
+  module.Rewrite(branch, spv::OpBranch, {taken});
+}
+
+}  // namespace
+
+bool FoldBranches(PassContext& context) {
+  Module& module = context.module();
+  if (!module.MentionsZombies() && !module.FindInstructionSet(kErrorMarkerSet)) return false;
+  std::optional<Propagation> propagation(std::in_place, module, context.uses());
+  bool changed = CallSeparator(context, *propagation).Run();
+  if (changed) {
+    context.InvalidateAnalyses();
+    propagation.emplace(module, context.uses());
+  }
+  module.ForEachInst([&](Inst* inst) {
+    const bool is_select = inst->op() == spv::OpSelect && inst->zombie().empty();
+    if (!is_select && inst->op() != spv::OpBranchConditional && inst->op() != spv::OpSwitch) return;
+    const Fact selector = propagation->FactOf(inst->arg(0));
+    if (selector.kind != Fact::kConstant) return;
+    changed = true;
+    if (!is_select) return FoldBranch(module, inst, selector.bits);
+    inst->ReplaceWith(Builder(module).Before(inst).Reshape(inst->type(), inst->arg(selector.bits != 0 ? 1 : 2)));
+  });
+  return changed;
+}
+
+}  // namespace spvlegal
