@@ -8,11 +8,12 @@
 
 #include "core/binary/reader.h"
 #include "core/binary/writer.h"
+#include "core/pass/pass_manager.h"
 #include "core/reflection/reflection.h"
 #include "driver/blame/blame.h"
+#include "driver/screen.h"
 #include "passes/pipeline.h"
 #include "passes/pointers/blocks/non_uniform.h"
-#include "driver/screen.h"
 
 namespace spvlegal {
 namespace {
@@ -30,6 +31,7 @@ class Driver {
       : inputs_(inputs), options_(options), pass_options_(options.pass), outcome_(outcome) {}
 
   void Run() {
+    passes_ = SelectPasses();
     if (!Decode()) return;
     Words words;
     if (IsAlreadyLegal()) {
@@ -70,9 +72,11 @@ class Driver {
   }
 
   bool IsAlreadyLegal() {
-    const bool is_legal = modules_.size() == 1 && (options_.passes.empty() || HasOnlyGraphs(modules_.front())) &&
-                          !NeedsPasses(modules_.front(), pass_options_) && !HasHugeType(modules_.front()) &&
-                          khronos::IsValid(modules_.front(), environment()) && !LosesNonUniform(modules_.front());
+    const bool is_legal =
+        modules_.size() == 1 &&
+        ((options_.passes.empty() && options_.extensions.empty()) || HasOnlyGraphs(modules_.front())) &&
+        !NeedsPasses(modules_.front(), pass_options_) && !HasHugeType(modules_.front()) &&
+        khronos::IsValid(modules_.front(), environment()) && !LosesNonUniform(modules_.front());
     Lap("(is it legal?)");
     return is_legal;
   }
@@ -83,7 +87,7 @@ class Driver {
     Module module;
     ReadModule(words, module);
     PassContext context(module, pass_options_);
-    return SpreadNonUniform(context);
+    return MendsNonUniform(context);
   }
 
   static bool IsWellFormed(const Words& words) {
@@ -103,12 +107,12 @@ class Driver {
     Module module;
     if (!Read(module)) return {};
     PassContext context(module, pass_options_);
-    const auto after_pass = [&](const Pass& pass, double /*seconds*/) {
+    const auto after_pass = [&](const Pass& pass) {
       Lap(pass.name);
       PrintIfAsked(pass, module);
     };
     try {
-      RunPasses(SelectPasses(), context, {.verify_each = options_.verify_each, .after_pass = after_pass});
+      RunPasses(passes_, context, {.verify_each = options_.verify_each, .after_pass = after_pass});
     } catch (const FatalError& error) {
       // A pass that trips on what an earlier error left behind is no news.
       if (!context.failed() || error.code() != Code::kInternal) context.Error(error.code(), nullptr, error.what());
@@ -138,8 +142,9 @@ class Driver {
   }
 
   std::vector<Pass> SelectPasses() const {
-    const std::span<const Pass> pipeline = Pipeline();
-    if (options_.passes.empty()) return {pipeline.begin(), pipeline.end()};
+    std::vector<Pass> pipeline = PipelineWith(options_.extensions);
+    if (!options_.extensions.empty()) RequireRightOrder(pipeline, Coverage::kWhole);
+    if (options_.passes.empty()) return pipeline;
     std::vector<Pass> passes;
     for (const std::string& name : options_.passes) {
       if (name == kAllPasses) {
@@ -148,6 +153,7 @@ class Driver {
         passes.push_back(*pass);
       }
     }
+    RequireRightOrder(passes, Coverage::kPartial);
     return passes;
   }
 
@@ -182,7 +188,7 @@ class Driver {
     Module module;
     ReadLiveCode(modules_, pass_options_.entry_points, module);
     PassContext context(module, pass_options_);
-    RunPasses(SelectPasses(), context, {});
+    RunPasses(passes_, context);
     std::optional<InputFault> fault = BlameInput(modules_, pass_options_.entry_points, module, environment());
     if (!fault) throw FatalError(Code::kInternal, "the legalized module is not valid: " + *complaint);
     if (!fault->diagnostic.span) fault->diagnostic.span = SourceSpan{std::string(inputs_[fault->input].name)};
@@ -218,6 +224,7 @@ class Driver {
   const DriverOptions& options_;
   PassOptions pass_options_;
   Outcome& outcome_;
+  std::vector<Pass> passes_;
   std::vector<Words> modules_;
   std::vector<reflection::EntryNotes> notes_;
   Clock::time_point lap_start_ = Clock::now();

@@ -14,6 +14,7 @@
 #include "core/khronos/khronos.h"
 #include "core/options.h"
 #include "driver/input.h"
+#include "passes/pipeline.h"
 
 namespace spvlegal {
 
@@ -26,6 +27,9 @@ struct DriverOptions {
   std::optional<khronos::Goal> optimize;
   bool validate = true;
   bool reflect = false;
+
+  // Passes of the caller's own. With any, a legal module goes through all passes too.
+  std::vector<Extension> extensions;
 
   // Run these even on a legal module. Unless they include kAllPasses, the output is not validated.
   std::vector<std::string> passes;

@@ -1,30 +1,12 @@
 #include "passes/pipeline.h"
 
-#include "passes/references/acceleration_structures.h"
-#include "passes/references/arguments.h"
-#include "passes/layout/copies.h"
-#include "passes/references/descriptor_copies.h"
-#include "passes/references/flatten.h"
-#include "passes/layout/address_constants.h"
-#include "passes/references/interpolants.h"
-#include "passes/references/ray_queries.h"
-#include "passes/references/statics.h"
-#include "passes/references/texel_pointers.h"
 #include "passes/control_flow/aborts/abort.h"
 #include "passes/control_flow/aborts/panics.h"
 #include "passes/control_flow/reconvergence.h"
 #include "passes/control_flow/structurize.h"
-#include "passes/target/capabilities.h"
-#include "passes/target/descriptor_heaps.h"
-#include "passes/zombies/fold_branches.h"
-#include "passes/target/version.h"
-#include "passes/zombies/zombies.h"
-#include "passes/link/check_calls.h"
 #include "passes/import/check_input.h"
-#include "passes/link/link.h"
 #include "passes/import/mend.h"
 #include "passes/import/rust_dialect.h"
-#include "passes/link/select_entries.h"
 #include "passes/import/truncations.h"
 #include "passes/import/zig_dialect.h"
 #include "passes/integers/lower_integers.h"
@@ -42,179 +24,274 @@
 #include "passes/interface/stage_variables.h"
 #include "passes/interface/vertex_inputs.h"
 #include "passes/kernel/abi/arguments.h"
-#include "passes/kernel/library/async_copies.h"
 #include "passes/kernel/abi/built_ins.h"
 #include "passes/kernel/abi/clspv_reflection.h"
 #include "passes/kernel/abi/execution_modes.h"
-#include "passes/kernel/library/groups.h"
 #include "passes/kernel/images.h"
+#include "passes/kernel/library/async_copies.h"
+#include "passes/kernel/library/groups.h"
 #include "passes/kernel/library/instructions.h"
 #include "passes/kernel/library/library.h"
-#include "passes/printf/printf.h"
-#include "passes/synchronization/synchronization.h"
+#include "passes/layout/address_constants.h"
+#include "passes/layout/copies.h"
+#include "passes/layout/extents.h"
+#include "passes/layout/layout.h"
+#include "passes/link/check_calls.h"
+#include "passes/link/link.h"
+#include "passes/link/select_entries.h"
 #include "passes/math/conversions.h"
 #include "passes/math/float_controls.h"
 #include "passes/math/opencl_memory.h"
 #include "passes/math/opencl_values.h"
 #include "passes/math/operators.h"
-#include "passes/layout/extents.h"
-#include "passes/layout/layout.h"
-#include "passes/pointers/device_addresses.h"
 #include "passes/pointers/blocks/layouts.h"
 #include "passes/pointers/blocks/non_uniform.h"
+#include "passes/pointers/device_addresses.h"
 #include "passes/pointers/pointers.h"
 #include "passes/pointers/push_constants.h"
+#include "passes/printf/printf.h"
+#include "passes/properties/properties.h"
+#include "passes/references/acceleration_structures.h"
+#include "passes/references/arguments.h"
+#include "passes/references/descriptor_copies.h"
+#include "passes/references/flatten.h"
+#include "passes/references/interpolants.h"
+#include "passes/references/ray_queries.h"
+#include "passes/references/statics.h"
+#include "passes/references/texel_pointers.h"
 #include "passes/simplify/dead_code.h"
 #include "passes/simplify/inlining.h"
 #include "passes/simplify/promote_locals.h"
+#include "passes/synchronization/synchronization.h"
+#include "passes/target/capabilities.h"
+#include "passes/target/check_legal.h"
+#include "passes/target/hints.h"
+#include "passes/target/version.h"
+#include "passes/zombies/fold_branches.h"
+#include "passes/zombies/zombies.h"
 
 namespace spvlegal {
 namespace {
 
-constexpr bool kAfterErrors = true;
+// A step that translates the OpenCL flavour.
+template <StepFunction kStep>
+bool InKernels(PassContext& context) {
+  return context.module().from_kernel && kStep(context);
+}
+
+// A step, and the ones that tidy up if it did something.
+template <StepFunction kStep, StepFunction... kCleanups>
+bool AndThen(PassContext& context) {
+  if (!kStep(context)) return false;
+  for (const StepFunction cleanup : {kCleanups...}) {
+    context.InvalidateAnalyses();
+    cleanup(context);
+  }
+  return true;
+}
+
+// A dead use would keep a value wide, or make the module ask for a width.
+bool RemoveDeadIntegers(PassContext& context) {
+  return (HasOtherWidths(context.module()) || HasWideVectors(context.module())) && RemoveDeadCode(context);
+}
 
 constexpr Pass kPipeline[] = {
-    // Import: one well-formed module, whatever the producer's habits.
-    {"rust-dialect", "Translate what rust-gpu writes in place of well-typed code", TranslateRustDialect},
-    {"zig-dialect", "Spell out the casts that Zig leaves out", TranslateZigDialect},
-    {"check-input", "Refuse an ill-formed or ill-typed module", CheckInput},
-    {"truncations", "Restore the integer truncations that clang drops", RestoreTruncations},
-    {"link", "Resolve imports to exports", Link},
-    {"select-entries", "Keep the entry points that --entry names", SelectEntries},
-    {"mend", "Repair harmless faults: late variables, wrong phis, misplaced merges", Mend},
-    // Before dead code goes, which then takes what follows an abort.
-    {"find-aborts", "Recognize calls to __spvlegal_abort, and blocks that spin on themselves", FindAborts},
-    {"panics", "Abort at once where a panic only formats its message", ShortenPanics},
-    // Also before dead code goes, so that bindings do not depend on which resources are used.
-    {"bindings", "Give resources a set, and with --auto-bind a binding", AssignBindings},
+    {.name = "import",
+     .summary = "Translate the habits of rust-gpu, Zig and clang, and refuse an ill-formed module",
+     .steps = {TranslateRustDialect, TranslateZigDialect, CheckInput, InKernels<RestoreTruncations>},
+     .establishes = {kWellTyped},
+     .breaks = {kNormal, kNoDeadCode}},
+    {.name = "link",
+     .summary = "Resolve imports to exports, and keep the entry points that --entry names",
+     .steps = {Link, SelectEntries},
+     .needs = {kWellTyped},
+     .establishes = {kLinked},
+     .breaks = {kNormal, kNoDeadCode}},
+    {.name = "normalize",
+     .summary = "Repair harmless faults, and recognize aborts and panics",
+     .steps = {Mend, FindAborts, ShortenPanics},
+     .needs = {kWellTyped, kLinked},
+     .establishes = {kNormal},
+     .breaks = {kReachable, kNoDeadCode}},
+    {.name = "bindings",
+     .summary = "Give resources a set, and with --auto-bind a binding",
+     .steps = {AssignBindings},
+     .needs = {kWellTyped, kLinked},
+     .establishes = {kBound}},
+    // Nothing that is dead may cause an error or cost time, so it goes before anything is judged. But bindings do
+    // not depend on which resources are used.
+    {.name = "dead-code",
+     .summary = "Remove unreachable blocks and unused values, functions and variables",
+     .steps = {EvenAfterErrors(RemoveDeadCode)},
+     .needs = {kNormal, kLinked, kBound},
+     .establishes = {kReachable, kNoDeadCode}},
+    {.name = "split-resources",
+     .summary = "Split a global struct of resources into one variable for each",
+     .steps = {SplitResources},
+     .needs = {kNormal, kBound, kNoDeadCode},
+     .establishes = {kSplitResources},
+     .breaks = {kNoDeadCode}},
 
-    // Nothing that is dead may cause an error or cost time, so it goes before anything is judged.
-    {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
-    {"split-resources", "Split a global struct of resources into one variable for each", SplitResources},
-
-    // The OpenCL flavour. It turns library calls into loads and stores, so it precedes all work on pointers.
-    {"kernel-library", "Turn calls to OpenCL C's library into instructions", TranslateLibraryCalls},
-    {"kernel-instructions", "Lower atomic flags and float atomics; refuse pipes and enqueue", LowerKernelInstructions},
-    {"kernel-async-copies", "Turn asynchronous copies into loops, and remove events", LowerAsyncCopies},
-    {"kernel-groups", "Lower work-group and sub-group operations", LowerGroupOperations},
-    {"kernel-arguments", "Turn kernels into compute shaders, and their parameters into resources",
-     LowerKernelArguments},
-    {"kernel-modes", "Give each kernel its workgroup size", LowerKernelModes},
-    {"kernel-built-ins", "Compute OpenCL's work-item built-ins from Vulkan's", LowerKernelBuiltIns},
-    {"opencl-memory", "Turn the OpenCL.std instructions that take pointers into loads and stores", LowerOpenClMemory},
-    // Early, so that no analysis of indices takes a saturating conversion for a plain one.
-    {"conversions", "Spell out saturated and rounded conversions", LowerConversions},
-
+    {.name = "kernel-library",
+     .summary = "Turn OpenCL C's library into instructions, loads and stores",
+     // Conversions are spelled out early, so that no analysis of indices takes a saturating one for a plain one.
+     .steps = {InKernels<TranslateLibraryCalls>, InKernels<LowerKernelInstructions>, LowerAsyncCopies,
+               InKernels<LowerGroupOperations>, LowerOpenClMemory, InKernels<LowerConversions>},
+     .needs = {kNormal, kReachable},
+     .establishes = {kNoKernelLibrary},
+     .breaks = {kNoDeadCode}},
+    {.name = "kernel-abi",
+     .summary = "Turn kernels into compute shaders, with resources, a workgroup size and Vulkan's built-ins",
+     .steps = {InKernels<LowerKernelArguments>, InKernels<LowerKernelModes>, InKernels<LowerKernelBuiltIns>},
+     .needs = {kNormal, kNoKernelLibrary},
+     .establishes = {kShaderEntries},
+     .breaks = {kNoDeadCode}},
     // The imports that are left are not ours to implement.
-    {"check-calls", "Report recursion, unresolved imports and indirect calls", CheckCalls},
+    {.name = "calls",
+     .summary = "Report recursion, unresolved imports and indirect calls",
+     .steps = {CheckCalls},
+     .needs = {kNormal, kReachable, kNoKernelLibrary},
+     .establishes = {kDirectCalls},
+     .breaks = {kNoDeadCode}},
 
-    // Function ABIs and local variables. What they remove keeps no zombie alive.
-    {"layout", "Settle the width of addresses, and the room of a union without offsets", FixLayout, kAfterErrors},
-    {"texel-pointers", "Load the image of a texel pointer that may be a copy", LoadTexelImages, kAfterErrors},
-    {"address-constants", "Compute constants that hold addresses at run time", ExpandAddressConstants, kAfterErrors},
-    {"copy-sizes", "Inline the small functions that are given the size of a copy",
-     [](PassContext& context) {
-       if (!MakeCopySizesConstant(context)) return false;
-       RemoveDeadCode(context);
-       return true;
-     },
-     kAfterErrors},
-    {"extents", "Make each move of an aggregate take all its data, declared or not", MoveWholeExtents, kAfterErrors},
-    {"copies", "Turn copies and ByVal parameters into loads and stores", LowerCopies, kAfterErrors},
-    {"interpolants", "Interpolate the input that a copy was made from", TraceInterpolants, kAfterErrors},
-    {"descriptor-copies", "Use an array of handles in place of its copy", ForwardDescriptorCopies, kAfterErrors},
-    {"statics", "Hand reassigned Private resources from function to function", LocalizeStatics, kAfterErrors},
-    {"arguments", "Pass structs of resources by value", PromoteArguments, kAfterErrors},
-    {"flatten", "Take apart values that hold pointers or handles", FlattenReferences, kAfterErrors},
-    {"ray-queries", "Make a copy of a ray query refer to the original", ReferToRayQueries, kAfterErrors},
-    {"promote-locals", "Turn local variables into values", PromoteLocals, kAfterErrors},
-    {"inline", "Inline where an operand must be constant, or a reference does not fit in memory",
-     [](PassContext& context) {
-       bool changed = false;
-       for (const auto inline_calls : {InlineForWideReferences, MakeOperandsConstant}) {
-         if (!inline_calls(context)) continue;
-         for (const auto clean : {RemoveDeadCode, FlattenReferences, PromoteLocals}) {
-           context.InvalidateAnalyses();
-           clean(context);
-         }
-         context.InvalidateAnalyses();
-         changed = true;
-       }
-       return changed;
-     },
-     kAfterErrors},
-    {"acceleration-structures", "Pass on the address that an acceleration structure was made from",
-     PassAccelerationAddresses, kAfterErrors},
+    // What the next four remove keeps no zombie alive.
+    {.name = "layout",
+     .summary = "Settle the size of each object, and turn copies into loads and stores of all its data",
+     .steps = {EvenAfterErrors(FixLayout), EvenAfterErrors(ExpandAddressConstants),
+               EvenAfterErrors(AndThen<MakeCopySizesConstant, RemoveDeadCode>), EvenAfterErrors(MoveWholeExtents),
+               EvenAfterErrors(LowerCopies)},
+     .needs = {kNormal, kReachable, kSplitResources, kShaderEntries, kDirectCalls},
+     .establishes = {kLoadsAndStores},
+     .breaks = {kNoDeadCode}},
+    {.name = "references",
+     .summary = "Take apart the values, arguments and statics that hold pointers or handles",
+     .steps = {EvenAfterErrors(LoadTexelImages), EvenAfterErrors(TraceInterpolants),
+               EvenAfterErrors(ForwardDescriptorCopies), EvenAfterErrors(LocalizeStatics),
+               EvenAfterErrors(PromoteArguments), EvenAfterErrors(FlattenReferences),
+               EvenAfterErrors(ReferToRayQueries)},
+     .needs = {kNormal, kReachable, kDirectCalls, kLoadsAndStores},
+     .establishes = {kFlatReferences},
+     .breaks = {kNoDeadCode, kPromotedLocals}},
+    {.name = "promote-locals",
+     .summary = "Turn local variables into values, and inline where a value has no other legal form",
+     .steps = {EvenAfterErrors(PromoteLocals),
+               EvenAfterErrors(AndThen<InlineForWideReferences, RemoveDeadCode, FlattenReferences, PromoteLocals>),
+               EvenAfterErrors(AndThen<MakeOperandsConstant, RemoveDeadCode, FlattenReferences, PromoteLocals>),
+               EvenAfterErrors(PassAccelerationAddresses)},
+     .needs = {kNormal, kReachable, kDirectCalls, kLoadsAndStores, kFlatReferences},
+     .establishes = {kPromotedLocals},
+     .breaks = {kNoDeadCode}},
     // Only now does an unoptimized program show which strings it prints.
-    {"kernel-printf", "Print through DebugPrintf", LowerPrintf, kAfterErrors},
-    // Values that an abort does not print keep no zombie alive either.
-    {"abort-messages", "Print the message of an abort, or drop it", LowerAbortMessages, kAfterErrors},
-    {"fold-branches", "Fold constant branches, in a module that has zombies", FoldBranches, kAfterErrors},
-    {"dead-code", "Remove unreachable blocks and unused values, functions and variables", RemoveDeadCode, kAfterErrors},
-    {"zombies", "Report the zombies that are still live", ReportZombies, kAfterErrors},
+    {.name = "printf",
+     .summary = "Print through DebugPrintf, the messages of aborts too if that is asked for",
+     .steps = {EvenAfterErrors(LowerPrintf), EvenAfterErrors(LowerAbortMessages)},
+     .needs = {kNormal, kPromotedLocals},
+     .establishes = {kNoPrintf},
+     .breaks = {kNoDeadCode}},
+    // Before the pointers, whose analysis would fold a stand-in away.
+    {.name = "zombies",
+     .summary = "Report the deferred errors that constant branches leave alive",
+     .steps = {EvenAfterErrors(FoldBranches), EvenAfterErrors(RemoveDeadCode), EvenAfterErrors(ReportZombies)},
+     .needs = {kNormal, kDirectCalls, kPromotedLocals, kNoPrintf},
+     .establishes = {kNoZombies, kNoDeadCode}},
 
-    // Pointers. From here on each is an access chain into a variable, with that variable's storage class.
-    {"pointers", "Rebuild each access from its root and offset: typed, in words, or by tag", LegalizePointers,
-     kAfterErrors},
-    {"device-addresses", "Take apart accesses by device address to layouts that the target lacks", SplitDeviceAccesses},
-    {"push-constants", "Index push constants only by what all invocations agree on", IndexPushConstantsUniformly},
-    {"layouts", "Wrap buffers in Blocks, and give layouts to their types alone", AssignLayouts},
-    {"non-uniform", "Carry NonUniform from an index to the descriptor that it selects", SpreadNonUniform},
+    {.name = "pointers",
+     .summary = "Rebuild each access from its root and offset: typed, in words, or by tag",
+     .steps = {EvenAfterErrors(LegalizePointers), SplitDeviceAccesses, IndexPushConstantsUniformly},
+     .needs = {kNormal, kReachable, kNoDeadCode, kDirectCalls, kLoadsAndStores, kFlatReferences, kNoZombies},
+     .establishes = {kLogicalPointers},
+     .breaks = {kNoDeadCode, kPromotedLocals, kNoZombies}},
+    {.name = "blocks",
+     .summary = "Wrap buffers in Blocks, give layouts to their types alone, and carry NonUniform to each access",
+     .steps = {AssignLayouts, SpreadNonUniform},
+     .needs = {kNormal, kReachable, kLogicalPointers},
+     .establishes = {kBlocks},
+     .breaks = {kNoDeadCode}},
+    {.name = "synchronization",
+     .summary = "Give atomics and barriers scopes and semantics that Vulkan has",
+     .steps = {LegalizeSynchronization},
+     .needs = {kNormal, kBlocks},
+     .establishes = {kVulkanScopes},
+     .breaks = {kNoDeadCode}},
+    // It copies the variables of images, with the Coherent that the pass before gave them.
+    {.name = "images",
+     .summary = "Give a kernel's images their Vulkan types and operations",
+     .steps = {InKernels<LowerKernelImages>},
+     .needs = {kNormal, kBlocks, kVulkanScopes},
+     .establishes = {kVulkanImages},
+     .breaks = {kNoDeadCode}},
 
-    // What depends on the variable behind a pointer or a handle.
-    {"synchronization", "Give atomics and barriers scopes and semantics that Vulkan has", LegalizeSynchronization},
-    {"kernel-images", "Give a kernel's images their Vulkan types and operations", LowerKernelImages},
+    // Float controls see which routines yield NaNs and infinities, and the tests for them before they become bit tests.
+    {.name = "math",
+     .summary = "Compute OpenCL's math, keep floats strict, and make remainders exact",
+     .steps = {LowerOpenClValues, InKernels<LowerFloatControls>, LowerOperators},
+     .needs = {kNormal, kNoKernelLibrary, kDirectCalls, kVulkanImages},
+     .establishes = {kVulkanMath},
+     .breaks = {kNoDeadCode}},
+    // The routines of math use any vector and integer width.
+    {.name = "integers",
+     .summary = "Split wide vectors, narrow 64-bit indices, and emulate the integer widths that the device may lack",
+     .steps = {RemoveDeadIntegers, SplitWideVectors, NarrowIntegers, LowerIntegers},
+     .needs = {kNormal, kBlocks, kVulkanScopes, kVulkanMath},
+     .establishes = {kNativeWidths},
+     .breaks = {kNoDeadCode}},
+    // It follows every pass that makes blocks.
+    {.name = "structurize",
+     .summary = "Turn aborts into returns, and give any control flow the merges that Vulkan demands",
+     .steps = {LowerAborts, Structurize, RequestReconvergence},
+     .needs = {kNormal, kNoPrintf, kLogicalPointers, kNativeWidths},
+     .establishes = {kStructured},
+     .breaks = {kNoDeadCode}},
 
-    // Lowering of values. Math comes first, since its routines use any vector and integer width.
-    {"opencl-values", "Compute the OpenCL.std instructions on values", LowerOpenClValues},
-    // It sees which routines yield NaNs and infinities, and the tests for them before they become bit operations.
-    {"float-controls", "Translate a kernel's rules for contraction, NaNs and infinities", LowerFloatControls},
-    {"operators", "Make remainders exact for any sign, and lower the float tests of kernels", LowerOperators},
-    // A dead use would keep a value wide, or make the module ask for a width.
-    {"integer-dead-code", "Remove unused values, if there are integers or vectors to lower",
-     [](PassContext& context) {
-       return (HasOtherWidths(context.module()) || HasWideVectors(context.module())) && RemoveDeadCode(context);
-     }},
-    {"wide-vectors", "Split vectors of more than 4 lanes", SplitWideVectors},
-    {"narrow-integers", "Compute 64-bit sizes and indices in 32 bits where that changes nothing", NarrowIntegers},
-    {"lower-integers", "Turn integers of odd, unneeded or forbidden widths into 32-bit words", LowerIntegers},
-
-    // Control flow. It follows every pass that makes blocks.
-    {"abort", "Turn each abort into a return, by way of the barriers that others wait at", LowerAborts},
-    {"structurize", "Give any control flow the merges that Vulkan demands", Structurize},
-    {"reconvergence", "Ask for maximal reconvergence where a kernel's subgroups count on it", RequestReconvergence},
-
-    // Interface. Only what an entry point really uses is listed, and can clash.
-    {"final-dead-code", "Remove what the passes above left unused", RemoveDeadCode},
-    {"interface-lists", "List the variables that each entry point uses", ListInterfaces},
-    {"built-in-blocks", "Split a block that shares a built-in with another variable",
-     [](PassContext& context) {
-       if (!SplitBuiltInBlocks(context)) return false;
-       RemoveDeadCode(context);
-       return true;
-     },
-     kAfterErrors},
-    // It may add a built-in that the entry point already has.
-    {"initializers", "Remove the initializers that Vulkan forbids", LowerInitializers, kAfterErrors},
-    {"vertex-inputs", "Give vertex shaders their own copy of an input that a fragment shader qualifies",
-     SeparateVertexInputs, kAfterErrors},
-    {"stage-variables", "Merge duplicate built-ins, replace bools and add Flat", FitStageVariables, kAfterErrors},
-    {"locations", "Give inputs and outputs the locations that they lack", AssignLocations, kAfterErrors},
-    {"execution-modes", "Add the origin of fragments and a missing workgroup size", CompleteExecutionModes,
-     kAfterErrors},
-    {"check-bindings", "Report unbound resources, and clashes of bindings and push constants", CheckBindings,
-     kAfterErrors},
-    {"infer-access", "Mark buffers and storage images NonWritable or NonReadable", InferAccess},
-
-    // Finish.
-    {"clspv-reflection", "Describe the kernels for hosts made for clspv", AddClspvReflection},
-    {"version", "Choose the SPIR-V version and follow its rules", FitVersion},
-    {"capabilities", "Declare what the code needs, and refuse what Vulkan does not have", DeclareCapabilities},
-    {"descriptor-heaps", "Make the pointers into descriptor heaps untyped again", RestoreDescriptorHeaps},
+    // Only what an entry point really uses is listed, and can clash.
+    {.name = "interface",
+     .summary = "List, place and check the variables of each entry point, and complete its modes",
+     // An initializer may add a built-in that the entry point already has, so those are merged after it.
+     .steps = {RemoveDeadCode, ListInterfaces, EvenAfterErrors(AndThen<SplitBuiltInBlocks, RemoveDeadCode>),
+               EvenAfterErrors(LowerInitializers), EvenAfterErrors(SeparateVertexInputs),
+               EvenAfterErrors(FitStageVariables), EvenAfterErrors(AssignLocations),
+               EvenAfterErrors(CompleteExecutionModes), EvenAfterErrors(CheckBindings), InferAccess},
+     .needs = {kNormal, kBound, kShaderEntries, kBlocks, kStructured},
+     .establishes = {kInterfaces},
+     .breaks = {kNoDeadCode}},
+    {.name = "declare",
+     .summary = "Choose the SPIR-V version, declare what the code needs, and drop the hints that Vulkan lacks",
+     .steps = {InKernels<AddClspvReflection>, FitVersion, StripGlobalHints, DeclareCapabilities},
+     .needs = {kNormal, kBlocks, kInterfaces},
+     .establishes = {kDeclared},
+     .breaks = {kNoDeadCode}},
+    {.name = "check-legal",
+     .summary = "Refuse whatever still has no Vulkan form",
+     .steps = {EvenAfterErrors(CheckLegal)},
+     .needs = {kNormal, kDeclared}},
 };
+
+static_assert(!FindWrongOrder(kPipeline, Coverage::kWhole),
+              "a pass needs a property that does not hold where it stands");
+
+// The pass that the extensions at a point precede.
+constexpr std::string_view PassAfter(ExtensionPoint point) {
+  switch (point) {
+    case ExtensionPoint::kAfterImport: return "bindings";
+    case ExtensionPoint::kAfterPromotion: return "printf";
+    case ExtensionPoint::kAfterPointers: return "synchronization";
+  }
+  return {};
+}
 
 }  // namespace
 
 std::span<const Pass> Pipeline() { return kPipeline; }
+
+std::vector<Pass> PipelineWith(std::span<const Extension> extensions) {
+  std::vector<Pass> passes;
+  for (const Pass& pass : kPipeline) {
+    for (const Extension& extension : extensions) {
+      if (PassAfter(extension.point) == pass.name) passes.push_back(extension.pass);
+    }
+    passes.push_back(pass);
+  }
+  return passes;
+}
 
 }  // namespace spvlegal

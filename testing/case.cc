@@ -4,6 +4,7 @@
 #include <cstring>
 #include <set>
 #include <spirv/unified1/spirv.hpp>
+#include <sstream>
 
 #include "core/khronos/khronos.h"
 #include "testing/files.h"
@@ -91,6 +92,13 @@ ToolRun RunToolOn(const Case& test) {
   if (exists(scratch / "output.spv")) run.module = ToWords(ReadFile(scratch / "output.spv"));
   if (exists(scratch / kReflectionFile)) run.reflection = ReadFile(scratch / kReflectionFile);
   return run;
+}
+
+std::vector<std::string> ListPasses() {
+  std::istringstream lines(RunTool({"--list-passes"}).output);
+  std::vector<std::string> names;
+  for (std::string line; std::getline(lines, line);) names.push_back(line.substr(0, line.find(' ')));
+  return names;
 }
 
 bool IsRightlyRefused(const Case& test, const ToolRun& run) {

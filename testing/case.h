@@ -40,8 +40,9 @@ struct Case {
   std::vector<std::string> printed;  // Substrings of the standard error stream.
   std::vector<std::string> not_printed;
 
-  bool valid = true;       // For the target that `arguments` name.
-  bool unchanged = false;  // The output is the input, byte for byte.
+  bool valid = true;          // For the target that `arguments` name.
+  bool unchanged = false;     // The output is the input, byte for byte.
+  bool has_snapshot = false;  // A file shows it before and after the pass that its folder is named for.
   std::vector<Pattern> patterns;
 
   std::optional<Dispatch> dispatch;
@@ -65,6 +66,9 @@ bool IsRightlyRefused(const Case& test, const ToolRun& run);
 
 // Compares the resources of a finished dispatch with the case's expectations. Returns what differs.
 std::string CheckContents(const Case& test, const Dispatch& after);
+
+// The names that --list-passes prints.
+std::vector<std::string> ListPasses();
 
 // Each returns what is wrong, a line or paragraph for each fault, or "" if nothing is.
 std::string CheckModule(const Case& test, std::span<const uint32_t> module);

@@ -69,8 +69,7 @@ int main(int argc, char** argv) {
   }
   const std::string common = test::ReadFile("testdata/passes/common.spvasm");
   for (const std::string file : {"images.spvasm", "sampling.spvasm"}) {
-    for (const test::Case& each :
-         test::ParseTextCases(test::ReadFile("testdata/passes/images/" + file), common)) {
+    for (const test::Case& each : test::ParseTextCases(test::ReadFile("testdata/passes/images/" + file), common)) {
       if (each.status == 0) test::RegisterTest("Images", each.name, [each] { test::ExpectNoComplaint(each); });
     }
   }

@@ -96,9 +96,13 @@ class Checker {
   std::set<Words> already_run_;
 };
 
-void ExpectFixedPoint(Case test, const Words& output) {
+// A legal module skips the passes, so they are forced too. Those may write it in another way.
+void ExpectFixedPoint(Case test, const Words& output, Checker& checker) {
   test.inputs = {{"output.spv.again", BytesOf(output)}};
   EXPECT_TRUE(RunToolOn(test).module == output) << "legalizing the output changes it";
+  test.unchanged = false;
+  const Case forced = With(test, {"--passes", "all", "--verify-each"});
+  EXPECT_EQ(checker.Check(forced, RunToolOn(forced)), "") << "the output, forced through all passes";
 }
 
 void ExpectDebugInfoChangesNothing(Case test, const ToolRun& plain, Checker& checker) {
@@ -128,17 +132,14 @@ void ExpectProperties(Case test) {
   if (IsRightlyRefused(test, plain)) test.status = 1;
   test.may_refuse = false;
   ASSERT_EQ(plain.status, test.status) << plain.errors;
-  const ToolRun again = RunToolOn(test);
+  const ToolRun again = RunToolOn(With(test, {"--verify-each"}));
   EXPECT_TRUE(again.module == plain.module && again.errors == plain.errors) << "two runs differ";
 
   Checker checker(plain);
   ExpectDebugInfoChangesNothing(test, plain, checker);
   if (!plain.module) return;
-  ExpectFixedPoint(test, *plain.module);
+  ExpectFixedPoint(test, *plain.module, checker);
   ExpectEveryTarget(test, checker);
-  if (BytesOf(*plain.module) != test.inputs.front().contents) return;
-  const Case forced = With(test, {"--passes", "all", "--verify-each"});
-  EXPECT_EQ(checker.Check(forced, RunToolOn(forced)), "") << "a legal input, forced through all passes";
 }
 
 }  // namespace

@@ -132,8 +132,8 @@ class CaseBuilder {
   Case Finish() {
     const auto passes = [](const std::string& argument) { return argument.starts_with("--passes"); };
     const auto all = [](const std::string& argument) { return argument == "all" || argument == "--passes=all"; };
-    const bool checks_something = must_be_valid_ || case_.unchanged || case_.dispatch || !case_.patterns.empty() ||
-                                  !case_.printed.empty() || !case_.not_printed.empty();
+    const bool checks_something = must_be_valid_ || case_.unchanged || case_.has_snapshot || case_.dispatch ||
+                                  !case_.patterns.empty() || !case_.printed.empty() || !case_.not_printed.empty();
     if (!checks_something) throw std::runtime_error("the case checks nothing; say at least ';; valid'");
     case_.valid =
         must_be_valid_ || std::ranges::none_of(case_.arguments, passes) || std::ranges::any_of(case_.arguments, all);
@@ -154,6 +154,8 @@ class CaseBuilder {
       while (!rest.empty()) case_.arguments.push_back(TakeWord(rest));
     } else if (verb == "valid") {
       must_be_valid_ = true;
+    } else if (verb == "snapshot") {
+      case_.has_snapshot = true;
     } else if (verb == "unchanged") {
       case_.unchanged = true;
     } else if (verb == "match") {

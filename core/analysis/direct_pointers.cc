@@ -69,7 +69,7 @@ void DirectPointers::Unite(uint32_t a, uint32_t b) {
 
 spv::StorageClass DirectPointers::StorageOfNode(uint32_t node) const {
   const Inst* origin = families_[node].origin;
-  if (Is(origin, spv::OpBufferPointerEXT)) return StorageOf(origin->type());
+  if (origin && IsHeapPointer(origin->op())) return StorageOf(origin->type());
   return Is(origin, spv::OpVariable) ? StorageOf(origin) : spv::StorageClassFunction;
 }
 

@@ -59,7 +59,8 @@ uint32_t Layout::Alignment(const Shape& shape) {
 
 uint64_t Layout::PaddedSize(const Shape& shape) {
   // Given offsets may be tighter than the default alignment, as in an array of three floats and a vec3.
-  const bool is_given = IsArray(shape.type) || StatedSize(shape.type) != 0 || (IsStruct(shape.type) && shape.type->Has(spv::DecorationCPacked));
+  const bool is_given = IsArray(shape.type) || StatedSize(shape.type) != 0 ||
+                        (IsStruct(shape.type) && shape.type->Has(spv::DecorationCPacked));
   return is_given ? Size(shape) : RoundUp(Size(shape), Alignment(shape));
 }
 
@@ -79,7 +80,7 @@ uint64_t Layout::PointerStride(const Inst* pointer_type) {
   Inst* pointee = Pointee(pointer_type);
   const std::optional<uint32_t> given = pointer_type->DecorationValue(spv::DecorationArrayStride);
   if (given && !IsHandle(pointee)) return *given;
-  if (module_.from_kernel || (!IsStruct(pointee) && Lanes(pointee) != 3)) return PaddedSize({pointee});
+  if (module_.semantics.has_c_layout || (!IsStruct(pointee) && Lanes(pointee) != 3)) return PaddedSize({pointee});
   // Languages differ in how they pad these. The producer's arrays of the type tell.
   if (!element_strides_) {
     element_strides_.emplace();
@@ -128,7 +129,7 @@ const Layout::StructLayout& Layout::Of(Inst* struct_type) {
     all_given &= given.has_value();
     const uint64_t offset = given && trusts_offsets ? *given : RoundUp(layout.size, alignment);
     // In OpenCL C a three-lane vector is as large as a four-lane one. Nothing starts in a struct's tail.
-    const bool is_padded = module_.from_kernel || (!given && IsStruct(member.type));
+    const bool is_padded = module_.semantics.has_c_layout || (!given && IsStruct(member.type));
     uint64_t size = is_padded ? PaddedSize(member) : Size(member);
     if (const auto reserved = reserved_.find({struct_type, i}); reserved != reserved_.end()) {
       size = std::max(size, reserved->second);
@@ -147,8 +148,15 @@ void Layout::Reserve(const Inst* struct_type, uint32_t member, uint64_t bytes) {
   Forget();
 }
 
-bool MayEndInTag(const Module& module, Layout& layout, Inst* type) {
-  if (module.from_kernel || module.from_zig) return false;
+void Layout::Inherit(const Inst* from, const Inst* to) {
+  if (const uint64_t extent = extents_.Get(from)) extents_[to] = extent;
+  for (auto each = reserved_.lower_bound({from, 0}); each != reserved_.end() && each->first.first == from; ++each) {
+    reserved_[{to, each->first.second}] = each->second;
+  }
+}
+
+bool MayEndInDiscriminant(const Module& module, Layout& layout, Inst* type) {
+  if (module.semantics.has_c_layout || module.from_zig) return false;
   while (IsStruct(type) && type->size() != 0 && HasOwnLayout(type) && StatedSize(type) == 0) {
     uint32_t last = 0;
     for (uint32_t i = 1; i < type->size(); ++i) {

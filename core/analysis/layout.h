@@ -1,12 +1,12 @@
 #ifndef SPVLEGAL_CORE_ANALYSIS_LAYOUT_H_
 #define SPVLEGAL_CORE_ANALYSIS_LAYOUT_H_
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
-#include <algorithm>
-#include <map>
 
 #include "core/ir/module.h"
 
@@ -61,6 +61,9 @@ class Layout {
   void Reserve(const Inst* struct_type, uint32_t member, uint64_t bytes);
   // Makes an object of the type at least that large. No offset or stride moves.
   void Extend(const Inst* struct_type, uint64_t bytes) { extents_[struct_type] = std::min(bytes, kHuge); }
+  // Gives a struct that stands in for another the same corrections.
+  void Inherit(const Inst* from, const Inst* to);
+
   // The size of a variable of the type, with the data past its members.
   uint64_t Extent(Inst* type) { return std::max(Size(type), extents_.Get(type)); }
   // The same with the tail that an array of such variables would have.
@@ -85,8 +88,9 @@ class Layout {
 // What a size mark says, or 0.
 inline uint32_t StatedSize(const Inst* type) { return type->attributes() ? type->attributes()->size : 0; }
 
-// rust-gpu declares an enum as a struct of its tag alone. Whether this may be one, or a struct that ends in one.
-bool MayEndInTag(const Module& module, Layout& layout, Inst* type);
+// rust-gpu declares an enum as a struct of its discriminant alone. Whether this may be one, or a struct that ends in
+// one.
+bool MayEndInDiscriminant(const Module& module, Layout& layout, Inst* type);
 
 constexpr uint64_t RoundUp(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
 

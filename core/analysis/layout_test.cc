@@ -31,7 +31,7 @@ TEST_F(LayoutTest, FollowsCInAKernel) {
     uint64_t c;
     uint8_t d;
   };
-  module_.from_kernel = true;
+  module_.semantics = kKernelSemantics;
   Inst* inner = Struct({module_.IntType(16), u8_});
   Inst* outer = Struct({u8_, module_.ArrayType(inner, module_.U32(3)), module_.IntType(64), u8_});
   EXPECT_EQ(layout_.PartOffset({outer}, 1), offsetof(Outer, b));

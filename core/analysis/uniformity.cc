@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/grammar/grammar.h"
+#include "core/ir/effects.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -55,10 +56,8 @@ bool MayWriteThroughOperands(const Inst* inst) {
 
 }  // namespace
 
-Uniformity::Flow::Flow(const Function& function)
-    : cfg(function), dominators(cfg.successors, cfg.predecessors), joins(ImmediatePostDominators(cfg.successors)) {}
-
-Uniformity::Uniformity(const Module& module, const CallGraph& calls, const Uses& uses) {
+Uniformity::Uniformity(const Module& module, const CallGraph& calls, const Uses& uses, ControlFlowCache& flows)
+    : flows_(flows) {
   for (const Inst* variable : module.variables) {
     if (HoldsOwnData(variable)) Vary(variable);
   }
@@ -125,19 +124,21 @@ void Uniformity::VaryPhis(const Block* block) {
 }
 
 void Uniformity::SpreadFromBranch(const Block* block, bool varies) {
-  const Flow& flow = flows_.try_emplace(block->function(), *block->function()).first->second;
+  const ControlFlow*& known = flow_of_[block->function()];
+  if (!known) known = &flows_.Of(*block->function());
+  const ControlFlow& flow = *known;
   const uint32_t branch = block->number();
-  if (branch == kNoNode || flow.cfg.successors[branch].size() < 2) return;
-  const uint32_t join = flow.joins[branch];
-  if (varies && join != kNoNode) VaryPhis(flow.cfg.blocks[join]);
-  for (const uint32_t first : flow.cfg.successors[branch]) {
-    for (uint32_t node = first; node != join && node != kNoNode; node = flow.joins[node]) {
-      Diverge(flow.cfg.blocks[node]);
+  if (branch == kNoNode || flow.cfg().successors[branch].size() < 2) return;
+  const uint32_t join = flow.post_dominators()[branch];
+  if (varies && join != kNoNode) VaryPhis(flow.cfg().blocks[join]);
+  for (const uint32_t first : flow.cfg().successors[branch]) {
+    for (uint32_t node = first; node != join && node != kNoNode; node = flow.post_dominators()[node]) {
+      Diverge(flow.cfg().blocks[node]);
       // Those who enter a loop together count its iterations alike, until one of them can leave it.
-      const auto is_back_edge = [&](uint32_t source) { return flow.dominators.Dominates(node, source); };
-      const bool is_inner_loop = std::ranges::count_if(flow.cfg.predecessors[node], std::not_fn(is_back_edge)) == 1 &&
-                                 !flow.dominators.Dominates(node, branch);
-      if (!is_inner_loop) VaryPhis(flow.cfg.blocks[node]);
+      const auto is_back_edge = [&](uint32_t source) { return flow.dominators().Dominates(node, source); };
+      const bool is_inner_loop = std::ranges::count_if(flow.cfg().predecessors[node], std::not_fn(is_back_edge)) == 1 &&
+                                 !flow.dominators().Dominates(node, branch);
+      if (!is_inner_loop) VaryPhis(flow.cfg().blocks[node]);
     }
   }
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/analysis/call_graph.h"
-#include "core/analysis/cfg.h"
+#include "core/analysis/control_flow.h"
 #include "core/analysis/uses.h"
 
 namespace spvlegal {
@@ -14,20 +14,12 @@ namespace spvlegal {
 // only some of them may reach. Errs on that side. A snapshot, of a module whose pointers are legal.
 class Uniformity {
  public:
-  Uniformity(const Module& module, const CallGraph& calls, const Uses& uses);
+  Uniformity(const Module& module, const CallGraph& calls, const Uses& uses, ControlFlowCache& flows);
 
   bool Varies(const Inst* value) const { return varies_.Get(value); }
   bool IsDivergent(const Block* block) const { return is_divergent_.Get(block); }
 
  private:
-  struct Flow {
-    explicit Flow(const Function& function);
-
-    Cfg cfg;
-    DominatorTree dominators;
-    std::vector<uint32_t> joins;  // By block: its immediate post-dominator, or kNoNode.
-  };
-
   void Vary(const Inst* value);
   void Diverge(const Block* block);
   void VisitUser(const Inst* value, const Inst* user);
@@ -35,7 +27,8 @@ class Uniformity {
   void SpreadFromBranch(const Block* block, bool varies);
   void VaryPhis(const Block* block);
 
-  std::unordered_map<const Function*, Flow> flows_;
+  ControlFlowCache& flows_;
+  InstMap<const ControlFlow*> flow_of_;
   InstMap<bool> varies_;  // Of a variable: its contents. Of a function: its result.
   InstMap<bool> is_divergent_;
   std::vector<const Inst*> values_;

@@ -71,7 +71,7 @@ void FunctionReader::ReadCode(const RawInst& inst) {
 // ids tell apart. So a step over one goes through a pointer type that states the stride of the input's own arrays.
 void FunctionReader::StateStride(const RawInst& inst, Inst* step) {
   const Inst* type = step->arg(0)->type();
-  if (module_.from_kernel || !IsPointer(type) || type->Has(spv::DecorationArrayStride)) return;
+  if (module_.semantics.has_c_layout || !IsPointer(type) || type->Has(spv::DecorationArrayStride)) return;
   const RawInst element = stream_.Definition(stream_.Definition(stream_.Definition(inst[0]).type)[1]);
   if (element.op != spv::OpTypeStruct && (element.op != spv::OpTypeVector || element[1] != 3)) return;
   const std::optional<uint32_t> stride = StrideOf(element.result);

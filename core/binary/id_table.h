@@ -81,8 +81,7 @@ inline bool IsInternedOp(const RawInst& inst) {
 // it is used.
 //
 // Only those that lead into a descriptor heap have no typed form. They stay, as opaque values. An access goes through
-// an OpBufferPointerEXT that keeps the storage class and gives a typed pointer, and the heap is an OpVariable that
-// points to its untyped pointer type. The last pass undoes both.
+// a kOpHeapCast, and the heap is an OpVariable that points to its untyped pointer type. The writer undoes both.
 
 // What an OpTypeUntypedPointerKHR is read as.
 Inst* UntypedPointerType(Module& module, Operands operands, const Attributes* attributes);

@@ -160,8 +160,7 @@ void InputReader::ReadInterface(std::span<const std::string> wanted) {
   module_.from_zig = is_zig_ && (is_first_input || module_.from_zig);
   module_.from_rust_gpu |= is_rust;
   module_.values_are_bytes |= values_are_bytes_ || module_.from_kernel;
-  // The structs of a kernel have the size that C gives them.
-  if (values_are_bytes_ && !module_.from_kernel) ids_.NumberStructs();
+  if (values_are_bytes_ && !module_.semantics.has_c_layout) ids_.NumberStructs();
 
   for (const uint32_t id : pinned_) {
     if (annotations_.Find(id, spv::DecorationSpecId).offset + annotations_.Find(id, spv::DecorationBuiltIn).offset ==
@@ -193,14 +192,16 @@ void InputReader::ReadMemoryModel(bool is_first_input) {
     throw FatalError(Code::kLinkConflict, "the inputs have different addressing models");
   }
   module_.from_kernel = is_kernel;
+  if (is_kernel) module_.semantics = kKernelSemantics;
+  module_.has_vulkan_model_code |=
+      model == spv::MemoryModelVulkan || module_.Declares(spv::CapabilityVulkanMemoryModel);
   if (is_wide) module_.pointer_bytes = 8;
   if (is_first_input || is_wide) module_.addressing = addressing;
   if (is_first_input) {
     module_.memory_model = model;
   } else if ((model == spv::MemoryModelVulkan) != (module_.memory_model == spv::MemoryModelVulkan)) {
-    // The older model promises more. The capability tells that some code may need the newer one all the same.
+    // The older model promises more.
     module_.memory_model = spv::MemoryModelGLSL450;
-    module_.Declare(spv::CapabilityVulkanMemoryModel);
   }
 }
 

@@ -93,7 +93,7 @@ class Typer {
   Inst* Cast(Inst* type, Inst* pointer) {
     if (DataType(pointer) == Pointee(type) && !type->attributes()) return pointer;
     if (DataType(pointer)) return b_.Emit(spv::OpBitcast, type, {pointer});
-    if (IsKept(pointer->type())) return b_.Emit(spv::OpBufferPointerEXT, type, {pointer});
+    if (IsKept(pointer->type())) return b_.Emit(kOpHeapCast, type, {pointer});
     // Casts of variables are not folded, since a variable has yet to get its type.
     const bool is_chain = pointer->op() == spv::OpBitcast && pointer->size() == 1 && pointer->arg(0)->type() == type &&
                           !DataType(pointer->arg(0)) && pointer->zombie().empty();

@@ -8,6 +8,7 @@
 #include "core/diagnostics/diagnostic.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -72,6 +73,11 @@ Inst* CounterOf(const Inst* variable) {
   return is_plain && !counter->parent() ? counter : nullptr;
 }
 
+bool IsDescriptorHeap(const Inst* inst) {
+  return inst->op() == spv::OpVariable && StorageOf(inst) == spv::StorageClassUniformConstant &&
+         Is(Pointee(inst->type()), spv::OpTypeUntypedPointerKHR);
+}
+
 class Writer {
  public:
   Writer(Module& module, bool strip_debug) : module_(module), strip_debug_(strip_debug), ids_(module.inst_count()) {}
@@ -117,6 +123,7 @@ class Writer {
 
   uint32_t IdOf(Inst* inst) {
     if (const uint32_t id = ids_.Get(inst)) return id;
+    if (inst->op() == kOpHeapCast) return IdOf(SourceOf(inst));
     if (inst->parent() || inst->op() == spv::OpFunction || !IsGlobal(inst)) return ids_[inst] = next_id_++;
     WriteGlobal(inst);
     return ids_.Get(inst);
@@ -124,8 +131,7 @@ class Writer {
 
   static bool IsGlobal(const Inst* inst) {
     return IsType(inst) || IsConstant(inst) || inst->op() == spv::OpString || inst->op() == spv::OpExtInstImport ||
-           (inst->op() == spv::OpVariable && StorageOf(inst) != spv::StorageClassFunction) ||
-           inst->op() == spv::OpUntypedVariableKHR;
+           (inst->op() == spv::OpVariable && StorageOf(inst) != spv::StorageClassFunction);
   }
 
   // Operands first. Chains of specialization constants can be long, hence the explicit stack.
@@ -150,9 +156,8 @@ class Writer {
       }
       if (Inst* counter = CounterOf(inst); counter && ids_.Get(counter) == 0) stack.push_back(counter);
       if (stack.size() > module_.instruction_limit) {
-        throw FatalError(
-            Code::kUnsupported,
-            "an initializer that leads back to its variable cannot be written before the pass `address-constants`");
+        throw FatalError(Code::kUnsupported,
+                         "an initializer that leads back to its variable cannot be written before the pass `layout`");
       }
       if (stack.size() != height) continue;
       stack.pop_back();
@@ -161,6 +166,10 @@ class Writer {
   }
 
   void WriteLeaf(Inst* inst) {
+    if (IsDescriptorHeap(inst)) {
+      const uint32_t type = IdOf(Pointee(inst->type()));
+      return globals_.Begin(spv::OpUntypedVariableKHR).Word(type).Word(DefineId(inst)).Word(StorageOf(inst)).End();
+    }
     if (inst->op() != spv::OpString && inst->op() != spv::OpExtInstImport) return WriteInst(globals_, inst);
     Section& section = inst->op() == spv::OpString ? strings_ : imports_;
     section.Begin(inst->op()).Word(ids_[inst] = next_id_++).Text(inst->name()).End();
@@ -201,7 +210,7 @@ class Writer {
       for (const Operand& operand : inst->operands()) WordOf(operand);
     }
     const grammar::Entry* entry = grammar::FindOp(inst->op());
-    if (!entry) return WriteAbort(inst);
+    if (!entry) return WriteInternal(inst);
     section.Begin(inst->op());
     if (entry->has_type) section.Word(type);
     if (entry->has_result) section.Word(DefineId(inst));
@@ -210,9 +219,9 @@ class Writer {
   }
 
   // Only a dump between passes still has one.
-  void WriteAbort(Inst* inst) {
+  void WriteInternal(Inst* inst) {
     const uint32_t type = IdOf(module_.VoidType());
-    const uint32_t set = IdOf(module_.InstructionSet("NonSemantic.spvlegal.Abort"));
+    const uint32_t set = IdOf(module_.InstructionSet("NonSemantic.spvlegal." + std::string(OpcodeName(inst->op()))));
     code_.Begin(spv::OpExtInst).Word(type).Word(next_id_++).Word(set).Word(0);
     ++defined_count_;
     for (const Operand& operand : inst->operands()) code_.Word(WordOf(operand));
@@ -236,7 +245,7 @@ class Writer {
       if (!strip_debug_ && !inst->name().empty()) names_.Begin(spv::OpName).Word(id).Text(inst->name()).End();
       for (const Decoration& decoration : inst->decorations()) {
         const bool is_name = decoration.kind == kMemberName;
-        if ((is_name && strip_debug_) || decoration.kind == kWithinOneVariable) continue;
+        if ((is_name && strip_debug_) || IsInternal(decoration.kind)) continue;
         Section& section = is_name ? names_ : decorations_;
         section.Begin(is_name ? spv::OpMemberName : OpcodeFor(decoration)).Word(id);
         if (decoration.member != kNoMember) section.Word(decoration.member);
@@ -310,6 +319,7 @@ class Writer {
       // Nothing may stand between a merge instruction and its branch.
       const Inst* after_merge = block->merge() ? block->terminator() : nullptr;
       for (Inst* inst = block->first(); inst; inst = inst->next()) {
+        if (inst->op() == kOpHeapCast) continue;
         if (inst->location() != current && inst != after_merge && !strip_debug_) {
           WriteLine(module_.location(current), module_.location(inst->location()));
           current = inst->location();

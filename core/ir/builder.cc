@@ -5,28 +5,11 @@
 #include <string>
 
 #include "core/diagnostics/diagnostic.h"
+#include "core/ir/fold.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
 namespace {
-
-std::optional<uint64_t> FoldBits(spv::Op op, uint64_t a, uint64_t b, uint32_t width) {
-  switch (op) {
-    case spv::OpIAdd: return a + b;
-    case spv::OpISub: return a - b;
-    case spv::OpIMul: return a * b;
-    case spv::OpBitwiseAnd: return a & b;
-    case spv::OpBitwiseOr: return a | b;
-    case spv::OpBitwiseXor: return a ^ b;
-    case spv::OpUDiv: return b != 0 ? std::optional(a / b) : std::nullopt;
-    case spv::OpUMod: return b != 0 ? std::optional(a % b) : std::nullopt;
-    case spv::OpShiftLeftLogical: return b < width ? std::optional(a << b) : std::nullopt;
-    case spv::OpShiftRightLogical: return b < width ? std::optional(a >> b) : std::nullopt;
-    case spv::OpShiftRightArithmetic:
-      return b < width ? std::optional(static_cast<uint64_t>(SignExtend(a, width) >> b)) : std::nullopt;
-    default: return std::nullopt;
-  }
-}
 
 // The operand that leaves the other one unchanged when it stands on the right.
 std::optional<uint64_t> Identity(spv::Op op, uint32_t width) {
@@ -117,7 +100,7 @@ Inst* Builder::Fold(spv::Op op, Inst* a, Inst* b) {
   const std::optional<uint64_t> left = ConstantBits(a);
   const std::optional<uint64_t> right = ConstantBits(b);
   if (left && right) {
-    if (const std::optional<uint64_t> bits = FoldBits(op, *left, *right, width)) return module_.Int(a->type(), *bits);
+    if (const std::optional<uint64_t> bits = Evaluate(op, *left, *right, width)) return module_.Int(a->type(), *bits);
   }
   if (right && right == Identity(op, width)) return a;
   if (left && Commutes(op) && left == Identity(op, width) && a->type() == b->type()) return b;
@@ -133,10 +116,10 @@ Inst* Builder::Binary(spv::Op op, Inst* a, Inst* b) {
 Inst* Builder::Compare(spv::Op op, Inst* a, Inst* b) {
   const std::optional<uint64_t> left = ConstantBits(a);
   const std::optional<uint64_t> right = ConstantBits(b);
-  if (left && right) {
-    if (op == spv::OpIEqual) return module_.Bool(*left == *right);
-    if (op == spv::OpINotEqual) return module_.Bool(*left != *right);
-    if (op == spv::OpULessThan) return module_.Bool(*left < *right);
+  if (left && right && IsInt(a->type())) {
+    if (const std::optional<uint64_t> holds = Evaluate(op, *left, *right, BitWidth(a->type()))) {
+      return module_.Bool(*holds != 0);
+    }
   }
   return Emit(op, module_.VectorType(module_.BoolType(), Lanes(a->type())), {a, b});
 }
@@ -212,9 +195,18 @@ Inst* Builder::Construct(Inst* type, Operands parts) {
 
 Inst* Builder::Splat(Inst* type, Inst* scalar) { return Construct(type, std::vector<Operand>(Lanes(type), scalar)); }
 
+Inst* Builder::ConvertNumber(Inst* type, Inst* value) {
+  Inst* from = ScalarOf(value->type());
+  Inst* to = ScalarOf(type);
+  if (IsBool(to) && IsInt(from)) return Compare(spv::OpINotEqual, value, module_.Null(value->type()));
+  if (IsBool(from) && IsInt(to)) return Select(value, module_.Int(type, 1), module_.Int(type, 0));
+  const bool resizes = IsInt(from) && IsInt(to) && Lanes(type) == Lanes(value->type());
+  return resizes ? ResizeInt(type, value, IsSigned(from)) : Bitcast(type, value);
+}
+
 Inst* Builder::Reshape(Inst* type, Inst* value) {
   if (value->type() == type) return value;
-  if (!IsAggregate(type)) return Bitcast(type, value);
+  if (!IsAggregate(type) && !(IsVector(type) && IsAggregate(value->type()))) return ConvertNumber(type, value);
   if (IsUnmarked(value, spv::OpUndef)) return module_.Undef(type);
   if (IsUnmarked(value, spv::OpConstantNull)) return module_.Null(type);
   const uint32_t count = PartsToCopy(type);

@@ -56,7 +56,8 @@ class Builder {
   Inst* Construct(Inst* type, Operands parts);
   // Fills all lanes of a vector type; a scalar type gives `scalar` back.
   Inst* Splat(Inst* type, Inst* scalar);
-  // Copies part by part between types that differ only in names, layout or pointer types.
+  // Copies part by part between types of one shape, where an array may stand for a vector. An integer keeps its value,
+  // a bool is 0 or 1, and any other part keeps its bits.
   Inst* Reshape(Inst* type, Inst* value);
 
   // The bytes of a value as another type, by way of a local. Only before pointers are legal.
@@ -92,6 +93,7 @@ class Builder {
   Block* Split();
 
  private:
+  Inst* ConvertNumber(Inst* type, Inst* value);
   void PeelLoopHeader();
   Block* MoveTail();
   Inst* Fold(spv::Op op, Inst* a, Inst* b);

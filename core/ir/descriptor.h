@@ -48,6 +48,7 @@ struct ImageType {
         dim(static_cast<spv::Dim>(type->literal(1))),
         arrayed(type->literal(3) != 0),
         multisampled(type->literal(4) != 0),
+        has_known_use(type->literal(5) != 0),
         is_storage(type->literal(5) == 2 && dim != spv::DimSubpassData),
         format(static_cast<spv::ImageFormat>(type->literal(6))) {}
 
@@ -55,6 +56,7 @@ struct ImageType {
   spv::Dim dim;
   bool arrayed;
   bool multisampled;
+  bool has_known_use;  // Whether it says if it is sampled.
   bool is_storage;
   spv::ImageFormat format;
 };

@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/ir/internal.h"
 #include "spirv/unified1/spirv.hpp"
 
 namespace spvlegal {
@@ -21,9 +22,6 @@ namespace spvlegal {
 class Inst;
 class Block;
 class Function;
-
-// Ends the invocation. Operands: an OpString with a printf format, then its values. OpUnreachable follows it.
-inline constexpr auto kOpAbort = static_cast<spv::Op>(0x3F00);
 
 // Throws FatalError(Code::kInternal).
 [[noreturn]] void InternalError(std::string_view what);
@@ -73,11 +71,6 @@ class Operands : public std::span<const Operand> {
 using LocationId = uint32_t;
 
 inline constexpr uint32_t kNoMember = 0xFFFFFFFF;
-// OpMemberName, kept as a decoration of the struct.
-inline constexpr auto kMemberName = static_cast<spv::Decoration>(0x3F00);
-
-// On an OpPtrDiff of ours: if the pointers lead into different variables, any result will do.
-inline constexpr auto kWithinOneVariable = static_cast<spv::Decoration>(0x3F01);
 
 struct Decoration {
   spv::Decoration kind;

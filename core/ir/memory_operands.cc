@@ -39,7 +39,8 @@ Inst* SetMemoryOperands(Module& module, Inst* access, const MemoryOperands& oper
   if (operands.alignment != 0) mask |= kAligned;
   if (scope) mask |= (is_store ? kAvailable : kVisible) | kNonPrivate;
   // OpenCL's memory model has no use for the rest.
-  if (module.from_kernel && module.memory_model != spv::MemoryModelVulkan) mask &= kVolatile | kAligned | kNontemporal;
+  if (module.semantics.has_opencl_ordering && module.memory_model != spv::MemoryModelVulkan)
+    mask &= kVolatile | kAligned | kNontemporal;
   if (mask == 0) return access;
   module.AppendOperands(access, {Lit(mask)});
   if (operands.alignment != 0) module.AppendOperands(access, {Lit(operands.alignment)});

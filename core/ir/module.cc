@@ -52,10 +52,7 @@ Block* Module::NewBlock() { return NewNode<Block>(spv::OpLabel, nullptr, {}); }
 Function* Module::NewFunction(Inst* result_type, std::span<Inst* const> parameter_types, std::string_view name) {
   auto* function = NewNode<Function>(spv::OpFunction, result_type, {Lit(spv::FunctionControlMaskNone)});
   function->parameters_ = arena_.Copy(parameter_types);
-  for (Inst*& parameter : function->parameters_) {
-    parameter = NewInst(spv::OpFunctionParameter, parameter);
-    parameter->parent_ = function;
-  }
+  for (Inst*& parameter : function->parameters_) parameter = NewParameter(function, parameter);
   if (!name.empty()) SetName(function, name);
   functions.push_back(function);
   return function;
@@ -66,6 +63,12 @@ Inst* Module::NewVariable(spv::StorageClass storage, Inst* pointee, Inst* initia
   if (initializer) AppendOperands(variable, {initializer});
   variables.push_back(variable);
   return variable;
+}
+
+Inst* Module::NewParameter(Function* function, Inst* type) {
+  Inst* parameter = NewInst(spv::OpFunctionParameter, type);
+  parameter->parent_ = function;
+  return parameter;
 }
 
 void Module::SetParameters(Function* function, std::span<Inst* const> parameters) {

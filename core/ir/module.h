@@ -12,6 +12,7 @@
 #include "core/ir/arena.h"
 #include "core/ir/inst.h"
 #include "core/ir/kernel_argument.h"
+#include "core/ir/semantics.h"
 #include "core/limits.h"
 
 namespace spvlegal {
@@ -68,13 +69,16 @@ class Module {
   uint32_t version = 0;
   spv::AddressingModel addressing = spv::AddressingModelLogical;
   spv::MemoryModel memory_model = spv::MemoryModelGLSL450;
-  // The input was the OpenCL flavour. Stays set after the translation, like pointer_bytes.
+  // Some code was written for the Vulkan memory model, even if `memory_model` says that other code counts on the older.
+  bool has_vulkan_model_code = false;
+  Semantics semantics;
+  // The input was the OpenCL flavour. For the code that translates it; what holds of the program is in `semantics`.
   bool from_kernel = false;
   // The producer casts pointers, so a struct may hold data where it has no member.
   bool values_are_bytes = false;
   // Some input is in the dialect of rust-gpu.
   bool from_rust_gpu = false;
-  // Every input is Zig's, which declares no enum as its tag alone, and a union as one of its members.
+  // Every input is Zig's, which declares no enum as its discriminant alone, and a union as one of its members.
   bool from_zig = false;
   // The size of a pointer that the program keeps in memory or turns into an integer.
   uint32_t pointer_bytes = 4;
@@ -90,6 +94,8 @@ class Module {
   // NOLINTEND(misc-non-private-member-variables-in-classes)
 
   bool Declares(spv::Capability capability) const;
+  // Whether the input's author counts on the device to have it.
+  bool AsksFor(spv::Capability capability) const { return semantics.declares_device_features && Declares(capability); }
   void Declare(spv::Capability capability);
   void DeclareExtension(std::string_view name);
 
@@ -110,6 +116,8 @@ class Module {
   Block* NewBlock();
   Function* NewFunction(Inst* result_type, std::span<Inst* const> parameter_types = {}, std::string_view name = {});
   Inst* NewVariable(spv::StorageClass storage, Inst* pointee, Inst* initializer = nullptr);
+  // For core/transform/signature.h, which is how passes change parameters.
+  Inst* NewParameter(Function* function, Inst* type);
   void SetParameters(Function* function, std::span<Inst* const> parameters);
   // Changes an instruction in place, so that it keeps its uses and attributes.
   void Rewrite(Inst* inst, spv::Op op, Operands operands);

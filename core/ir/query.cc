@@ -6,21 +6,11 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/demangle.h"
 #include "core/ir/module.h"
+#include "core/ir/views.h"
 #include "core/limits.h"
-#include "spirv/unified1/OpenCL.std.h"
+#include "spirv/unified1/GLSL.std.450.h"
 
 namespace spvlegal {
-namespace {
-
-bool ExtInstHasEffects(const Inst* inst) {
-  const std::string_view set = inst->arg(0)->name();
-  if (set != "GLSL.std.450" && set != "OpenCL.std") return true;
-  if (set == "OpenCL.std" && inst->literal(1) == OpenCLLIB::Printf) return true;
-  return std::ranges::any_of(inst->operands(),
-                             [](Operand operand) { return operand.is_id() && IsPointer(operand.id()->type()); });
-}
-
-}  // namespace
 
 std::optional<uint64_t> PartCount(const Inst* composite_type) {
   switch (composite_type->op()) {
@@ -98,6 +88,13 @@ Inst* TypeAfterIndices(const Inst* chain, uint32_t end) {
   return type;
 }
 
+bool IsInterpolation(const Inst* inst) {
+  if (inst->op() != spv::OpExtInst) return false;
+  const ExtInstOp call(inst);
+  return call.number() >= GLSLstd450InterpolateAtCentroid && call.number() <= GLSLstd450InterpolateAtOffset &&
+         call.set_name() == "GLSL.std.450";
+}
+
 bool TakesNoContraction(spv::Op op, Inst* type) {
   switch (op) {
     case spv::OpConvertFToS:
@@ -115,30 +112,6 @@ bool TakesNoContraction(spv::Op op, Inst* type) {
     case spv::OpExtInst: return IsFloat(ScalarOf(type));
     default: return false;
   }
-}
-
-bool HasEffects(const Inst* inst) {
-  if (!inst->type()) return true;
-  switch (inst->op()) {
-    case spv::OpLoad: return inst->size() > 1 && (inst->literal(1) & spv::MemoryAccessVolatileMask) != 0;
-    case spv::OpExtInst: return ExtInstHasEffects(inst);
-    case spv::OpPhi:
-    case spv::OpUndef:
-    case spv::OpVariable:
-    case spv::OpAccessChain:
-    case spv::OpInBoundsAccessChain:
-    case spv::OpPtrAccessChain:
-    case spv::OpInBoundsPtrAccessChain:
-    case spv::OpImageTexelPointer:
-    case spv::OpArrayLength:
-    case spv::OpPtrEqual:
-    case spv::OpPtrNotEqual:
-    case spv::OpPtrDiff: return false;
-    default: break;
-  }
-  const grammar::OpClass op_class = grammar::ClassOf(inst->op());
-  return op_class != grammar::OpClass::kComputation && op_class != grammar::OpClass::kDerivative &&
-         op_class != grammar::OpClass::kImage;
 }
 
 uint32_t AlignedOperand(const Inst* inst, uint32_t position) {

@@ -58,6 +58,10 @@ inline bool IsLogicalPointer(const Inst* type) {
 }
 inline bool IsDeviceAddress(const Inst* type) { return IsPointer(type) && !IsLogicalPointer(type); }
 
+// Of an array, a vector or a matrix; also the image of a sampled image.
+inline Inst* ElementType(const Inst* type) { return type->arg(0); }
+// Null for a runtime array.
+inline Inst* ArrayLength(const Inst* array_type) { return IsRuntimeArray(array_type) ? nullptr : array_type->arg(1); }
 inline Inst* ScalarOf(Inst* type) { return IsVector(type) ? type->arg(0) : type; }
 inline uint32_t Lanes(const Inst* type) { return IsVector(type) ? type->literal(1) : 1; }
 // Of an integer or float type, or of a vector's component.
@@ -107,11 +111,12 @@ Inst* TypeAfterIndices(const Inst* chain, uint32_t end);
 inline bool IsUntypedStep(spv::Op op) {
   return op == spv::OpUntypedPtrAccessChainKHR || op == spv::OpUntypedInBoundsPtrAccessChainKHR;
 }
+inline bool IsHeapPointer(spv::Op op) { return op == spv::OpBufferPointerEXT || op == kOpHeapCast; }
 inline Function* Callee(const Inst* call) { return AsFunction(call->arg(0)); }
+// One of GLSL's InterpolateAt functions.
+bool IsInterpolation(const Inst* inst);
 // Whether a driver may merge the instruction with its neighbours, unless it is NoContraction.
 bool TakesNoContraction(spv::Op op, Inst* type);
-// False if the instruction can go once its result is unused. Instructions we know nothing of have effects.
-bool HasEffects(const Inst* inst);
 // The Aligned operand of a memory-access mask that starts at `position`, or 0.
 uint32_t AlignedOperand(const Inst* inst, uint32_t position);
 

@@ -5,7 +5,6 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/demangle.h"
-#include "core/ir/error_marker.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -20,9 +19,9 @@ constexpr size_t kMaxNameBytes = 1024;
 constexpr size_t kMaxSearchedPlaces = 256;
 
 std::string Describe(const Inst* inst) {
-  if (inst->op() == spv::OpExtInst && inst->arg(0)->name() == kErrorMarkerSet) return "OpFunctionCall";
+  if (inst->op() == kOpDeferredError || inst->op() == kOpRefusedCall) return "OpFunctionCall";
   const std::string name = inst->name().empty() ? "" : "%" + std::string(inst->name().substr(0, kMaxNameBytes)) + " = ";
-  return name + std::string(inst->op() == kOpAbort ? "Abort" : grammar::OpName(inst->op()));
+  return name + std::string(OpcodeName(inst->op()));
 }
 
 const Function* FunctionAround(const Inst* inst) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/analysis/call_graph.h"
+#include "core/analysis/control_flow.h"
 #include "core/analysis/layout.h"
 #include "core/analysis/uses.h"
 #include "core/pass/diagnostic_sink.h"
@@ -27,7 +28,13 @@ const Uses& PassContext::uses() {
   return *uses_;
 }
 
+ControlFlowCache& PassContext::flows() {
+  if (!flows_) flows_ = std::make_unique<ControlFlowCache>();
+  return *flows_;
+}
+
 void PassContext::InvalidateAnalyses() {
+  flows_.reset();
   call_graph_.reset();
   uses_.reset();
   sink_->ForgetCalls();

@@ -13,6 +13,7 @@
 namespace spvlegal {
 
 class CallGraph;
+class ControlFlowCache;
 class DiagnosticSink;
 class Layout;
 class Uses;
@@ -28,9 +29,11 @@ class PassContext {
   Module& module() const { return module_; }
   const PassOptions& options() const { return options_; }
 
-  // Made on first use. The pass manager drops them after a pass that reports a change.
+  // Snapshots, made on first use. The pass manager drops them after a step that reports a change; a step that wants new
+  // ones sooner drops them itself.
   const CallGraph& call_graph();
   const Uses& uses();
+  ControlFlowCache& flows();
   void InvalidateAnalyses();
   // Always valid, since types never change.
   Layout& layout() const { return *layout_; }
@@ -48,6 +51,7 @@ class PassContext {
   const PassOptions& options_;
   std::unique_ptr<CallGraph> call_graph_;
   std::unique_ptr<Uses> uses_;
+  std::unique_ptr<ControlFlowCache> flows_;
   std::unique_ptr<Layout> layout_;
   std::unique_ptr<DiagnosticSink> sink_;
 };

@@ -3,32 +3,27 @@
 
 #include <functional>
 #include <span>
-#include <string_view>
 
+#include "core/pass/pass.h"
 #include "core/pass/pass_context.h"
 
 namespace spvlegal {
 
-struct Pass {
-  std::string_view name;
-  std::string_view summary;
-  // Returns whether it may have changed the module.
-  bool (*run)(PassContext&);
-  // Also runs after an error, to report more in the same run. An error that leaves the module unfit even for
-  // these passes must be followed by a pass without this flag.
-  bool runs_after_errors = false;
-};
-
 struct PassHooks {
-  // Checks the IR after each pass that changed it.
+  // Holds each pass to its contract: the properties that it keeps and establishes are true, it owns up to each change,
+  // and it changes no interned node.
   bool verify_each = false;
-  // Called after each pass, with the seconds that it took.
-  std::function<void(const Pass&, double)> after_pass;
+  std::function<void(const Pass&)> after_pass;
 };
 
-// Runs the passes in order. Once an error is reported, stops at the first pass that cannot run after one.
-// Throws FatalError.
+// Runs the passes in order. Once an error is reported, stops at the first step that cannot run after one.
+//
+// A need that no pass before has established is checked, and is a usage error if the module lacks it. Throws
+// FatalError.
 void RunPasses(std::span<const Pass> passes, PassContext& context, const PassHooks& hooks = {});
+
+// Throws a usage error that names the first pass which is out of place.
+void RequireRightOrder(std::span<const Pass> passes, Coverage coverage);
 
 }  // namespace spvlegal
 

@@ -8,12 +8,14 @@
 #include "core/analysis/layout.h"
 #include "core/analysis/uses.h"
 #include "core/ir/query.h"
+#include "core/transform/chain_steps.h"
 
 namespace spvlegal {
 namespace {
 
 // What fits into an OpString several times.
 constexpr size_t kLongestString = 16384;
+constexpr ptrdiff_t kMostTexts = 256;
 
 // `offset` bytes past `base`, give or take any multiple of `stride`.
 struct Address {
@@ -32,37 +34,23 @@ struct Address {
   bool MayBeAt(uint64_t place) const { return First() == (stride == 0 ? place : place % stride); }
 };
 
-void AddChain(Layout& layout, spv::Op op, std::span<const Operand> operands, Address& address) {
-  Shape shape = {Pointee(operands[0].id()->type())};
-  for (size_t i = 1; i < operands.size(); ++i) {
-    const std::optional<int64_t> known = SignedConstant(operands[i].id());
-    const auto index = static_cast<uint64_t>(known.value_or(0));
-    if (i == 1 && IsPtrAccessChain(op)) {
-      if (!known) address.stride = std::gcd(address.stride, layout.PaddedSize(shape));
-      address.offset += index * layout.PaddedSize(shape);
-    } else if (!known && IsStruct(shape.type)) {
-      address.stride = 1;
-      return;
-    } else {
-      if (!known) address.stride = std::gcd(address.stride, layout.Stride(shape));
-      address.offset += IsStruct(shape.type) ? layout.PartOffset(shape, index) : index * layout.Stride(shape);
-      shape = Layout::Part(shape, index);
-    }
-  }
-}
-
 // Steps back over casts and chains, be they code or constant expressions.
 Address Trace(Layout& layout, Address address) {
   while (true) {
-    const bool is_constant = address.base->op() == spv::OpSpecConstantOp;
-    const spv::Op op = is_constant ? static_cast<spv::Op>(address.base->literal(0)) : address.base->op();
-    const std::span<const Operand> operands = address.base->operands().subspan(is_constant ? 1 : 0);
+    const spv::Op op = OperationOf(address.base);
     const bool is_chain = IsAccessChain(op) || IsPtrAccessChain(op);
     const bool is_cast = op == spv::OpBitcast || op == spv::OpPtrCastToGeneric || op == spv::OpGenericCastToPtr ||
                          op == spv::OpCopyObject;
-    if ((!is_chain && !is_cast) || !IsPointer(operands[0].id()->type())) return address;
-    if (is_chain) AddChain(layout, op, operands, address);
-    address.base = operands[0].id();
+    Inst* source = is_chain || is_cast ? OperandsOfOperation(address.base).front().id() : nullptr;
+    if (!source || !IsPointer(source->type())) return address;
+    if (is_chain) {
+      ForEachStep(layout, address.base, [&](const ChainStep& step) {
+        const std::optional<uint64_t> bytes = step.ConstantBytes();
+        address.offset += bytes.value_or(0);
+        if (!bytes) address.stride = std::gcd(address.stride, step.bytes);
+      });
+    }
+    address.base = source;
   }
 }
 
@@ -73,19 +61,40 @@ bool IsReadOnly(const Inst* base) {
 
 Inst* TableOf(const Inst* base) { return IsReadOnly(base) && base->size() > 1 ? base->arg(1) : nullptr; }
 
-std::optional<char> ByteAt(Layout& layout, const Inst* constant, uint64_t offset) {
+// The innermost part of a constant that `offset` may lie in, which is left counting from that part. Null if there is
+// none.
+const Inst* PartAt(Layout& layout, const Inst* constant, uint64_t& offset) {
   while (constant->op() == spv::OpConstantComposite) {
     const Shape shape = {constant->type()};
     uint64_t part = IsStruct(shape.type) ? 0 : offset / std::max<uint64_t>(layout.Stride(shape), 1);
     while (IsStruct(shape.type) && part + 1 < constant->size() && layout.PartOffset(shape, part + 1) <= offset) ++part;
-    if (part >= constant->size()) return std::nullopt;
+    if (part >= constant->size()) return nullptr;
     offset -= layout.PartOffset(shape, part);
     constant = constant->arg(static_cast<uint32_t>(part));
   }
-  if (constant->op() == spv::OpConstantNull) return 0;
-  const std::optional<uint64_t> bits = ConstantBits(constant);
-  if (!bits || offset >= layout.Size(constant->type())) return std::nullopt;
+  return constant;
+}
+
+std::optional<char> ByteAt(Layout& layout, const Inst* table, uint64_t offset) {
+  const Inst* part = PartAt(layout, table, offset);
+  if (Is(part, spv::OpConstantNull)) return 0;
+  const std::optional<uint64_t> bits = part ? ConstantBits(part) : std::nullopt;
+  if (!bits || offset >= layout.Size(part->type())) return std::nullopt;
   return static_cast<char>(*bits >> (8 * offset));
+}
+
+// Up to a zero or the end. A language without bytes has one letter to a word.
+std::string LettersFrom(Layout& layout, const Inst* table, uint64_t start) {
+  std::string text;
+  while (text.size() < kLongestString) {
+    uint64_t offset = start;
+    const Inst* part = PartAt(layout, table, offset);
+    const uint64_t letter = part && offset == 0 ? ConstantBits(part).value_or(0) : 0;
+    if (letter == 0 || letter > 0xFF) break;
+    text += static_cast<char>(letter);
+    start += layout.Size(part->type());
+  }
+  return text;
 }
 
 std::optional<std::string> TextAt(Layout& layout, const StringPlace& place) {
@@ -122,27 +131,52 @@ std::vector<Inst*> TableEntries(PassContext& context, const Inst* load) {
 std::vector<Inst*> ChoicesOf(PassContext& context, Inst* value) {
   std::vector<Inst*> choices;
   switch (value->op()) {
-    case spv::OpSelect: return {value->arg(1), value->arg(2)};
+    case spv::OpSelect: return {SelectOp(value).if_true(), SelectOp(value).if_false()};
     case spv::OpLoad: return TableEntries(context, value);
     case spv::OpPhi:
-      for (uint32_t i = 0; i < value->size(); i += 2) choices.push_back(value->arg(i));
+      for (const PhiOp::Incoming& each : PhiOp(value).incoming()) choices.push_back(each.value);
       break;
     case spv::OpFunctionCall:
       Callee(value)->ForEachInst([&](const Inst* inst) {
-        if (inst->op() == spv::OpReturnValue) choices.push_back(inst->arg(0));
+        if (inst->op() == spv::OpReturnValue) choices.push_back(SourceOf(inst));
       });
       break;
-    case spv::OpFunctionParameter: {
-      const std::span<Inst* const> parameters = value->function()->parameters();
-      const auto position = static_cast<uint32_t>(std::ranges::find(parameters, value) - parameters.begin());
+    case spv::OpFunctionParameter:
       for (const Inst* call : context.call_graph().CallsTo(value->function())) {
-        choices.push_back(call->arg(position + 1));
+        choices.push_back(CallOp(call).argument(ParameterIndex(value)));
       }
       break;
-    }
     default: break;
   }
   return choices;
+}
+
+// Where a pointer may come from: variables, and OpStrings.
+struct Origins {
+  std::vector<Address> found;
+  bool is_complete = true;
+};
+
+Origins FindOrigins(PassContext& context, Inst* pointer) {
+  Origins origins;
+  std::unordered_map<const Inst*, Address> seen;
+  for (std::vector<Address> work = {Address{pointer}}; !work.empty();) {
+    const Address address = Trace(context.layout(), work.back());
+    work.pop_back();
+    if (address.base->op() == spv::OpUndef) continue;
+    if (address.base->op() == spv::OpVariable || address.base->op() == spv::OpString) {
+      origins.found.push_back(address);
+      continue;
+    }
+    const auto [earlier, is_new] = seen.emplace(address.base, address);
+    // A second offset may come from a loop that steps the pointer.
+    origins.is_complete &= earlier->second == address;
+    if (!is_new) continue;
+    const std::vector<Inst*> choices = ChoicesOf(context, address.base);
+    origins.is_complete &= !choices.empty();
+    for (Inst* choice : choices) work.push_back({choice, address.offset, address.stride});
+  }
+  return origins;
 }
 
 // Adds each place in a table that the address may be. False if one is no string, or if they pass the limit.
@@ -168,25 +202,29 @@ std::optional<std::string> ConstantString(PassContext& context, Inst* pointer) {
 }
 
 std::vector<StringPlace> PossibleStrings(PassContext& context, Inst* pointer, size_t limit) {
+  const Origins origins = FindOrigins(context, pointer);
+  if (!origins.is_complete) return {};
   std::vector<StringPlace> strings;
-  std::unordered_map<const Inst*, Address> seen;
-  for (std::vector<Address> work = {Address{pointer}}; !work.empty();) {
-    const Address address = Trace(context.layout(), work.back());
-    work.pop_back();
-    if (address.base->op() == spv::OpUndef) continue;
-    if (TableOf(address.base)) {
-      if (!AddStrings(context.layout(), address, limit, strings)) return {};
-      continue;
-    }
-    const auto [earlier, is_new] = seen.emplace(address.base, address);
-    // A second offset may come from a loop that steps the pointer.
-    if (earlier->second != address) return {};
-    if (!is_new) continue;
-    const std::vector<Inst*> choices = ChoicesOf(context, address.base);
-    if (choices.empty()) return {};
-    for (Inst* choice : choices) work.push_back({choice, address.offset, address.stride});
+  for (const Address& address : origins.found) {
+    if (!TableOf(address.base) || !AddStrings(context.layout(), address, limit, strings)) return {};
   }
   return strings;
+}
+
+std::vector<std::string> PossibleTexts(PassContext& context, Inst* value) {
+  std::vector<std::string> texts;
+  const Origins origins = FindOrigins(context, value);
+  // They were found last first.
+  for (const Address& address : origins.found | std::views::reverse | std::views::take(kMostTexts)) {
+    std::string text;
+    if (address.base->op() == spv::OpString) {
+      text = address.base->name();
+    } else if (const Inst* table = VariableOp(address.base).initializer()) {
+      text = LettersFrom(context.layout(), table, address.First());
+    }
+    if (!text.empty()) texts.push_back(std::move(text));
+  }
+  return texts;
 }
 
 Inst* PointerToString(Builder& builder, const StringPlace& place, Inst* pointer_type) {

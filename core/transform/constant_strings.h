@@ -27,6 +27,10 @@ struct StringPlace {
 // that `pointer` may be. Empty if it may be anything else, or if there are more than `limit`.
 std::vector<StringPlace> PossibleStrings(PassContext& context, Inst* pointer, size_t limit);
 
+// The same for a message, where it is enough to find most: also an OpString, any initialized variable, and text that
+// lacks its final zero.
+std::vector<std::string> PossibleTexts(PassContext& context, Inst* value);
+
 // The address of a constant string, computed at the cursor.
 Inst* PointerToString(Builder& builder, const StringPlace& place, Inst* pointer_type);
 

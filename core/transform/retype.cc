@@ -5,24 +5,12 @@
 
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/builder.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
-
-Inst* Convert(Builder& b, Inst* type, Inst* value) {
-  Module& module = b.module();
-  if (value->type() == type) return value;
-  if (IsAggregate(type)) {
-    std::vector<Operand> parts;
-    for (uint32_t i = 0; i < PartCount(type); ++i)
-      parts.emplace_back(Convert(b, PartType(type, i), b.Extract(value, i)));
-    return b.Construct(type, parts);
-  }
-  if (IsBool(ScalarOf(type))) return b.Compare(spv::OpINotEqual, value, module.Null(value->type()));
-  if (IsBool(ScalarOf(value->type()))) return b.Select(value, module.Int(type, 1), module.Int(type, 0));
-  return b.ResizeInt(type, value, IsSigned(ScalarOf(value->type())));
-}
 
 Inst* PartOfConstant(Module& module, Inst* constant, uint32_t index) {
   if (constant->op() == spv::OpSpecConstantOp) {
@@ -59,12 +47,6 @@ Inst* ConvertConstant(Module& module, Inst* type, Inst* constant) {
   return module.Composite(type, parts);
 }
 
-void RetypeChain(Module& module, Inst* chain) {
-  Inst* type = Pointee(chain->arg(0)->type());
-  for (uint32_t i = 1; i < chain->size(); ++i) type = PartType(type, ConstantBits(chain->arg(i)).value_or(0));
-  chain->set_type(module.PointerType(StorageOf(chain->arg(0)->type()), type));
-}
-
 }  // namespace
 
 bool AreConvertible(const Inst* a, const Inst* b) {
@@ -77,25 +59,30 @@ bool AreConvertible(const Inst* a, const Inst* b) {
   return true;
 }
 
+void FitToPointee(Builder& builder, Inst* access) {
+  Inst* held = Pointee(AccessedPointer(access)->type());
+  if (AccessedType(access) == held) return;
+  builder.Before(access);
+  if (access->op() == spv::OpStore)
+    return access->set_operand(StoreOp::kValue, builder.Reshape(held, StoreOp(access).value()));
+  builder.Replace(access, builder.Reshape(access->type(), builder.Emit(spv::OpLoad, held, access->operands())));
+}
+
 void RetypeAccesses(Module& module, const InstMap<bool>& is_retyped) {
   InstMap<bool> is_affected = is_retyped;
   Builder b(module);
   module.ForEachInst([&](Inst* inst) {
     const spv::Op op = inst->op();
-    if (op == spv::OpCopyMemory && (is_affected.Get(inst->arg(0)) || is_affected.Get(inst->arg(1)))) {
-      Inst* value = Convert(b, Pointee(inst->arg(0)->type()), b.Before(inst).Load(inst->arg(1)));
-      return module.Rewrite(inst, spv::OpStore, {inst->arg(0), value});
-    }
-    const bool is_chain = IsAccessChain(op) || op == spv::OpCopyObject;
-    if (!(is_chain || op == spv::OpLoad || op == spv::OpStore) || !is_affected.Get(inst->arg(0))) return;
-    Inst* pointee = Pointee(inst->arg(0)->type());
-    if (is_chain) {
-      RetypeChain(module, inst);
+    if (op == spv::OpCopyMemory) {
+      const CopyOp copy(inst);
+      if (!is_affected.Get(copy.target()) && !is_affected.Get(copy.source())) return;
+      Inst* load = b.Before(inst).Load(copy.source());
+      SplitCopy(module, inst, load, b.Reshape(Pointee(copy.target()->type()), load));
+    } else if (op == spv::OpLoad || op == spv::OpStore) {
+      if (is_affected.Get(AccessedPointer(inst))) FitToPointee(b, inst);
+    } else if ((IsAccessChain(op) || op == spv::OpCopyObject) && is_affected.Get(SourceOf(inst))) {
+      inst->set_type(module.PointerType(StorageOf(SourceOf(inst)->type()), TypeAfterIndices(inst, inst->size())));
       is_affected[inst] = true;
-    } else if (op == spv::OpStore) {
-      inst->set_operand(1, Convert(b.Before(inst), pointee, inst->arg(1)));
-    } else if (inst->type() != pointee) {
-      b.Replace(inst, Convert(b, inst->type(), b.Before(inst).Emit(spv::OpLoad, pointee, inst->operands())));
     }
   });
 }
@@ -107,7 +94,11 @@ void SetPointee(Module& module, Inst* variable, Inst* pointee) {
 
 Inst* WithElement(Module& module, Inst* type, Inst* element) {
   if (!IsArray(type)) return element;
-  return module.ArrayType(WithElement(module, type->arg(0), element), type->size() > 1 ? type->arg(1) : nullptr);
+  return WithParts(module, type, nullptr, [&](Inst* inner) { return WithElement(module, inner, element); });
+}
+
+Inst* WithPointee(Module& module, const Inst* pointer_type, Inst* pointee) {
+  return WithParts(module, pointer_type, pointer_type->attributes(), [&](Inst* /*old*/) { return pointee; });
 }
 
 }  // namespace spvlegal

@@ -24,7 +24,7 @@ bool IsUntypedChain(spv::Op op) {
 
 bool MayYieldPointer(spv::Op op) {
   return op <= spv::OpPtrDiff || op == spv::OpRawAccessChainNV || op == spv::OpAllocateNodePayloadsAMDX ||
-         op == spv::OpBufferPointerEXT || op == spv::OpFunctionPointerCallINTEL || op == spv::OpPoisonKHR;
+         IsHeapPointer(op) || op == spv::OpFunctionPointerCallINTEL || op == spv::OpPoisonKHR;
 }
 
 bool DifferAtMostInSign(Inst* a, Inst* b) {

@@ -46,7 +46,7 @@ std::string Ordinal(const Inst* node) {
 }
 
 std::string Describe(const Inst* inst) {
-  std::string text(inst->op() == kOpAbort ? "Abort" : grammar::OpName(inst->op()));
+  std::string text(OpcodeName(inst->op()));
   if (!inst->name().empty()) text += " `" + std::string(inst->name()) + "`";
   if (inst->block()) return text + " (instruction " + Ordinal(inst) + " of block " + Ordinal(inst->block()) + ")";
   if (inst->op() == spv::OpLabel) return "block " + Ordinal(inst);

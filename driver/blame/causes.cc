@@ -263,7 +263,7 @@ const Inst* FindWriteToHostData(const Origins& in, const Inst* rejected) {
   if (rejected->op() != spv::OpStore || !IsAnyPointer(rejected->arg(0)->type())) return nullptr;
   const spv::StorageClass storage = StorageOf(rejected->arg(0)->type());
   return in.Find([&](const Inst* inst) {
-    if (inst->op() == spv::OpStore && inst->arg(0)->op() == spv::OpBufferPointerEXT) {
+    if (inst->op() == spv::OpStore && IsHeapPointer(inst->arg(0)->op())) {
       return storage == spv::StorageClassUniformConstant && StorageOf(inst->arg(0)->type()) == storage;
     }
     return inst->op() == spv::OpVariable && inst->size() > 1 && IsReadOnly(inst) && StorageOf(inst) == storage &&

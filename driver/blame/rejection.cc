@@ -7,6 +7,7 @@
 #include "core/binary/word_stream.h"
 #include "core/binary/writer.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/query.h"
 #include "driver/blame/origins.h"
 
 namespace spvlegal::blame {
@@ -76,7 +77,7 @@ void Rejection::Identify() {
     mode_ = entry_->FindMode(static_cast<spv::ExecutionMode>(words[2]));
   } else if (op == spv::OpTypeForwardPointer) {
     inst_ = by_id_[words[1]];
-  } else if (const Inst* node = NodeAt(position_); node && node->op() == op) {
+  } else if (const Inst* node = NodeAt(position_); node && (node->op() == op || op == spv::OpUntypedVariableKHR)) {
     inst_ = node;
   }
 }
@@ -90,6 +91,7 @@ const Inst* Rejection::NodeAt(size_t position) const {
   const Inst* node = by_id_[encoded_[at][grammar_at(at)->has_type ? 2 : 1]];
   for (; node && at < position; ++at) {
     node = node->op() == spv::OpLabel ? static_cast<const Block*>(node)->first() : node->next();
+    while (Is(node, kOpHeapCast)) node = node->next();
   }
   return node;
 }

@@ -4,37 +4,14 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/effects.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
 namespace {
 
-bool IsConvergent(spv::Op op) {
-  switch (op) {
-    case spv::OpImageSampleImplicitLod:
-    case spv::OpImageSampleDrefImplicitLod:
-    case spv::OpImageSampleProjImplicitLod:
-    case spv::OpImageSampleProjDrefImplicitLod:
-    case spv::OpImageSparseSampleImplicitLod:
-    case spv::OpImageSparseSampleDrefImplicitLod:
-    case spv::OpImageQueryLod:
-    case spv::OpCooperativeMatrixLoadKHR:
-    case spv::OpCooperativeMatrixStoreKHR:
-    case spv::OpCooperativeMatrixMulAddKHR:
-    case spv::OpSetMeshOutputsEXT:
-    case spv::OpEmitMeshTasksEXT:
-    case spv::OpBeginInvocationInterlockEXT:
-    case spv::OpEndInvocationInterlockEXT: return true;
-    case spv::OpMemoryBarrier: return false;
-    default: break;
-  }
-  const grammar::OpClass op_class = grammar::ClassOf(op);
-  return op_class == grammar::OpClass::kDerivative || op_class == grammar::OpClass::kBarrier ||
-         op_class == grammar::OpClass::kGroup;
-}
-
 Convergence::Need OwnNeed(const Inst* inst) {
-  if (!IsConvergent(inst->op())) return Convergence::Need::kNothing;
+  if (!EffectsOf(inst->op()).is_convergent) return Convergence::Need::kNothing;
   const bool is_for_all = inst->op() == spv::OpControlBarrier && ConstantBits(inst->arg(0)) != spv::ScopeSubgroup;
   return is_for_all ? Convergence::Need::kWholeWorkgroup : Convergence::Need::kTogether;
 }
@@ -44,7 +21,7 @@ Convergence::Need OwnNeed(const Inst* inst) {
 Convergence::Convergence(PassContext& context) {
   for (const grammar::Entry& entry : grammar::AllOps()) {
     const auto op = static_cast<spv::Op>(entry.value);
-    in_module_ = in_module_ || (context.module().Mentions(op) && IsConvergent(op));
+    in_module_ = in_module_ || (context.module().Mentions(op) && EffectsOf(op).is_convergent);
   }
   if (!in_module_) return;
   for (const Function* function : context.call_graph().callees_first()) {

@@ -14,7 +14,8 @@ bool IsSubgroupOperation(const Inst* inst) {
 
 class Reliance {
  public:
-  explicit Reliance(PassContext& context) : uniformity_(context.module(), context.call_graph(), context.uses()) {
+  explicit Reliance(PassContext& context)
+      : flows_(context.flows()), uniformity_(context.module(), context.call_graph(), context.uses(), flows_) {
     for (const Function* function : context.call_graph().callees_first()) Summarize(function);
   }
 
@@ -29,7 +30,7 @@ class Reliance {
 
   // In reverse post-order, a block follows a join if a divergent way leads there from one.
   void Summarize(const Function* function) {
-    const Cfg cfg(*function);
+    const Cfg& cfg = flows_.Of(*function).cfg();
     Summary summary;
     std::vector<bool> ends_after_join(cfg.blocks.size());
     for (uint32_t node = 0; node < cfg.blocks.size(); ++node) {
@@ -49,6 +50,7 @@ class Reliance {
     summaries_[function] = summary;
   }
 
+  ControlFlowCache& flows_;
   Uniformity uniformity_;
   InstMap<Summary> summaries_;
 };
@@ -57,7 +59,7 @@ class Reliance {
 
 bool RequestReconvergence(PassContext& context) {
   Module& module = context.module();
-  if (!module.from_kernel) return false;
+  if (module.semantics.merges_reconverge) return false;
   bool has_operations = false;
   module.ForEachInst([&](const Inst* inst) { has_operations |= IsSubgroupOperation(inst); });
   if (!has_operations) return false;

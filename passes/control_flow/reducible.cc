@@ -176,7 +176,8 @@ class Reducer {
     }
     const Block* header = only_entry ? only_entry : cycle.members.front();
     const auto is_to_header = [&](Branch branch) { return branch.target() == header; };
-    const bool is_given = only_entry && !module_.from_kernel && Is(old_merges_.Get(header), spv::OpLoopMerge);
+    const bool is_given =
+        only_entry && module_.semantics.merges_reconverge && Is(old_merges_.Get(header), spv::OpLoopMerge);
     const auto to_header = static_cast<size_t>(std::ranges::count_if(inner, is_to_header));
     const bool has_choice = !only_entry || (!is_given && to_header > 1);
     if (const Block* meeting = has_choice ? FindMeeting(cycle, inner, Need::kTogether) : nullptr) {

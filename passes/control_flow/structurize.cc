@@ -24,8 +24,7 @@ class Structurizer {
     Cfg cfg = StripToGraph(function);
     if (MakeReducible(module_, function, cfg, convergence_, old_merges_)) cfg = Cfg(function);
     if (FuseShortCircuits(module_, cfg)) cfg = Cfg(function);
-    // A kernel's merges only carry hints such as unrolling; its language gives them no meaning.
-    const Placement placement(cfg, convergence_, module_.from_kernel ? nullptr : &old_merges_);
+    const Placement placement(cfg, convergence_, module_.semantics.merges_reconverge ? &old_merges_ : nullptr);
     const std::vector<Inst*> variables = TakeVariables(function);
     EmitStatements(module_, function, placement, PlanStatements(placement), old_merges_, scratch_);
     Inst* top = function.entry()->first();

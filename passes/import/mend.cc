@@ -7,6 +7,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
+#include "core/transform/initializers.h"
 
 namespace spvlegal {
 namespace {
@@ -123,7 +124,7 @@ class Mender {
 
   void DropUndefinedInitializer(Inst* variable) {
     if (variable->size() < 2 || !IsPlainUndef(variable->arg(1))) return;
-    variable->Truncate(1);
+    DropInitializer(variable);
     changed_ = true;
   }
 
@@ -133,8 +134,7 @@ class Mender {
     const bool is_in_entry = variable->block() == entry;
     // In a loop, it is initialized on each turn.
     if (variable->size() > 1 && (!is_in_entry || variable->arg(1)->parent())) {
-      Builder(module_).After(variable).Store(variable, variable->arg(1));
-      variable->Truncate(1);
+      InitializeByStore(Builder(module_).After(variable), variable);
       changed_ = true;
     }
     if (!is_in_entry || (variable->previous() && variable->previous()->op() != spv::OpVariable)) {

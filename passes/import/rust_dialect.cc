@@ -161,8 +161,7 @@ bool TranslateRustDialect(PassContext& context) {
   if (!module.from_rust_gpu) return false;
   Translator translator(module);
   module.ForEachInst([&](Inst* inst) { translator.Translate(inst); });
-  // The code may still be ill-formed, so nothing has analyzed it, and nothing may verify it yet.
-  return false;
+  return true;
 }
 
 }  // namespace spvlegal

@@ -7,7 +7,6 @@ namespace spvlegal {
 
 bool RestoreTruncations(PassContext& context) {
   Module& module = context.module();
-  if (!module.from_kernel) return false;
   Builder builder(module);
   bool changed = false;
   const auto truncate = [&](Inst* user, uint32_t position, Inst* type) {

@@ -16,8 +16,7 @@ bool TranslateZigDialect(PassContext& context) {
     Inst* type = module.PointerType(StorageOf(chain->type()), member);
     module.Rewrite(chain, spv::OpBitcast, {b.Before(chain).Emit(chain->op(), type, chain->operands())});
   });
-  // The code may still be ill-formed, so nothing has analyzed it, and nothing may verify it yet.
-  return false;
+  return true;
 }
 
 }  // namespace spvlegal

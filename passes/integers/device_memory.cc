@@ -7,7 +7,9 @@
 
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/limits.h"
+#include "core/transform/retype.h"
 #include "passes/integers/limbs.h"
 #include "passes/integers/retyper.h"
 
@@ -16,16 +18,24 @@ namespace {
 
 class DeviceMemory {
  public:
-  DeviceMemory(Module& module, const NativeWidths& native) : module_(module), native_(native), builder_(module) {}
+  DeviceMemory(PassContext& context, const NativeWidths& native)
+      : context_(context), module_(context.module()), native_(native) {}
 
   bool Run() {
     Values pointers;
     std::ranges::copy_if(module_.interned(), std::back_inserter(pointers), IsDeviceAddress);
-    std::erase_if(pointers, [this](const Inst* pointer) { return Held(Pointee(pointer)) == Pointee(pointer); });
-    if (pointers.empty()) return false;
-    // Changed in place, since a pointer type may be part of any other type, and of its own pointee.
-    for (Inst* pointer : pointers) pointer->set_operand(1, Held(Pointee(pointer)));
-    module_.ForEachInst([this](Inst* inst) { Visit(inst); });
+    std::vector<Replacement> replacements;
+    for (Inst* pointer : pointers) {
+      Inst* held = Held(Pointee(pointer));
+      if (held != Pointee(pointer)) replacements.push_back({pointer, WithPointee(module_, pointer, held)});
+    }
+    if (replacements.empty()) return false;
+    ReplaceGlobals(context_, replacements);
+    Builder builder(module_);
+    module_.ForEachInst([&](Inst* inst) {
+      const bool is_access = inst->op() == spv::OpLoad || inst->op() == spv::OpStore;
+      if (is_access && IsDeviceAddress(AccessedPointer(inst)->type())) FitToPointee(builder, inst);
+    });
     return true;
   }
 
@@ -47,52 +57,23 @@ class DeviceMemory {
   }
 
   Inst* HeldAggregate(Inst* type) {
-    std::vector<Operand> parts(type->operands().begin(), type->operands().end());
-    for (Operand& part : parts) {
-      if (IsType(part.id())) {
-        part = Held(part.id());
-      } else if (const std::optional<uint64_t> length = ConstantBits(part.id());
-                 length && *length <= UINT32_MAX && IsEmulated(part.id()->type())) {
-        part = module_.U32(static_cast<uint32_t>(*length));
-      }
-    }
-    if (std::ranges::equal(parts, type->operands(), {}, &Operand::key, &Operand::key)) return type;
-    return module_.Intern(type->op(), nullptr, parts, type->attributes());
+    return Remade(module_, type, nullptr, type->attributes(), [&](Inst* operand) {
+      if (IsType(operand)) return Held(operand);
+      const uint64_t length = ConstantBits(operand).value_or(UINT64_MAX);
+      return length <= UINT32_MAX && IsEmulated(operand->type()) ? module_.U32(static_cast<uint32_t>(length)) : operand;
+    });
   }
 
-  void Visit(Inst* inst) {
-    if ((inst->op() != spv::OpLoad && inst->op() != spv::OpStore) || !IsDeviceAddress(inst->arg(0)->type())) return;
-    Inst* held = Pointee(inst->arg(0)->type());
-    builder_.Before(inst);
-    if (inst->op() == spv::OpStore) {
-      inst->set_operand(1, Cast(held, inst->arg(1)));
-    } else if (inst->type() != held) {
-      builder_.Replace(inst, Cast(inst->type(), builder_.Emit(spv::OpLoad, held, inst->operands())));
-    }
-  }
-
-  // Builder::Reshape, but it also makes a vector from an array.
-  Inst* Cast(Inst* type, Inst* value) {
-    if (value->type() == type) return value;
-    const uint64_t count = PartCount(type).value_or(UINT64_MAX);
-    // Reshape reports an array that is too long.
-    if (!IsAggregate(value->type()) || count > limits::kValueParts) return builder_.Reshape(type, value);
-    std::vector<Operand> parts;
-    parts.reserve(count);
-    for (uint32_t i = 0; i < count; ++i) parts.emplace_back(Cast(PartType(type, i), builder_.Extract(value, i)));
-    return builder_.Construct(type, parts);
-  }
-
+  PassContext& context_;
   Module& module_;
   const NativeWidths& native_;
-  Builder builder_;
   InstMap<Inst*> held_;
 };
 
 }  // namespace
 
-bool HoldDeviceIntegersInWords(Module& module, const NativeWidths& native) {
-  return DeviceMemory(module, native).Run();
+bool HoldDeviceIntegersInWords(PassContext& context, const NativeWidths& native) {
+  return DeviceMemory(context, native).Run();
 }
 
 }  // namespace spvlegal

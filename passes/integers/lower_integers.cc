@@ -344,7 +344,7 @@ bool LowerIntegers(PassContext& context) {
   if (!HasOtherWidths(context.module())) return false;
   IntegerLowering lowering(context);
   if (!lowering.HasWork()) return false;
-  const bool changed = HoldDeviceIntegersInWords(context.module(), lowering.native());
+  const bool changed = HoldDeviceIntegersInWords(context, lowering.native());
   return lowering.Run() || changed;
 }
 

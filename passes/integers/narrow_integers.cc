@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "core/ir/builder.h"
+#include "core/ir/effects.h"
 #include "core/ir/query.h"
+#include "core/transform/signature.h"
 #include "passes/integers/narrowing_plan.h"
 #include "passes/integers/retyper.h"
 
@@ -66,19 +68,12 @@ class Narrower {
   }
 
   void NarrowSignature(Function* function) {
-    Values parameters(function->parameters().begin(), function->parameters().end());
-    const Values old = parameters;
-    for (Inst*& parameter : parameters) {
-      if (plan_.WordOp(parameter) == spv::OpNop) continue;
-      parameter = module_.NewInst(spv::OpFunctionParameter, WordType(parameter->type()));
-    }
-    if (plan_.WordOp(function) != spv::OpNop) function->set_type(WordType(function->type()));
-    if (parameters == old) return;
-    module_.SetParameters(function, parameters);
+    const auto is_narrowed = [&](const Inst* inst) { return plan_.WordOp(inst) != spv::OpNop; };
+    if (is_narrowed(function)) function->set_type(WordType(function->type()));
     builder_.AtStart(function->entry());
-    for (size_t i = 0; i < old.size(); ++i) {
-      if (old[i] != parameters[i]) Replace(old[i], parameters[i]);
-    }
+    ReplaceParameters(module_, function, is_narrowed, [&](Inst* old, uint32_t /*index*/, NewParameters& parameters) {
+      Replace(old, parameters.Add(WordType(old->type())));
+    });
   }
 
   void Visit(Inst* inst) {
@@ -115,7 +110,7 @@ class Narrower {
       const bool is_narrowed = callee->parameters()[i - 1]->type() != call->arg(i)->type();
       if (is_narrowed) call->set_operand(i, Low(call->arg(i)));
     }
-    if (callee->type() != call->type()) Replace(call, builder_.Emit(call->op(), callee->type(), call->operands()));
+    if (callee->type() != call->type()) Replace(call, RepeatCall(builder_, call));
   }
 
   Inst* OnWords(Inst* inst, spv::Op op) {
@@ -155,7 +150,7 @@ class Narrower {
 
 bool HasIncidentalInt64(const PassContext& context) {
   const Module& module = context.module();
-  const bool is_asked_for = !module.from_kernel && module.Declares(spv::CapabilityInt64);
+  const bool is_asked_for = module.AsksFor(spv::CapabilityInt64);
   return (!is_asked_for || context.options().Forbids(spv::CapabilityInt64)) &&
          std::ranges::any_of(module.interned(), [](Inst* global) { return IsInt(global) && IsInt64(global); });
 }

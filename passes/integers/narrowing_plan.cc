@@ -3,6 +3,7 @@
 #include <bit>
 #include <utility>
 
+#include "core/ir/effects.h"
 #include "core/ir/query.h"
 #include "passes/integers/operations.h"
 #include "passes/integers/ranges.h"

@@ -118,8 +118,7 @@ NativeWidths::NativeWidths(const PassContext& context) {
     const std::optional<spv::Capability> capability =
         IsInt(global) ? CapabilityForWidth(BitWidth(global)) : std::nullopt;
     if (!capability || context.options().Forbids(*capability)) continue;
-    const bool is_given =
-        context.options().Allows(*capability) || (!module.from_kernel && module.Declares(*capability));
+    const bool is_given = context.options().Allows(*capability) || module.AsksFor(*capability);
     (is_given ? widths_ : undecided) |= BitWidth(global);
   }
   if (undecided != 0) widths_ |= undecided & Needs(module).Find();

@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "core/analysis/call_graph.h"
-#include "core/analysis/cfg.h"
 #include "core/analysis/uses.h"
 #include "core/ir/query.h"
 #include "passes/integers/operations.h"
@@ -40,7 +39,7 @@ spv::Op Negated(spv::Op relation) {
 Ranges::Ranges(PassContext& context) : uses_(context.uses()), positions_(context.module().inst_count()), nodes_(1) {
   const CallGraph& calls = context.call_graph();
   for (Function* function : calls.callees_first() | std::views::reverse) {
-    if (function->entry()) AddFunction(function);
+    if (function->entry()) AddFunction(function, context.flows().Of(*function));
   }
   for (const Function* function : calls.callees_first()) {
     for (const Inst* call : calls.CallsTo(function)) {
@@ -54,10 +53,9 @@ Ranges::Ranges(PassContext& context) : uses_(context.uses()), positions_(context
   }
 }
 
-void Ranges::AddFunction(Function* function) {
-  const Cfg cfg(*function);
-  trees_.emplace_back(cfg.successors, cfg.predecessors);
-  tree_of_function_[function] = static_cast<uint32_t>(trees_.size());
+void Ranges::AddFunction(Function* function, const ControlFlow& flow) {
+  const Cfg& cfg = flow.cfg();
+  flows_[function] = &flow;
   for (const Inst* parameter : function->parameters()) AddNode(parameter);
   for (const Block* block : cfg.blocks) {
     for (const Inst* inst : block->insts()) AddNode(inst);
@@ -159,8 +157,8 @@ Interval Ranges::Of(const Inst* value) const {
 }
 
 bool Ranges::Dominates(const Block* a, const Block* b) const {
-  const uint32_t tree = tree_of_function_.Get(b->function());
-  return tree != 0 && b->number() != kNoNode && trees_[tree - 1].Dominates(a->number(), b->number());
+  const ControlFlow* flow = flows_.Get(b->function());
+  return flow && b->number() != kNoNode && flow->dominators().Dominates(a->number(), b->number());
 }
 
 bool Ranges::Holds(const Fact& fact, const Block* from, const Block* to) const {

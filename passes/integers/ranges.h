@@ -6,7 +6,7 @@
 #include <queue>
 #include <vector>
 
-#include "core/analysis/graph.h"
+#include "core/analysis/control_flow.h"
 #include "core/pass/pass_context.h"
 #include "passes/integers/interval.h"
 
@@ -47,7 +47,7 @@ class Ranges {
     bool is_queued = false;
   };
 
-  void AddFunction(Function* function);
+  void AddFunction(Function* function, const ControlFlow& flow);
   void AddNode(const Inst* value);
   void AddSource(const Inst* target, const Inst* source, const Block* block);
   void AddFacts(const Inst* condition, bool holds, const Fact& edge, uint32_t depth);
@@ -69,8 +69,7 @@ class Ranges {
   InstMap<uint32_t> positions_;  // Of a value in `nodes_`, or 0; definitions come before uses.
   std::vector<Node> nodes_;
   std::vector<const Inst*> values_ = {nullptr};
-  InstMap<uint32_t> tree_of_function_;
-  std::vector<DominatorTree> trees_;
+  InstMap<const ControlFlow*> flows_;
   std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>> queue_;
 };
 

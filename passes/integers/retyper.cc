@@ -5,6 +5,7 @@
 #include "core/analysis/cfg.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "core/transform/signature.h"
 
 namespace spvlegal {
 
@@ -61,15 +62,12 @@ Inst* Retyper::FromLanes(Inst* type, std::span<Inst* const> lanes) {
 }
 
 void Retyper::RewriteFunction(Function* function) {
-  Values parameters(function->parameters().begin(), function->parameters().end());
-  for (Inst*& parameter : parameters) {
-    if (!Changes(parameter->type())) continue;
-    Inst* old = parameter;
-    parameter = module_.NewInst(spv::OpFunctionParameter, NewType(old->type()));
+  const auto changes = [&](const Inst* parameter) { return Changes(parameter->type()); };
+  ReplaceParameters(module_, function, changes, [&](Inst* old, uint32_t /*index*/, NewParameters& parameters) {
+    Inst* parameter = parameters.Add(NewType(old->type()));
     parameter->set_attributes(old->attributes());
     Finish(old, parameter);
-  }
-  if (!std::ranges::equal(parameters, function->parameters())) module_.SetParameters(function, parameters);
+  });
   changed_ |= Changes(function->type());
   function->set_type(NewType(function->type()));
 

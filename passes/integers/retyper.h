@@ -104,8 +104,8 @@ class Retyper {
   // retyper_memory.cc
   Inst* RewriteAccess(Inst* inst);
   Inst* LoadKept(Inst* access, Inst* pointer, Inst* type);
-  void StoreKept(Inst* access, Inst* pointer, Inst* type, Inst* value);
-  Inst* EmitAccess(Inst* access, Inst* pointer, Inst* stored);
+  void StoreKept(Inst* access, Inst* pointer, Inst* value);
+  Inst* Inherit(Inst* part, const Inst* access);
 
   PassContext& context_;
   Module& module_;

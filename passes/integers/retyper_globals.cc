@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/ir/query.h"
+#include "core/transform/retype.h"
 #include "passes/integers/retyper.h"
 
 namespace spvlegal {
@@ -112,8 +113,7 @@ Inst* Retyper::MapType(Inst* type) {
   }
   if (!IsPointer(type)) return type;
   Inst* pointee = KeepsTypes(module_, StorageOf(type)) ? KeptType(Pointee(type)) : NewType(Pointee(type));
-  if (pointee == Pointee(type)) return type;
-  return module_.Intern(spv::OpTypePointer, nullptr, {Lit(StorageOf(type)), pointee}, type->attributes());
+  return pointee == Pointee(type) ? type : WithPointee(module_, type, pointee);
 }
 
 Inst* Retyper::MapAggregate(Inst* type) {
@@ -155,13 +155,8 @@ Inst* Retyper::MapConstant(Inst* constant) {
     case spv::OpConstant:
     case spv::OpSpecConstant: return NewScalarConstant(constant);
     case spv::OpSpecConstantOp: return MapConstantOperation(constant);
-    default: break;
+    default: return Remade(module_, constant, type, constant->attributes(), [this](Inst* part) { return Get(part); });
   }
-  std::vector<Operand> parts(constant->operands().begin(), constant->operands().end());
-  for (Operand& part : parts) {
-    if (part.is_id()) part = Get(part.id());
-  }
-  return module_.Intern(constant->op(), type, parts, constant->attributes());
 }
 
 // Lowers the operation like code, in a block of its own, and turns that code back into constants.

@@ -6,6 +6,7 @@
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/transform/split_access.h"
 #include "passes/integers/retyper.h"
 
 namespace spvlegal {
@@ -14,57 +15,59 @@ Inst* Retyper::RewriteAccess(Inst* inst) {
   Inst* pointer = Get(inst->arg(0));
   Inst* type = Pointee(inst->arg(0)->type());
   if (inst->op() == spv::OpCopyMemory) {
-    StoreKept(inst, pointer, type, LoadKept(inst, Get(inst->arg(1)), type));
+    StoreKept(inst, pointer, LoadKept(inst, Get(inst->arg(1)), type));
   } else if (Pointee(pointer->type()) == NewType(type)) {
     return Clone(inst);
   } else if (inst->op() == spv::OpLoad) {
     return LoadKept(inst, pointer, type);
   } else {
-    StoreKept(inst, pointer, type, Get(inst->arg(1)));
+    StoreKept(inst, pointer, Get(inst->arg(1)));
   }
   inst->Erase();
   return inst;
 }
 
-// A load, or a store if `stored` is given, of a part of what `access` moves.
-Inst* Retyper::EmitAccess(Inst* access, Inst* pointer, Inst* stored) {
-  Inst* type = Pointee(pointer->type());
+// Gives `part`, a load or a store, what the whole `access` asks for on that side.
+Inst* Retyper::Inherit(Inst* part, const Inst* access) {
+  Inst* pointer = AccessedPointer(part);
   MemoryOperands operands = access->op() != spv::OpCopyMemory ? MemoryOperandsOf(access)
-                            : stored                          ? CopyOperandsOf(access).target
+                            : part->op() == spv::OpStore      ? CopyOperandsOf(access).target
                                                               : CopyOperandsOf(access).source;
-  operands.alignment = std::min(operands.alignment, context_.layout().Alignment(ScalarOf(type)));
-  Inst* inst = SetMemoryOperands(module_, stored ? builder_.Store(pointer, stored) : builder_.Load(pointer), operands);
-  if (access->arg(0)->Has(spv::DecorationNonUniform)) module_.Decorate(pointer, spv::DecorationNonUniform);
-  return inst;
+  operands.alignment = std::min(operands.alignment, context_.layout().Alignment(ScalarOf(Pointee(pointer->type()))));
+  if (AccessedPointer(access)->Has(spv::DecorationNonUniform)) module_.Decorate(pointer, spv::DecorationNonUniform);
+  return SetMemoryOperands(module_, part, operands);
 }
 
 Inst* Retyper::LoadKept(Inst* access, Inst* pointer, Inst* type) {
-  if (Pointee(pointer->type()) == NewType(type)) return EmitAccess(access, pointer, nullptr);
-  if (!IsAggregate(type)) {
-    if (Inst* value = FromMemory(EmitAccess(access, pointer, nullptr), StorageOf(pointer->type()))) return value;
-    Refuse(access, "a load from the shader's interface", type);
-    return module_.Undef(NewType(type));
-  }
-  Values parts(PartsToCopy(type));
-  for (uint32_t i = 0; i < parts.size(); ++i) {
-    parts[i] = LoadKept(access, builder_.AccessChain(pointer, {module_.U32(i)}), PartType(type, i));
-  }
-  return Gather(builder_, NewType(type), parts);
+  return LoadInParts(builder_, PointerPlace{&builder_, pointer, NewType(type)}, [&](const PointerPlace& part) -> Inst* {
+    Inst* held = Pointee(part.pointer->type());
+    if (held != part.type() && IsAggregate(held)) {
+      PartsToCopy(held);
+      return nullptr;
+    }
+    Inst* loaded = Inherit(builder_.Load(part.pointer), access);
+    if (held == part.type()) return loaded;
+    if (Inst* value = FromMemory(loaded, StorageOf(part.pointer->type()))) return value;
+    Refuse(access, "a load from the shader's interface", held);
+    return module_.Undef(part.type());
+  });
 }
 
-void Retyper::StoreKept(Inst* access, Inst* pointer, Inst* type, Inst* value) {
-  if (Pointee(pointer->type()) == value->type()) {
-    EmitAccess(access, pointer, value);
-  } else if (IsAggregate(type)) {
-    for (uint32_t i = 0, count = PartsToCopy(type); i < count; ++i) {
-      Inst* part = builder_.Extract(value, i);
-      StoreKept(access, builder_.AccessChain(pointer, {module_.U32(i)}), PartType(type, i), part);
-    }
-  } else if (Inst* converted = ToMemory(type, value, StorageOf(pointer->type()))) {
-    EmitAccess(access, pointer, converted);
-  } else {
-    Refuse(access, "a store to the shader's interface", type);
-  }
+void Retyper::StoreKept(Inst* access, Inst* pointer, Inst* value) {
+  StoreInParts(
+      builder_, PointerPlace{&builder_, pointer, value->type()}, value, [&](const PointerPlace& part, Inst* own) {
+        Inst* held = Pointee(part.pointer->type());
+        if (held != own->type() && IsAggregate(held)) {
+          PartsToCopy(held);
+          return false;
+        }
+        if (Inst* converted = held == own->type() ? own : ToMemory(held, own, StorageOf(part.pointer->type()))) {
+          Inherit(builder_.Store(part.pointer, converted), access);
+        } else {
+          Refuse(access, "a store to the shader's interface", held);
+        }
+        return true;
+      });
 }
 
 }  // namespace spvlegal

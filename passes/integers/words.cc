@@ -59,7 +59,6 @@ std::optional<bool> KnownOrder(spv::Op op, const Inst* a, const Inst* b) {
   const std::optional<uint64_t> left = ConstantBits(a);
   const std::optional<uint64_t> right = ConstantBits(b);
   if (a == b && op != spv::OpINotEqual) return op == spv::OpIEqual;
-  if (op == spv::OpSLessThan && left && right) return SignExtend(*left, 32) < SignExtend(*right, 32);
   if (op == spv::OpSLessThan && right == 0U && ActiveBits(a) < 32) return false;
   if (op == spv::OpULessThan && (right == 0U || left == UINT32_MAX)) return false;
   if (op == spv::OpULessThan && right && LowBits(ActiveBits(a)) < *right) return true;

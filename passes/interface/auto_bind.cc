@@ -1,5 +1,6 @@
 #include "passes/interface/auto_bind.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <vector>
@@ -42,13 +43,14 @@ uint32_t BindingCount(ResourceTree& tree, const Inst* variable) {
 
 bool AssignBindings(PassContext& context) {
   Module& module = context.module();
+  bool changed = false;
   for (Inst* variable : module.variables) {
     if (variable->Has(spv::DecorationBinding) && !variable->Has(spv::DecorationDescriptorSet)) {
       module.Decorate(variable, spv::DecorationDescriptorSet, {Lit(0)});
+      changed = true;
     }
   }
-  // No analysis depends on decorations.
-  if (!context.options().auto_bind || module.from_kernel) return false;
+  if (!context.options().auto_bind || !module.semantics.host_binds_variables) return changed;
 
   ResourceTree tree;
   std::map<uint32_t, SetBindings> sets;
@@ -65,8 +67,19 @@ bool AssignBindings(PassContext& context) {
     if (count == 0) continue;
     module.Decorate(variable, spv::DecorationBinding, {Lit(sets[set_of(variable)].TakeFree(count))});
     module.Decorate(variable, spv::DecorationDescriptorSet, {Lit(set_of(variable))});
+    changed = true;
   }
-  return false;
+  return changed;
+}
+
+const Inst* FindUnassignedResource(const Module& module, const PassOptions& options) {
+  ResourceTree tree;
+  const bool binds = options.auto_bind && module.semantics.host_binds_variables;
+  const auto found = std::ranges::find_if(module.variables, [&](const Inst* variable) {
+    if (variable->Has(spv::DecorationBinding)) return !variable->Has(spv::DecorationDescriptorSet);
+    return binds && BindingCount(tree, variable) != 0;
+  });
+  return found == module.variables.end() ? nullptr : *found;
 }
 
 }  // namespace spvlegal

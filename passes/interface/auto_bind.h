@@ -11,6 +11,9 @@ namespace spvlegal {
 // gets, in the order of declaration, the lowest that is free in its set; a struct of resources gets a free run of them.
 bool AssignBindings(PassContext& context);
 
+// One that AssignBindings would change, or null.
+const Inst* FindUnassignedResource(const Module& module, const PassOptions& options);
+
 }  // namespace spvlegal
 
 #endif  // SPVLEGAL_PASSES_INTERFACE_AUTO_BIND_H_

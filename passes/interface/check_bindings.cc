@@ -76,8 +76,7 @@ bool CheckBindings(PassContext& context) {
     CheckPushConstants(context, entry);
     CheckDescriptors(context, entry);
   }
-  // No analysis depends on decorations.
-  return false;
+  return true;
 }
 
 }  // namespace spvlegal

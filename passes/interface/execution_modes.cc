@@ -66,18 +66,15 @@ void LetHostChooseSize(PassContext& context, const std::vector<EntryPoint*>& wit
 }
 
 // Execution modes belong to the function, so entry points that need different ones cannot share it.
-bool SeparateSharedFunctions(Module& module) {
+void SeparateSharedFunctions(Module& module) {
   InstMap<const EntryPoint*> firsts;
   FunctionCopier copier(module, [](const Inst*, const Inst*) {});
-  bool changed = false;
   for (EntryPoint& entry : module.entry_points) {
     const EntryPoint*& first = firsts[entry.function];
     if (!first) first = &entry;
     if (std::ranges::equal(first->modes, entry.modes, {}, &ExecutionMode::mode, &ExecutionMode::mode)) continue;
     entry.function = copier.Copy(entry.function);
-    changed = true;
   }
-  return changed;
 }
 
 }  // namespace
@@ -96,8 +93,8 @@ bool CompleteExecutionModes(PassContext& context) {
     }
   }
   if (!without_size.empty()) LetHostChooseSize(context, without_size);
-  // No analysis depends on modes.
-  return SeparateSharedFunctions(module);
+  SeparateSharedFunctions(module);
+  return true;
 }
 
 }  // namespace spvlegal

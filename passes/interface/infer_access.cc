@@ -149,8 +149,7 @@ bool InferAccess(PassContext& context) {
     if (merges_pointers) return false;
   }
   Inference(context).Run();
-  // No analysis depends on decorations.
-  return false;
+  return true;
 }
 
 }  // namespace spvlegal

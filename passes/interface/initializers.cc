@@ -6,6 +6,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
+#include "core/transform/initializers.h"
 
 namespace spvlegal {
 namespace {
@@ -40,12 +41,8 @@ void FillWorkgroupMemory(Builder& b, EntryPoint& entry, const std::vector<Inst*>
   });
   Inst* scope = module.U32(spv::ScopeWorkgroup);
   const uint32_t semantics = spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsWorkgroupMemoryMask;
-  // The barrier has to order plain accesses, as the older model does. If other code needs the newer one, the choice of
-  // capabilities goes back to it and marks them.
-  if (module.memory_model == spv::MemoryModelVulkan) {
-    module.memory_model = spv::MemoryModelGLSL450;
-    module.Declare(spv::CapabilityVulkanMemoryModel);
-  }
+  // The barrier has to order plain accesses, so the module now counts on what the older model promises.
+  module.memory_model = spv::MemoryModelGLSL450;
   b.Emit(spv::OpControlBarrier, nullptr, {scope, scope, module.U32(semantics)});
 }
 
@@ -60,17 +57,18 @@ bool LowerInitializers(PassContext& context) {
   for (const EntryPoint& entry : module.entry_points) ++entry_counts[entry.function];
   for (EntryPoint& entry : module.entry_points) {
     if (entry_counts.Get(entry.function) > 1 && entry.function->parameters().empty()) WrapEntryPoint(module, entry);
+  }
+  AtEachEntryStart(b, [&](EntryPoint& entry) {
     std::vector<Inst*> shared;
-    b.AtStart(entry.function->entry());
     for (Inst* variable : entry.interface) {
       if (!must_go(variable)) continue;
       if (IsSharedIn(entry.model, StorageOf(variable))) shared.push_back(variable);
       if (IsOutgoingIn(entry.model, StorageOf(variable))) b.Store(variable, variable->arg(1));
     }
     if (!shared.empty()) FillWorkgroupMemory(b, entry, shared);
-  }
+  });
   for (Inst* variable : module.variables) {
-    if (must_go(variable)) variable->Truncate(1);
+    if (must_go(variable)) DropInitializer(variable);
   }
   return true;
 }

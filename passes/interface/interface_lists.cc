@@ -68,7 +68,7 @@ bool ListInterfaces(PassContext& context) {
       if (std::exchange(last_reached_from[inst], &entry) != &entry) reached.push_back(inst);
     };
     for (Inst* variable : entry.interface) {
-      if (IsBetweenStages(variable->Current()) && !module.from_kernel) reach(variable->Current());
+      if (IsBetweenStages(variable->Current()) && module.semantics.host_binds_variables) reach(variable->Current());
     }
     reach(entry.function);
     for (size_t done = 0; done < reached.size();) {
@@ -80,8 +80,7 @@ bool ListInterfaces(PassContext& context) {
     entry.interface = std::move(reached);
     for (const Inst* variable : entry.interface) CheckStorage(context, entry, variable);
   }
-  // No analysis depends on the lists.
-  return false;
+  return true;
 }
 
 }  // namespace spvlegal

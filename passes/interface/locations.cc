@@ -10,8 +10,8 @@
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
-#include "passes/interface/first_use.h"
 #include "core/transform/retype.h"
+#include "passes/interface/first_use.h"
 
 namespace spvlegal {
 namespace {
@@ -80,7 +80,7 @@ class Assigner {
       }
     }
     for (Inst* variable : unplaced) Place(variable);
-    return changed_;
+    return any_retyped_;
   }
 
  private:
@@ -204,7 +204,7 @@ class Assigner {
     Inst* placed = module_.StructType(block->operands(), module_.NewAttributes({block->name(), {}, 0, decorations}));
     if (placed == block) return;
     SetPointee(module_, variable, WithElement(module_, pointee, placed));
-    changed_ = is_retyped_[variable] = true;
+    any_retyped_ = is_retyped_[variable] = true;
   }
 
   Space& SpaceOf(const EntryPoint* entry) { return spaces_[entry - module_.entry_points.data()]; }
@@ -218,17 +218,17 @@ class Assigner {
   InstMap<uint32_t> counts_;
   TypeContains is_specializable_{IsSpecializableArray};
   std::vector<Space> spaces_ = std::vector<Space>(module_.entry_points.size());
-  bool changed_ = false;
+  bool any_retyped_ = false;
 };
 
 }  // namespace
 
 bool AssignLocations(PassContext& context) {
   InstMap<bool> is_retyped;
-  bool changed = Assigner(context, spv::StorageClassInput, is_retyped).Run();
-  changed |= Assigner(context, spv::StorageClassOutput, is_retyped).Run();
-  if (changed) RetypeAccesses(context.module(), is_retyped);
-  return changed;
+  bool any_retyped = Assigner(context, spv::StorageClassInput, is_retyped).Run();
+  any_retyped |= Assigner(context, spv::StorageClassOutput, is_retyped).Run();
+  if (any_retyped) RetypeAccesses(context.module(), is_retyped);
+  return true;
 }
 
 }  // namespace spvlegal

@@ -186,12 +186,17 @@ class Splitter {
 
 }  // namespace
 
-bool SplitResources(PassContext& context) {
-  Module& module = context.module();
-  if (module.from_kernel || module.Declares(spv::CapabilityBindlessTextureNV)) return false;
+std::vector<Inst*> FindStructsOfResources(const Module& module) {
+  if (!module.semantics.host_binds_variables || module.Declares(spv::CapabilityBindlessTextureNV)) return {};
   ResourceTree tree;
   std::vector<Inst*> groups;
   std::ranges::copy_if(module.variables, std::back_inserter(groups), [&](Inst* each) { return tree.IsGroup(each); });
+  return groups;
+}
+
+bool SplitResources(PassContext& context) {
+  const std::vector<Inst*> groups = FindStructsOfResources(context.module());
+  ResourceTree tree;
   for (Inst* variable : groups) {
     if (tree.Build(variable)) {
       Splitter(context, variable, tree.nodes()).Run();

@@ -1,6 +1,8 @@
 #ifndef SPVLEGAL_PASSES_INTERFACE_SPLIT_RESOURCES_H_
 #define SPVLEGAL_PASSES_INTERFACE_SPLIT_RESOURCES_H_
 
+#include <vector>
+
 #include "core/pass/pass_context.h"
 
 namespace spvlegal {
@@ -11,6 +13,9 @@ namespace spvlegal {
 // of handles stays one descriptor array. Plain data among them forms one uniform buffer, which takes the first binding
 // and keeps its offsets. Where constant indices do not lead to a member, code sees a private copy of the struct.
 bool SplitResources(PassContext& context);
+
+// The variables that it would split.
+std::vector<Inst*> FindStructsOfResources(const Module& module);
 
 }  // namespace spvlegal
 

@@ -8,8 +8,8 @@
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
-#include "passes/interface/first_use.h"
 #include "core/transform/retype.h"
+#include "passes/interface/first_use.h"
 
 namespace spvlegal {
 namespace {
@@ -23,9 +23,9 @@ class Fitter {
  public:
   explicit Fitter(PassContext& context) : context_(context), module_(context.module()) {}
 
-  bool Run() {
+  void Run() {
     for (const EntryPoint& entry : module_.entry_points) MergeBuiltIns(entry);
-    if (changed_) ForgetMerged();
+    if (any_retyped_) ForgetMerged();
     for (const EntryPoint& entry : module_.entry_points) {
       for (Inst* variable : entry.interface) {
         const bool is_input = StorageOf(variable) == spv::StorageClassInput;
@@ -38,8 +38,7 @@ class Fitter {
         }
       }
     }
-    if (changed_) RetypeAccesses(module_, is_retyped_);
-    return changed_;
+    if (any_retyped_) RetypeAccesses(module_, is_retyped_);
   }
 
  private:
@@ -53,7 +52,7 @@ class Fitter {
       if (first == variable) continue;
       if (AreConvertible(Pointee(first->type()), Pointee(variable->type()))) {
         Absorb(first, variable);
-        changed_ = is_retyped_[first] = true;
+        any_retyped_ = is_retyped_[first] = true;
       } else {
         context_.Error(Code::kUnsupported, FirstUse(context_, entry, variable),
                        "`" + DisplayName(first) + "` and `" + DisplayName(variable) +
@@ -89,7 +88,7 @@ class Fitter {
   void Retype(Inst* variable, Inst* pointee) {
     if (pointee == Pointee(variable->type())) return;
     SetPointee(module_, variable, pointee);
-    changed_ = is_retyped_[variable] = true;
+    any_retyped_ = is_retyped_[variable] = true;
   }
 
   // Vulkan passes neither bools nor bytes between stages.
@@ -146,11 +145,14 @@ class Fitter {
   InstMap<bool> is_retyped_;
   InstMap<Inst*> widened_;
   InstMap<std::optional<bool>> is_discrete_;
-  bool changed_ = false;
+  bool any_retyped_ = false;
 };
 
 }  // namespace
 
-bool FitStageVariables(PassContext& context) { return Fitter(context).Run(); }
+bool FitStageVariables(PassContext& context) {
+  Fitter(context).Run();
+  return true;
+}
 
 }  // namespace spvlegal

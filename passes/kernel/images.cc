@@ -289,7 +289,7 @@ void RemoveOldImages(Module& module) {
 }  // namespace
 
 bool LowerKernelImages(PassContext& context) {
-  if (!context.module().from_kernel || !context.module().Mentions(spv::OpTypeImage)) return false;
+  if (!context.module().Mentions(spv::OpTypeImage)) return false;
   Images(context).Run();
   if (!context.failed()) RemoveOldImages(context.module());
   return true;

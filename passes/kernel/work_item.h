@@ -1,4 +1,5 @@
-// What the lowerings that precede kernel-built-ins need to know about the invocation. All of it is in OpenCL's terms.
+// What the lowerings that precede LowerKernelBuiltIns need to know about the invocation. All of it is in OpenCL's
+// terms.
 #ifndef SPVLEGAL_PASSES_KERNEL_WORK_ITEM_H_
 #define SPVLEGAL_PASSES_KERNEL_WORK_ITEM_H_
 

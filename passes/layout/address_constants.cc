@@ -10,6 +10,8 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
+#include "core/transform/initializers.h"
 
 namespace spvlegal {
 namespace {
@@ -52,7 +54,10 @@ class Expander {
       found |= holds_address_.Get(global);
     }
     found |= std::ranges::any_of(module_.variables, [&](const Inst* variable) { return NeedsStores(variable); });
-    for (const Function* function : module_.functions) found |= FillLocals(function);
+    const auto is_stored = [&](const Inst* local) {
+      return NeedsStores(local) || holds_reference_(Pointee(local->type()));
+    };
+    for (const Function* function : module_.functions) found |= InitializeLocalsByStores(module_, *function, is_stored);
     if (!found) return false;
 
     FillGlobals();
@@ -76,32 +81,17 @@ class Expander {
     return HoldsAddress(initializer) || (IsSpecConstant(initializer) && is_private);
   }
 
-  bool FillLocals(const Function* function) {
-    bool found = false;
-    for (Inst* inst = function->entry() ? function->entry()->first() : nullptr; Is(inst, spv::OpVariable);
-         inst = inst->next()) {
-      if (!NeedsStores(inst) && (inst->size() < 2 || !holds_reference_(Pointee(inst->type())))) continue;
-      builder_.AtStart(function->entry()).Store(inst, inst->arg(1));
-      inst->Truncate(1);
-      found = true;
-    }
-    return found;
-  }
-
   void FillGlobals() {
-    std::unordered_set<const Function*> done;
-    for (const EntryPoint& entry : module_.entry_points) {
-      if (!done.insert(entry.function).second) continue;
-      const std::vector<Inst*> variables = VariablesToFill(entry.function);
-      builder_.AtStart(entry.function->entry());
-      for (Inst* variable : variables) StoreAddresses(variable, variable->arg(1));
-    }
+    AtEachEntryStart(builder_, [&](const EntryPoint& entry) {
+      for (Inst* variable : VariablesToFill(entry.function))
+        StoreAddresses(variable, VariableOp(variable).initializer());
+    });
     for (Inst* variable : module_.variables) {
       if (!NeedsStores(variable)) continue;
       if (IsSplit(variable->arg(1))) {
         variable->set_operand(1, WithoutAddresses(variable->arg(1)));
       } else {
-        variable->Truncate(1);
+        DropInitializer(variable);
       }
     }
   }
@@ -130,7 +120,7 @@ class Expander {
   }
 
   void StoreAddresses(Inst* pointer, Inst* constant) {
-    if (!IsSplit(constant)) return module_.Decorate(builder_.Store(pointer, constant), spv::DecorationConstant);
+    if (!IsSplit(constant)) return module_.Decorate(builder_.Store(pointer, constant), kInitializes);
     for (uint32_t i = 0; i < constant->size(); ++i) {
       if (IsLate(constant->arg(i))) StoreAddresses(builder_.AccessChain(pointer, {module_.U32(i)}), constant->arg(i));
     }

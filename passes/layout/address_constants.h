@@ -7,9 +7,9 @@ namespace spvlegal {
 
 // Needs: no dead code.
 // Establishes: no constant and no initializer holds an address. Such constants are computed where they are used, and
-// such variables are filled by stores when the entry point or the function starts. These stores carry the Constant
-// decoration, since they may write to what is read-only afterwards. The same goes for the float operations and
-// bitcasts of a kernel's specialization constants, which a shader's cannot have.
+// such variables are filled by stores when the entry point or the function starts. These stores are marked
+// kInitializes. The same goes for the float operations and bitcasts of a kernel's specialization constants, which a
+// shader's cannot have.
 bool ExpandAddressConstants(PassContext& context);
 
 }  // namespace spvlegal

@@ -60,7 +60,7 @@ class BoundsFinder {
     const bool is_packed = node.type->Has(spv::DecorationCPacked);
     bounds.aligned = is_packed ? bounds.declared : Rounded(bounds.declared, alignments_[id]);
     bounds.padded = std::max(bounds.aligned, static_cast<int64_t>(layout_.PaddedSize({node.type})));
-    bounds.may_be_enum = MayEndInTag(module_, layout_, node.type);
+    bounds.may_be_enum = MayEndInDiscriminant(module_, layout_, node.type);
   }
 
   void SpreadExposure() {
@@ -113,10 +113,10 @@ class BoundsFinder {
         bounds.is_on_plain_memory && !module_.from_rust_gpu && stride == Rounded(bounds.declared, 16);
     bounds.is_exact = stride != Bounds::kNone && stride <= bounds.limit && !may_be_spacing;
     bounds.limit = std::min(bounds.limit, stride);
-    if (module_.from_kernel) bounds.limit = std::min(bounds.limit, bounds.padded);
+    if (module_.semantics.has_c_layout) bounds.limit = std::min(bounds.limit, bounds.padded);
     if (IsArray(node.type)) bounds.limit = bounds.declared;
     if (const uint32_t stated = StatedSize(node.type)) ApplyStatedSize(id, stated);
-    bounds.is_exact |= module_.from_kernel || IsArray(node.type) || bounds.limit <= bounds.declared;
+    bounds.is_exact |= module_.semantics.has_c_layout || IsArray(node.type) || bounds.limit <= bounds.declared;
     bounds.room = bounds.limit = std::max(bounds.limit, bounds.declared);
   }
 

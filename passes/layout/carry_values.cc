@@ -13,9 +13,9 @@ namespace {
 // From this size on, a move from memory to memory is a copy, which can become a loop.
 constexpr uint64_t kCopiedBytes = 256;
 
-class Retyper {
+class ValueCarrier {
  public:
-  Retyper(PassContext& context, const Carriers& carriers)
+  ValueCarrier(PassContext& context, const Carriers& carriers)
       : context_(context), module_(context.module()), carriers_(carriers), b_(module_) {}
 
   void Run() {
@@ -42,7 +42,8 @@ class Retyper {
 
   bool IsConcerned(const Inst* inst) const {
     if (inst->op() == spv::OpVariable) return false;
-    if (inst->op() == spv::OpCopyMemory) return !module_.from_kernel && IsCarried(Pointee(inst->arg(0)->type()));
+    if (inst->op() == spv::OpCopyMemory)
+      return !module_.semantics.has_c_memory && IsCarried(Pointee(inst->arg(0)->type()));
     return IsCarried(inst->type()) || std::ranges::any_of(inst->operands(), [this](Operand operand) {
              return operand.is_id() && IsCarried(operand.id()->type());
            });
@@ -209,6 +210,6 @@ class Retyper {
 
 }  // namespace
 
-void CarryValues(PassContext& context, const Carriers& carriers) { Retyper(context, carriers).Run(); }
+void CarryValues(PassContext& context, const Carriers& carriers) { ValueCarrier(context, carriers).Run(); }
 
 }  // namespace spvlegal

@@ -10,6 +10,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/transform/signature.h"
 
 namespace spvlegal {
 namespace {
@@ -57,18 +58,13 @@ class CopyLowering {
   explicit CopyLowering(PassContext& context) : module_(context.module()), layout_(context.layout()), b_(module_) {}
 
   bool CopyByValueParameters(Function* function) {
-    if (!function->entry() || std::ranges::none_of(function->parameters(), IsByValue)) return false;
-    std::vector<Inst*> parameters(function->parameters().begin(), function->parameters().end());
-    for (Inst*& parameter : parameters) {
-      if (!IsByValue(parameter)) continue;
-      Inst* type = Pointee(parameter->type());
-      Inst* copy = b_.AtStart(function->entry()).Local(type);
-      Inst* old = std::exchange(parameter, module_.NewInst(spv::OpFunctionParameter, parameter->type()));
-      b_.Emit(spv::OpCopyMemory, nullptr, {copy, parameter});
-      b_.Replace(old, b_.Bitcast(old->type(), copy));
-    }
-    module_.SetParameters(function, parameters);
-    return true;
+    if (!function->entry()) return false;
+    return ReplaceParameters(module_, function, IsByValue,
+                             [&](Inst* old, uint32_t /*index*/, NewParameters& parameters) {
+                               Inst* copy = b_.AtStart(function->entry()).Local(Pointee(old->type()));
+                               b_.Emit(spv::OpCopyMemory, nullptr, {copy, parameters.Add(old->type())});
+                               b_.Replace(old, b_.Bitcast(old->type(), copy));
+                             });
   }
 
   void Lower(Inst* inst) {
@@ -103,11 +99,11 @@ class CopyLowering {
         // rust-gpu marks the destination, since the copy has no result to mark.
         if (target.pointer->parent()) module_.SetZombie(target.pointer, "");
         CopyBytes(target, source, copy->arg(2));
-      } else if (module_.from_kernel && !has_open_length_(type)) {
+      } else if (module_.semantics.has_c_memory && !has_open_length_(type)) {
         CopyBytes(target, source, module_.Int(module_.U32Type(), layout_.PaddedSize({type})));
       } else {
         // In a kernel the source may point to anything.
-        if (module_.from_kernel) {
+        if (module_.semantics.has_c_memory) {
           source.pointer = b_.Bitcast(module_.PointerType(StorageOf(source.pointer->type()), type), source.pointer);
         }
         Store({target.pointer, 0}, b_.Reshape(type, Load({source.pointer, 0})));
@@ -135,7 +131,8 @@ class CopyLowering {
     }
     Inst* length = b_.ResizeInt(module_.U32Type(), size);
     const bool has_tail = bytes ? *bytes % unit != 0 : unit > 1;
-    if (module_.from_kernel && bytes && *bytes < kSmallestMoveLoop && MayBeInBuffer(target) && MayBeInBuffer(source)) {
+    if (module_.semantics.has_c_memory && bytes && *bytes < kSmallestMoveLoop && MayBeInBuffer(target) &&
+        MayBeInBuffer(source)) {
       // No direction is safe between two arguments that overlap.
       Inst* words = module_.U32(static_cast<uint32_t>(*bytes + 3) / 4);
       const Side between = {b_.Local(module_.ArrayType(module_.U32Type(), words)), 4};

@@ -33,7 +33,7 @@ bool MoveWholeExtents(PassContext& context) {
   if (!module.values_are_bytes || !module.Mentions(spv::OpTypeStruct)) return false;
   const bool changed = CopyLogicalAsBytes(module, layout);
   const ViewGraph graph = SurveyViews(module, layout);
-  if (module.from_kernel && std::ranges::none_of(graph.nodes, [](const Node& node) { return node.move; }))
+  if (module.semantics.has_c_layout && std::ranges::none_of(graph.nodes, [](const Node& node) { return node.move; }))
     return changed;
   const std::vector<Bounds> bounds = FindBounds(context, graph);
   const std::vector<HiddenData> data = FindHiddenData(module, layout, graph, bounds);

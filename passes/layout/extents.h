@@ -5,8 +5,8 @@
 
 namespace spvlegal {
 
-// Zig and rust-gpu declare a union as one of its members and an enum as its tag, and move them as values of these
-// types.
+// Zig and rust-gpu declare a union as one of its members and an enum as its discriminant, and move them as values of
+// these types.
 //
 // Needs: no dead code, no addresses in constants, FixLayout.
 // Establishes: a load, a store, a copy, a parameter and a result move all the data of an aggregate, as parts of their

@@ -38,7 +38,7 @@ class Spreader {
     for (PlacementId id = 1; id < graph_.placements.size(); ++id) {
       if (graph_.placements[id].kind == Placement::kOverlay) AddView(id);
     }
-    if (!module_.from_kernel) AddPassingData();
+    if (!module_.semantics.has_c_layout) AddPassingData();
     while (!work_.empty()) {
       const Item item = work_.front();
       work_.pop_front();

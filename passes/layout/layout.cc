@@ -15,7 +15,8 @@ namespace {
 constexpr int kUnionRounds = 8;
 
 void WidenAddresses(Module& module) {
-  if (module.from_kernel || module.pointer_bytes == 8 || std::ranges::none_of(module.variables, MayBeBufferArray) ||
+  if (module.semantics.has_c_layout || module.pointer_bytes == 8 ||
+      std::ranges::none_of(module.variables, MayBeBufferArray) ||
       module.MentionsAny({spv::OpConvertPtrToU, spv::OpConvertUToPtr, spv::OpCopyMemorySized, spv::OpPtrAccessChain,
                           spv::OpInBoundsPtrAccessChain, spv::OpPtrDiff})) {
     return;
@@ -65,12 +66,13 @@ std::vector<MemberView> FindUnionViews(const Module& module) {
   return views;
 }
 
-// Zig declares a union as its most aligned member, then its tag and its padding in bytes, and gives no offsets. That
-// member may be larger than its type, which shows only when another is laid over it.
-void ReserveRoomInUnions(const Module& module, Layout& layout) {
+// Zig declares a union as its most aligned member, then its discriminant and its padding in bytes, and gives no
+// offsets. That member may be larger than its type, which shows only when another is laid over it.
+bool ReserveRoomInUnions(const Module& module, Layout& layout) {
   const std::vector<MemberView> views = FindUnionViews(module);
   // A union that is the view of another may be declared after it.
   bool changed = true;
+  bool reserved = false;
   for (int round = 0; round < kUnionRounds && std::exchange(changed, false); ++round) {
     for (const auto& [holder, member, type] : views) {
       uint32_t next = member + 1;
@@ -78,19 +80,21 @@ void ReserveRoomInUnions(const Module& module, Layout& layout) {
       const uint64_t end = next < holder->size() ? layout.PartOffset({holder}, next) : layout.Size(holder);
       if (layout.Size(type) <= end - layout.PartOffset({holder}, member)) continue;
       layout.Reserve(holder, member, layout.Size(type));
-      changed = true;
+      reserved = changed = true;
     }
   }
+  return reserved;
 }
 
 }  // namespace
 
 bool FixLayout(PassContext& context) {
   Module& module = context.module();
+  const uint32_t given_bytes = module.pointer_bytes;
   WidenAddresses(module);
   context.layout().Forget();
-  if (module.values_are_bytes && !module.from_kernel) ReserveRoomInUnions(module, context.layout());
-  return false;
+  const bool has_unions = module.values_are_bytes && !module.semantics.has_c_layout;
+  return (has_unions && ReserveRoomInUnions(module, context.layout())) || module.pointer_bytes != given_bytes;
 }
 
 }  // namespace spvlegal

@@ -70,16 +70,16 @@ class Judge {
     if (const char* why = FindVictim(id, data.firm_end, data.sure_end, data.moved_end)) Refuse(id, node.store, why);
   }
 
-  // One that starts in a payload where the module shows no array, or in a tag of which it shows nothing more.
+  // One that starts in a payload where the module shows no array, or in a discriminant of which it shows nothing more.
   const Touch* FindEndlessIndex(NodeId id) const {
     const Bounds& bounds = bounds_[id];
     const HiddenData& data = data_[id];
     for (const Touch& index : data.touches) {
       if (!index.is_indexed || index.is_echo) continue;
       if (index.start < bounds.declared) {
-        const bool is_in_tag = bounds.may_be_enum && index.start >= graph_.nodes[id].members.back().first;
+        const bool is_in_discriminant = bounds.may_be_enum && index.start >= graph_.nodes[id].members.back().first;
         const bool is_unseen = data.end == bounds.declared || bounds.host_access != 0;
-        if (is_in_tag && is_unseen && !index.is_stored && !bounds.is_on_plain_memory) return &index;
+        if (is_in_discriminant && is_unseen && !index.is_stored && !bounds.is_on_plain_memory) return &index;
       } else if (std::ranges::none_of(data.touches, [&](const Touch& each) {
                    return !each.is_indexed && (each.is_in_array || index.is_stored) && each.start <= index.start &&
                           index.start <= each.end();

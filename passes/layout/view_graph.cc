@@ -5,6 +5,7 @@
 #include "core/analysis/direct_pointers.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/query.h"
+#include "core/transform/chain_steps.h"
 
 namespace spvlegal {
 namespace {
@@ -219,7 +220,7 @@ class Surveyor {
     const Inst* host = At(place.node).type;
     const bool is_slice = IsRuntimeArray(pointee) && Declares(place.node, place.offset, pointee->arg(0));
     if (is_slice || Declares(place.node, place.offset, pointee)) return view;
-    view.is_private &= host && MayEndInTag(module_, layout_, At(place.node).type);
+    view.is_private &= host && MayEndInDiscriminant(module_, layout_, At(place.node).type);
     view.overlay = Overlay(place, guest, where);
     // Two arrays that are in step lay their elements over each other.
     if (IsArray(host) && IsArray(pointee) && place.offset == 0 && NodeOf(host->arg(0)) && NodeOf(pointee->arg(0)) &&
@@ -283,24 +284,20 @@ class Surveyor {
 
   Place Walk(const Inst* chain) {
     Place place = PlaceOf(chain->arg(0));
-    const bool steps = IsPtrAccessChain(chain->op());
-    if (steps) place = Step(place, chain);
-    Shape shape = {Pointee(chain->arg(0)->type())};
-    for (uint32_t i = steps ? 2 : 1; i < chain->size() && IsComposite(shape.type); ++i) {
-      const uint64_t index = ConstantBits(chain->arg(i)).value_or(UINT64_MAX);
-      const Shape part = Layout::Part(shape, index);
-      if (const NodeId node = NodeOf(part.type)) {
+    ForEachStep(layout_, chain, [&](const ChainStep& step) {
+      if (step.kind == ChainStep::kObjects) {
+        place = Step(place, chain);
+      } else if (const NodeId node = NodeOf(step.to.type)) {
         place = {.node = node, .overlay = place.overlay, .is_known = true, .is_private = place.is_private};
-      } else if (index < PartCount(shape.type).value_or(0)) {
-        place.offset += static_cast<int64_t>(layout_.PartOffset(shape, index));
-      } else if (IsArray(shape.type)) {
+      } else if (ConstantBits(step.index).value_or(UINT64_MAX) < PartCount(step.from.type).value_or(0)) {
+        place.offset += static_cast<int64_t>(std::min(step.ConstantBytes().value_or(0), Layout::kHuge));
+      } else if (IsArray(step.from.type)) {
         place.is_indexed = true;
       } else if (!place.is_declared) {
         // Any lane of a vector.
-        AddTouch(place, shape.type, SizeOf(shape.type), kReads | kWrites, chain);
+        AddTouch(place, step.from.type, SizeOf(step.from.type), kReads | kWrites, chain);
       }
-      shape = part;
-    }
+    });
     return place;
   }
 
@@ -337,7 +334,7 @@ class Surveyor {
     const bool is_sized = copy->op() == spv::OpCopyMemorySized;
     for (const uint32_t side : {0, 1}) {
       const uint8_t access = side == 0 ? kWrites : kReads;
-      if (!is_sized && !module_.from_kernel) {
+      if (!is_sized && !module_.semantics.has_c_memory) {
         Access(copy->arg(side), Pointee(copy->arg(side)->type()), access, copy);
         continue;
       }

@@ -6,8 +6,9 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/analysis/uses.h"
+#include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
-#include "core/ir/error_marker.h"
+#include "core/ir/query.h"
 
 namespace spvlegal {
 namespace {
@@ -57,6 +58,16 @@ bool LacksDefinition(const Inst* variable) {
   }
 }
 
+// The arguments stay in use, and the result becomes undefined.
+void ReplaceCall(Module& module, Inst* call, spv::Op op) {
+  std::vector<Operand> arguments;
+  for (const Operand& operand : call->operands()) {
+    if (operand.id()->op() != spv::OpFunction) arguments.push_back(operand);
+  }
+  Builder(module).Before(call).Emit(op, nullptr, arguments);
+  call->ReplaceWith(module.Undef(call->type()));
+}
+
 void CheckVariables(PassContext& context) {
   for (const Inst* variable : context.module().variables) {
     if (!LacksDefinition(variable)) continue;
@@ -96,8 +107,8 @@ bool CheckCalls(PassContext& context) {
       refused.push_back(inst);
     });
   }
-  for (Inst* call : refused) ReplaceByMarker(module, call, ErrorMarker::kRefusedCall);
-  for (Inst* call : deferred) ReplaceByMarker(module, call, ErrorMarker::kCall);
+  for (Inst* call : refused) ReplaceCall(module, call, kOpRefusedCall);
+  for (Inst* call : deferred) ReplaceCall(module, call, kOpDeferredError);
   return !refused.empty() || !deferred.empty();
 }
 

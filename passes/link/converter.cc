@@ -10,8 +10,8 @@ namespace spvlegal {
 Inst* Converter::Convert(Builder& b, Inst* type, Inst* value) {
   // Members alone would leave behind the data that a union or an enum holds past them.
   const Module& module = b.module();
-  if (module.values_are_bytes && !module.from_kernel && has_struct_(type) && !is_specializable_(type) && !IsRuntimeArray(type) &&
-      comparer_.Differences({type}, {value->type()}) == 0) {
+  if (module.values_are_bytes && !module.semantics.has_c_layout && has_struct_(type) && !is_specializable_(type) &&
+      !IsRuntimeArray(type) && comparer_.Differences({type}, {value->type()}) == 0) {
     return b.Reinterpret(type, value);
   }
   if (value->type() == type || IsRuntimeArray(type) || !is_specializable_(type)) return b.Reshape(type, value);

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <unordered_map>
 
+#include "core/analysis/layout_comparer.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
-#include "core/analysis/layout_comparer.h"
 
 namespace spvlegal {
 

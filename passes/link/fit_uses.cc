@@ -1,10 +1,10 @@
 #include "passes/link/fit_uses.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
-#include <vector>
 #include <unordered_set>
-#include <algorithm>
+#include <vector>
 
 #include "core/analysis/layout_comparer.h"
 #include "core/analysis/type_predicate.h"
@@ -22,7 +22,11 @@ namespace {
 class AccessFitter {
  public:
   AccessFitter(PassContext& context, TypeMatcher& matcher)
-      : context_(context), matcher_(matcher), comparer_(context.layout()), b_(context.module()), converter_(context.layout()) {}
+      : context_(context),
+        matcher_(matcher),
+        comparer_(context.layout()),
+        b_(context.module()),
+        converter_(context.layout()) {}
 
   // Before `variable` is replaced.
   void Note(Inst* variable, const Inst* definition) {
@@ -178,7 +182,7 @@ class CallFitter {
 
  private:
   Inst* Pass(const Inst* call, Inst* value, Inst* type) {
-    if (!context_.module().from_kernel && PointsToOtherLayout(value->type(), type)) {
+    if (!context_.module().semantics.has_c_memory && PointsToOtherLayout(value->type(), type)) {
       context_.Error(Code::kLinkConflict, call,
                      "a pointer passes between this call and `" + DisplayName(Callee(call)) +
                          "`, whose inputs give what it points to different offsets or strides");
@@ -212,7 +216,7 @@ class CallFitter {
 
 void FitAccesses(PassContext& context, TypeMatcher& matcher, std::span<const std::pair<Inst*, Inst*>> resolved) {
   // A kernel's memory is bytes, as in C.
-  if (context.module().from_kernel || resolved.empty()) return;
+  if (context.module().semantics.has_c_memory || resolved.empty()) return;
   AccessFitter fitter(context, matcher);
   for (const auto& [use, definition] : resolved) fitter.Note(use, definition);
   context.module().ForEachInst([&](Inst* inst) {

@@ -70,7 +70,7 @@ bool SelectEntries(PassContext& context) {
     context.Error(Code::kNoEntryPoint, nullptr,
                   "there is no entry point `" + name + "`; the input has " + ListNames(module));
   }
-  const size_t removed = std::erase_if(module.entry_points, [&](const EntryPoint& entry) {
+  std::erase_if(module.entry_points, [&](const EntryPoint& entry) {
     return !wanted.empty() && std::ranges::count(wanted, entry.name) == 0;
   });
   std::set<std::pair<spv::ExecutionModel, std::string_view>> seen;
@@ -83,7 +83,7 @@ bool SelectEntries(PassContext& context) {
                     DescribeEntryPoint(entry) + " is declared but not defined");
     }
   }
-  return removed != 0;
+  return true;
 }
 
 }  // namespace spvlegal

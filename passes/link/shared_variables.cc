@@ -26,7 +26,7 @@ bool IsLonger(const Inst* variable, const Inst* other) {
 bool NeedsNoExport(const Module& module, const Inst* inst) {
   if (inst->op() != spv::OpVariable || inst->size() > 1) return false;
   const spv::StorageClass storage = StorageOf(inst);
-  if (module.from_kernel) return storage == spv::StorageClassWorkgroup;
+  if (!module.semantics.host_binds_variables) return storage == spv::StorageClassWorkgroup;
   // Push constants are merged by their layout.
   return storage != spv::StorageClassPrivate && storage != spv::StorageClassCrossWorkgroup &&
          storage != spv::StorageClassGeneric && storage != spv::StorageClassPushConstant;

@@ -118,7 +118,6 @@ bool Lower(PassContext& context, Emitter& emitter, Inst* inst) {
 
 bool LowerConversions(PassContext& context) {
   Module& module = context.module();
-  if (!module.from_kernel) return false;
   math::Helpers helpers;
   math::Emitter emitter(module, helpers);
   bool changed = false;

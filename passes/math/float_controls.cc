@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/analysis/call_graph.h"
-#include "passes/math/routines/float_bits.h"
 #include "passes/math/float_modes.h"
 #include "passes/math/identities.h"
+#include "passes/math/routines/float_bits.h"
 #include "passes/math/routines/value.h"
 
 namespace spvlegal {
@@ -157,7 +157,6 @@ void MakeStrict(Module& module, const FloatModes& modes) {
 
 bool LowerFloatControls(PassContext& context) {
   Module& module = context.module();
-  if (!module.from_kernel) return false;
   if (module.Mentions(spv::OpTypeFloat)) {
     const FloatModes modes(context);
     const PassOptions& options = context.options();

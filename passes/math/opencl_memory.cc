@@ -7,9 +7,9 @@
 #include "passes/math/routines/exact_functions.h"
 #include "passes/math/routines/float_bits.h"
 #include "passes/math/routines/rounding.h"
-#include "passes/math/signature.h"
 #include "passes/math/routines/special_functions.h"
 #include "passes/math/routines/trigonometric.h"
+#include "passes/math/signature.h"
 #include "spirv/unified1/OpenCL.std.h"
 
 namespace spvlegal {

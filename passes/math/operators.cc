@@ -49,7 +49,7 @@ std::optional<Val> AnyOrAll(const Inst* inst, Val x) {
 }
 
 std::optional<Val> Lower(Emitter& emitter, Inst* inst) {
-  const bool is_kernel = emitter.module().from_kernel;
+  const bool is_kernel = emitter.module().semantics.has_opencl_floats;
   const auto arg = [&](uint32_t position) {
     emitter.Before(inst);
     return Val(emitter, inst->arg(position));
@@ -85,7 +85,7 @@ bool LowerOperators(PassContext& context) {
   const bool has_work =
       module.MentionsAny({spv::OpSRem, spv::OpSMod, spv::OpIsFinite, spv::OpIsNormal, spv::OpSignBitSet,
                           spv::OpUnordered, spv::OpOrdered, spv::OpLessOrGreater}) ||
-      (module.from_kernel &&
+      (module.semantics.has_opencl_floats &&
        module.MentionsAny({spv::OpFRem, spv::OpFMod, spv::OpIsNan, spv::OpIsInf, spv::OpAny, spv::OpAll}));
   if (!has_work) return false;
   math::Helpers helpers;

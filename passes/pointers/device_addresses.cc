@@ -9,9 +9,12 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 #include "core/ir/memory_operands.h"
+#include "core/transform/chain_steps.h"
+#include "core/transform/retype.h"
+#include "core/transform/split_access.h"
 #include "passes/pointers/device_operations.h"
-#include "passes/pointers/resources.h"
 #include "passes/pointers/forms/storage.h"
+#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 namespace {
@@ -37,8 +40,12 @@ class Splitter {
     for (const Inst* type : types) is_illegal_[type] = true;
     module_.ForEachInst([this](Inst* inst) { Visit(inst); });
     for (const Inst* phi : phis_) RefuseLostShapes(phi, phi->operands());
-    // Changed in place, since the pointer type may be part of any other, and of its own pointee.
-    for (Inst* type : types) type->set_operand(1, BlockAround(module_, module_.U32Type(), Pointee(type)));
+    std::vector<Replacement> replacements;
+    for (Inst* type : types) {
+      replacements.push_back(
+          {type, WithPointee(module_, type, BlockAround(module_, module_.U32Type(), Pointee(type)))});
+    }
+    ReplaceGlobals(context_, replacements);
     return true;
   }
 
@@ -61,9 +68,7 @@ class Splitter {
     if (!HasAlignedScalars(base->type(), inst)) return;
     b_.Before(inst);
     if (is_chain) return LowerChain(inst, shape);
-    budget_ = limits::kValueParts;
-    Inst* loaded = Transfer(inst, shape, 0, op == spv::OpStore ? inst->arg(1) : nullptr);
-    loaded ? b_.Replace(inst, loaded) : inst->Erase();
+    LowerAccess(inst, shape);
   }
 
   void RefuseLostShapes(const Inst* user, std::span<const Operand> operands) {
@@ -89,47 +94,49 @@ class Splitter {
     const auto step = [&](Inst* index, uint64_t stride) {
       pointer = b_.StepAddress(pointer, index, stride, Pointee(chain->type()));
     };
-    uint32_t operand = 1;
-    if (IsPtrAccessChain(chain->op())) step(chain->arg(operand++), layout_.PointerStride(pointer->type()));
     uint64_t offset = 0;
-    for (; operand < chain->size(); ++operand) {
-      const uint64_t member = IsStruct(shape.type) ? ConstantBits(chain->arg(operand)).value_or(0) : 0;
-      if (IsStruct(shape.type)) {
-        offset += layout_.PartOffset(shape, member);
+    shape = ForEachStep(layout_, chain, shape, [&](const ChainStep& each) {
+      if (each.kind == ChainStep::kMember) {
+        offset += each.bytes;
       } else {
-        step(chain->arg(operand), layout_.Stride(shape));
+        step(each.index, each.bytes);
       }
-      shape = Layout::Part(shape, member);
-    }
+    });
     step(module_.U32(1), offset);
     module_.Rewrite(chain, spv::OpBitcast, {pointer});
     if (chain->arg(0)->type() == chain->type()) module_.Rewrite(chain, spv::OpCopyObject, chain->operands());
     if (shape != Shape{shape.type}) matrix_shapes_[chain] = shape;
   }
 
-  // Stores `stored`, or loads if it is null.
-  Inst* Transfer(const Inst* access, const Shape& shape, uint64_t offset, Inst* stored) {
-    Inst* type = shape.type;
-    if (budget_-- == 0 || IsOpenArray(type)) RefuseParts("a load or store that has to be taken apart");
-    if (!IsAggregate(type) && !IsMatrix(type) && !shape.row_major) return TransferLeaf(access, type, offset, stored);
-    std::vector<Operand> parts;
-    for (uint32_t i = 0; i < PartCount(type).value_or(0); ++i) {
-      parts.emplace_back(Transfer(access, Layout::Part(shape, i), offset + layout_.PartOffset(shape, i),
-                                  stored ? b_.Extract(stored, i) : nullptr));
-    }
-    return stored ? nullptr : b_.Construct(type, parts);
+  void LowerAccess(Inst* access, const Shape& shape) {
+    uint32_t budget = limits::kValueParts;
+    const auto is_whole = [&](const BytePlace& part) {
+      if (budget-- == 0 || IsOpenArray(part.type())) RefuseParts("a load or store that has to be taken apart");
+      return !IsAggregate(part.type()) && !IsMatrix(part.type()) && !part.shape.row_major;
+    };
+    const auto load = [&](const BytePlace& part) {
+      return is_whole(part) ? Align(b_.Load(AddressOf(access, part)), access, part) : nullptr;
+    };
+    const auto store = [&](const BytePlace& part, Inst* value) {
+      return is_whole(part) && Align(b_.Store(AddressOf(access, part), value), access, part);
+    };
+    SplitAccess(b_, access, BytePlace{&layout_, shape}, load, store);
   }
 
-  Inst* TransferLeaf(const Inst* access, Inst* type, uint64_t offset, Inst* stored) {
-    Inst* pointer =
-        b_.Bitcast(module_.PointerType(kDevice, type), b_.StepAddress(access->arg(0), module_.U32(1), offset, type));
-    MemoryOperands operands = MemoryOperandsOf(access);
+  Inst* AddressOf(const Inst* whole, const BytePlace& part) {
+    const auto offset = static_cast<uint64_t>(part.offset);
+    Inst* address = b_.StepAddress(AccessedPointer(whole), module_.U32(1), offset, part.type());
+    return b_.Bitcast(module_.PointerType(kDevice, part.type()), address);
+  }
+
+  // Hands on the memory operands of the whole access.
+  Inst* Align(Inst* access, const Inst* whole, const BytePlace& part) {
+    MemoryOperands operands = MemoryOperandsOf(whole);
     if (operands.alignment != 0) {
       operands.alignment =
-          std::max(1U << std::countr_zero(offset | operands.alignment), layout_.Alignment(ScalarOf(type)));
+          std::max(AlignmentAt(part.offset, operands.alignment), layout_.Alignment(ScalarOf(part.type())));
     }
-    Inst* copy = SetMemoryOperands(module_, stored ? b_.Store(pointer, stored) : b_.Load(pointer), operands);
-    return stored ? nullptr : copy;
+    return SetMemoryOperands(module_, access, operands);
   }
 
   PassContext& context_;
@@ -141,7 +148,6 @@ class Splitter {
   // Of the pointers whose chain is gone, and with it what told how their matrices are laid out.
   InstMap<Shape> matrix_shapes_;
   std::vector<const Inst*> phis_;
-  uint32_t budget_ = 0;
   bool has_failed_ = false;
 };
 

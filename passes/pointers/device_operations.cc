@@ -10,6 +10,8 @@
 #include "core/analysis/type_predicate.h"
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/builder.h"
+#include "core/ir/views.h"
+#include "core/transform/initializers.h"
 #include "passes/pointers/offset.h"
 
 namespace spvlegal {
@@ -76,23 +78,17 @@ class Lowerer {
   void StoreGlobalInitializers() {
     for (Inst* variable : module_.variables) {
       if (StorageOf(variable) != spv::StorageClassPrivate || !StartsWithNull(variable)) continue;
-      std::unordered_set<const Function*> done;
-      for (const EntryPoint& entry : module_.entry_points) {
-        if (done.insert(entry.function).second) b_.AtStart(entry.function->entry()).Store(variable, variable->arg(1));
-      }
-      variable->Truncate(1);
+      AtEachEntryStart(b_, [&](EntryPoint& /*entry*/) { b_.Store(variable, VariableOp(variable).initializer()); });
+      DropInitializer(variable);
     }
   }
 
   // Each once, at the start of the function.
   void ComputeNulls(const Function& function) {
     computed_.clear();
+    InitializeLocalsByStores(module_, function, [this](const Inst* local) { return StartsWithNull(local); });
     b_.AtStart(function.entry());
     function.ForEachInst([this](Inst* inst) {
-      if (inst->op() == spv::OpVariable && StartsWithNull(inst)) {
-        b_.Store(inst, Compute(inst->arg(1)));
-        inst->Truncate(1);
-      }
       for (Operand& operand : inst->operands()) {
         if (HoldsNull(operand)) operand = Compute(operand.id());
       }

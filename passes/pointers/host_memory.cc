@@ -28,7 +28,7 @@ bool IsVendorDescriptor(const Inst* variable) {
 
 void CheckUniformConstants(PassContext& context, const DirectPointers& direct) {
   const Module& module = context.module();
-  if (module.from_kernel) return;
+  if (!module.semantics.host_binds_variables) return;
   std::vector<const Inst*> suspects;
   for (const Inst* variable : module.variables) {
     if (StorageOf(variable) != spv::StorageClassUniformConstant || direct.IsDirect(variable)) continue;
@@ -38,7 +38,7 @@ void CheckUniformConstants(PassContext& context, const DirectPointers& direct) {
   InstMap<const Inst*> first_users;
   InstMap<bool> is_filled;  // An initializer that holds an address has become a store.
   module.ForEachInst([&](const Inst* inst) {
-    if (inst->op() == spv::OpStore && inst->Has(spv::DecorationConstant)) is_filled[inst->arg(0)] = true;
+    if (inst->op() == spv::OpStore && inst->Has(kInitializes)) is_filled[inst->arg(0)] = true;
     for (const Operand& operand : inst->operands()) {
       if (operand.is_id() && !first_users.Get(operand.id())) first_users[operand.id()] = inst;
     }

@@ -3,40 +3,28 @@
 #include "core/analysis/direct_pointers.h"
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/marks.h"
-#include "passes/pointers/forms/forms.h"
-#include "passes/pointers/host_memory.h"
+#include "core/transform/initializers.h"
 #include "passes/pointers/analysis/overlap.h"
 #include "passes/pointers/analysis/points_to.h"
-#include "passes/pointers/resources.h"
+#include "passes/pointers/forms/forms.h"
+#include "passes/pointers/host_memory.h"
 #include "passes/pointers/resolve/rewrite.h"
 #include "passes/pointers/resolve/single_accesses.h"
 #include "passes/pointers/resolve/specialize.h"
+#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 namespace {
 
 bool MayBeDirect(const Module& module, TypeRules& rules, const Inst* variable) {
   if (IsHandleVariable(variable)) return rules.CanKeepType(variable);
-  if (!module.from_kernel && IsVendorDescriptor(variable)) return true;
+  if (module.semantics.host_binds_variables && IsVendorDescriptor(variable)) return true;
   if (IsNestedBufferArray(variable) || IsStatic(variable)) return false;
   const spv::StorageClass storage = StorageOf(variable);
   if (storage == spv::StorageClassUniformConstant || storage == spv::StorageClassCrossWorkgroup) return false;
-  // In a kernel an index may run past its own array, as long as it stays in the variable.
-  if (module.from_kernel && IsAggregate(Pointee(variable->type()))) return false;
+  // An index may run past its own array, as long as it stays in the variable.
+  if (module.semantics.has_c_memory && IsAggregate(Pointee(variable->type()))) return false;
   return rules.CanKeepType(variable);
-}
-
-// An indirect local may move or change its type, so its initializer becomes a store.
-void StoreInitializers(Module& module, const DirectPointers& direct) {
-  Builder builder(module);
-  for (const Function* function : module.functions) {
-    if (!function->entry()) continue;
-    for (Inst* inst = function->entry()->first(); Is(inst, spv::OpVariable); inst = inst->next()) {
-      if (inst->size() < 2 || direct.IsDirect(inst)) continue;
-      builder.AtStart(function->entry()).Store(inst, inst->arg(1));
-      inst->Truncate(1);
-    }
-  }
 }
 
 // Only its accesses give a buffer another form. Without any, a counter buffer that needs one goes with the hint that
@@ -53,7 +41,9 @@ void DropIdleCounters(Module& module, TypeRules& rules, PointsTo& points_to, con
   }
 }
 
-bool Legalize(PassContext& context) {
+}  // namespace
+
+bool LegalizePointers(PassContext& context) {
   Module& module = context.module();
   for (const Inst* variable : module.variables) {
     if (!HasOpenRowsOfBuffers(variable)) continue;
@@ -77,7 +67,10 @@ bool Legalize(PassContext& context) {
     if (direct.IsDirect(variable)) continue;
     variable->set_type(module.PointerType(StorageOf(variable), Pointee(variable->type())));
   }
-  StoreInitializers(module, direct);
+  // An indirect local may move or change its type.
+  for (const Function* function : module.functions) {
+    InitializeLocalsByStores(module, *function, [&](const Inst* local) { return !direct.IsDirect(local); });
+  }
   MakeSingleAccesses(module, direct);
   PointsTo points_to(context);
   AnalyzePointers(context, direct, points_to);
@@ -87,18 +80,6 @@ bool Legalize(PassContext& context) {
   DropIdleCounters(module, rules, points_to, accesses);
   if (!context.failed()) EmitAccesses(context, rules, points_to, accesses);
   return true;
-}
-
-}  // namespace
-
-bool LegalizePointers(PassContext& context) {
-  if (!context.failed()) return Legalize(context);
-  // Only here to report more. What was already refused may be anything, and is no fault of ours.
-  try {
-    return Legalize(context);
-  } catch (const FatalError&) {
-    return true;
-  }
 }
 
 }  // namespace spvlegal

@@ -72,7 +72,7 @@ bool IndexPushConstantsUniformly(PassContext& context) {
       loads.push_back(inst);
   });
   if (loads.empty()) return false;
-  const Uniformity uniformity(module, context.call_graph(), context.uses());
+  const Uniformity uniformity(module, context.call_graph(), context.uses(), context.flows());
   std::erase_if(loads, [&](const Inst* load) { return !uniformity.Varies(load->arg(0)); });
   Builder b(module);
   // Last first, so that splitting a block moves little.

@@ -122,8 +122,7 @@ TypeRules::TypeRules(PassContext& context, bool by_scalars)
 
 bool TypeRules::IsAvailable(spv::Capability capability) const {
   return context_.options().Allows(capability) ||
-         (!context_.module().from_kernel && context_.module().Declares(capability) &&
-          !context_.options().Forbids(capability));
+         (context_.module().AsksFor(capability) && !context_.options().Forbids(capability));
 }
 
 bool TypeRules::CanHoldNarrow(const Inst* variable, const Inst* scalar) {

@@ -9,6 +9,7 @@
 #include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
+#include "core/transform/signature.h"
 
 namespace spvlegal {
 
@@ -26,27 +27,27 @@ bool PromoteArguments(PassContext& context) {
   const auto has_candidate = [&](const Function* function) {
     return function->entry() && std::ranges::any_of(function->parameters(), is_candidate);
   };
-  // In a kernel even a plain access chain may leave its array.
-  if (module.from_kernel || std::ranges::none_of(module.functions, has_candidate)) return false;
+  // In C even a plain access chain may leave its array.
+  if (module.semantics.has_c_memory || std::ranges::none_of(module.functions, has_candidate)) return false;
 
   const DirectPointers direct(module, [](const Inst*) { return true; });
   const CallGraph& calls = context.call_graph();
   Builder b(module);
   std::vector<std::pair<Inst*, Inst*>> replacements;
-  std::vector<Inst*> parameters;
+  const auto is_only_read = [&](const Inst* parameter) {
+    return is_candidate(parameter) && direct.IsDirect(parameter) && !direct.IsWrittenByCallee(parameter);
+  };
   for (Function* function : module.functions) {
-    if (!has_candidate(function)) continue;
-    parameters.assign(function->parameters().begin(), function->parameters().end());
-    for (uint32_t i = 0; i < parameters.size(); ++i) {
-      Inst* old = parameters[i];
-      if (!is_candidate(old) || !direct.IsDirect(old) || direct.IsWrittenByCallee(old)) continue;
-      parameters[i] = module.NewInst(spv::OpFunctionParameter, Pointee(old->type()));
-      Inst* copy = b.AtStart(function->entry()).Local(parameters[i]->type());
-      b.Store(copy, parameters[i]);
+    if (!function->entry()) continue;
+    ReplaceParameters(module, function, is_only_read, [&](Inst* old, uint32_t index, NewParameters& parameters) {
+      Inst* value = parameters.Add(Pointee(old->type()));
+      Inst* copy = b.AtStart(function->entry()).Local(value->type());
+      b.Store(copy, value);
       replacements.emplace_back(old, copy);
-      for (Inst* call : calls.CallsTo(function)) call->set_operand(i + 1, b.Before(call).Load(call->arg(i + 1)));
-    }
-    module.SetParameters(function, parameters);
+      for (Inst* call : calls.CallsTo(function)) {
+        call->set_operand(CallOp::kFirstArgument + index, b.Before(call).Load(CallOp(call).argument(index)));
+      }
+    });
   }
   for (const auto& [old, copy] : replacements) old->ReplaceWith(copy);
   return !replacements.empty();

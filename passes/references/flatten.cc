@@ -11,6 +11,8 @@
 #include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/memory_operands.h"
+#include "core/transform/signature.h"
+#include "core/transform/split_access.h"
 
 namespace spvlegal {
 namespace {
@@ -38,7 +40,7 @@ bool SampledImagesTravel(const Module& module) {
 // A part that is not taken apart further: a pointer, a handle, or data that holds neither.
 struct Leaf {
   Inst* type;
-  uint64_t offset;
+  int64_t offset;
   std::vector<Operand> path;  // Access chain indices.
   bool in_sampled_image;
 };
@@ -78,7 +80,7 @@ class Flattener {
     } else {
       for (uint32_t i = 0; i < PartCount(type).value_or(limits::kValueParts + 1); ++i) {
         for (Leaf leaf : LeavesOf(PartType(type, i))) {
-          leaf.offset += layout_.PartOffset({type}, i);
+          leaf.offset += static_cast<int64_t>(layout_.PartOffset({type}, i));
           leaf.path.insert(leaf.path.begin(), module_.U32(i));
           leaves.push_back(std::move(leaf));
         }
@@ -140,21 +142,12 @@ class Flattener {
 
   void FlattenSignature(Function* function) {
     if (Splits(function->type())) function->set_type(FlatType(function->type()));
-    if (std::ranges::none_of(function->parameters(), [&](const Inst* each) { return Splits(each->type()); })) return;
-    std::vector<Inst*> parameters;
-    for (Inst* parameter : function->parameters()) {
-      if (!Splits(parameter->type())) {
-        parameters.push_back(parameter);
-        continue;
-      }
+    const auto splits = [&](const Inst* parameter) { return Splits(parameter->type()); };
+    ReplaceParameters(module_, function, splits, [&](Inst* old, uint32_t /*index*/, NewParameters& parameters) {
       scratch_.clear();
-      for (const Leaf& leaf : LeavesOf(parameter->type())) {
-        parameters.push_back(module_.NewInst(spv::OpFunctionParameter, leaf.type));
-        scratch_.emplace_back(parameters.back());
-      }
-      Define(parameter, scratch_);
-    }
-    module_.SetParameters(function, parameters);
+      for (const Leaf& leaf : LeavesOf(old->type())) scratch_.emplace_back(parameters.Add(leaf.type));
+      Define(old, scratch_);
+    });
   }
 
   void Visit(Inst* inst) {
@@ -170,7 +163,7 @@ class Flattener {
     switch (inst->op()) {
       case spv::OpVariable: return;
       case spv::OpLoad:
-      case spv::OpStore: return SplitAccess(inst);
+      case spv::OpStore: return AccessLeaves(inst);
       case spv::OpCompositeConstruct:
       case spv::OpSampledImage:
       case spv::OpCopyObject:
@@ -190,7 +183,7 @@ class Flattener {
     }
   }
 
-  void SplitAccess(Inst* inst) {
+  void AccessLeaves(Inst* inst) {
     const bool is_store = inst->op() == spv::OpStore;
     Inst* type = is_store ? inst->arg(1)->type() : inst->type();
     const spv::StorageClass storage = StorageOf(inst->arg(0)->type());
@@ -210,10 +203,11 @@ class Flattener {
       Inst* access = is_store ? b_.Store(pointer, scratch_[position++].id()) : b_.Load(pointer);
       if (!is_store) scratch_.emplace_back(access);
       if (is_store) access->set_attributes(inst->attributes());
-      if (alignment != 0) operands.alignment = 1U << std::countr_zero(leaf.offset | alignment);
+      if (alignment != 0) operands.alignment = AlignmentAt(leaf.offset, alignment);
       SetMemoryOperands(module_, access, operands);
     }
-    is_store ? inst->Erase() : Define(inst, scratch_);
+    if (is_store) return inst->Erase();
+    Define(inst, scratch_);
   }
 
   struct Position {
@@ -290,11 +284,10 @@ class Flattener {
   }
 
   void SplitCall(Inst* call) {
-    scratch_.emplace_back(call->arg(0));
-    for (const Operand& argument : call->operands().subspan(1)) Collect(argument.id(), scratch_);
-    if (!Splits(call->type())) return module_.Rewrite(call, spv::OpFunctionCall, scratch_);
-    Inst* flat = b_.Emit(spv::OpFunctionCall, Callee(call)->type(), scratch_);
-    scratch_.clear();
+    ReplaceArguments(module_, call,
+                     [&](Inst* old, uint32_t /*index*/, std::vector<Operand>& out) { Collect(old, out); });
+    if (!Splits(call->type())) return;
+    Inst* flat = RepeatCall(b_, call);
     for (uint32_t i = 0; i < flat->type()->size(); ++i) scratch_.emplace_back(b_.Extract(flat, i));
     Define(call, scratch_);
   }

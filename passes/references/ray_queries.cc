@@ -7,6 +7,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
+#include "core/transform/retype.h"
 
 namespace spvlegal {
 namespace {
@@ -45,10 +46,10 @@ class Indirection {
     if (IsQuery(value->type())) value->set_type(reference_);
     if (!holds_query_(value->type())) return;
     // What FlattenReferences made of a result with a resource in it.
-    std::vector<Operand> members(value->type()->operands().begin(), value->type()->operands().end());
-    if (IsStruct(value->type()) && std::ranges::any_of(members, [](Operand each) { return IsReference(each.id()); })) {
-      std::ranges::replace_if(members, [](Operand each) { return IsQuery(each.id()); }, Operand(reference_));
-      value->set_type(module_.StructType(members));
+    const Inst* type = value->type();
+    if (IsStruct(type) && std::ranges::any_of(type->operands(), [](Operand each) { return IsReference(each.id()); })) {
+      value->set_type(
+          WithParts(module_, type, nullptr, [&](Inst* member) { return IsQuery(member) ? reference_ : member; }));
     }
     if (holds_query_(value->type())) {
       context_.Error(Code::kUnsupported, value, "an array or a struct that holds a ray query is copied whole");

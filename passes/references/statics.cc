@@ -11,6 +11,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/analysis/uses.h"
 #include "core/ir/builder.h"
+#include "core/transform/signature.h"
 
 namespace spvlegal {
 namespace {
@@ -130,7 +131,6 @@ class Localizer {
   void Connect(Function* function) {
     const std::vector<Copy> copies = frames_[function].copies;
     const bool is_entry = calls_.CallsTo(function).empty();
-    std::vector<Inst*> parameters(function->parameters().begin(), function->parameters().end());
     std::vector<Operand> results;
     if (!IsVoid(function->type())) results.emplace_back(function->type());
     const size_t own_results = results.size();
@@ -140,11 +140,9 @@ class Localizer {
         if (copy.variable->size() > 1) b_.AtStart(function->entry()).Store(copy.local, copy.variable->arg(1));
         continue;
       }
-      parameters.push_back(module_.NewInst(spv::OpFunctionParameter, type));
-      b_.AtStart(function->entry()).Store(copy.local, parameters.back());
+      b_.AtStart(function->entry()).Store(copy.local, AppendParameter(module_, function, type));
       if (copy.is_returned) results.emplace_back(type);
     }
-    module_.SetParameters(function, parameters);
     if (results.size() > own_results) ReturnCopies(function, module_.StructType(results), copies);
     for (Inst* call : calls_.CallsTo(function)) ConnectCall(call, copies);
   }
@@ -166,12 +164,13 @@ class Localizer {
     b_.Before(call);
     for (const Copy& copy : copies) module_.AppendOperands(call, {b_.Load(LocalFor(call, copy.variable))});
     if (call->type() == Callee(call)->type()) return;
-    Inst* results = b_.Emit(spv::OpFunctionCall, Callee(call)->type(), call->operands());
+    Inst* results = RepeatCall(b_, call);
     uint32_t member = IsVoid(call->type()) ? 0 : 1;
     for (const Copy& copy : copies) {
       if (copy.is_returned) b_.Store(LocalFor(call, copy.variable), b_.Extract(results, member++));
     }
-    IsVoid(call->type()) ? call->Erase() : b_.Replace(call, b_.Extract(results, 0));
+    if (IsVoid(call->type())) return call->Erase();
+    b_.Replace(call, b_.Extract(results, 0));
   }
 
   Module& module_;
@@ -190,8 +189,8 @@ class Localizer {
 
 bool LocalizeStatics(PassContext& context) {
   const Module& module = context.module();
-  // In a kernel even a plain access chain may leave its array.
-  if (module.from_kernel || context.failed()) return false;
+  // In C even a plain access chain may leave its array.
+  if (module.semantics.has_c_memory || context.failed()) return false;
   TypeContains holds_reference(IsReference);
   TypeContains has_open_length(IsOpenArray);
   std::vector<Inst*> variables;

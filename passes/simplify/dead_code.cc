@@ -4,7 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "core/ir/effects.h"
 #include "core/ir/query.h"
+#include "core/transform/signature.h"
 #include "passes/simplify/unreachable_blocks.h"
 
 namespace spvlegal {
@@ -36,7 +38,7 @@ class Liveness {
       Mark(entry.function);
       for (Inst* parameter : entry.function->parameters()) Mark(parameter);
       for (Inst* variable : entry.interface) {
-        if (IsOfThePipeline(variable->Current()) && !module_.from_kernel) Mark(variable->Current());
+        if (IsOfThePipeline(variable->Current()) && module_.semantics.host_binds_variables) Mark(variable->Current());
       }
     }
     while (!work_.empty()) {
@@ -145,37 +147,26 @@ class Liveness {
   bool changed_blocks_ = false;
 };
 
-bool RemoveDeadArguments(Inst* call, const Liveness& liveness) {
-  uint32_t size = 1;
-  uint32_t position = 1;
-  for (const Inst* parameter : Callee(call)->parameters()) {
-    if (liveness.IsLive(parameter)) call->set_operand(size++, call->arg(position));
-    ++position;
-  }
-  call->Truncate(size);
-  return size != position;
-}
-
-bool RemoveDeadParameters(Module& module, Function* function, const Liveness& liveness) {
-  const auto is_live = [&](const Inst* parameter) { return liveness.IsLive(parameter); };
-  if (!function->entry() || std::ranges::all_of(function->parameters(), is_live)) return false;
-  std::vector<Inst*> kept;
-  std::ranges::copy_if(function->parameters(), std::back_inserter(kept), is_live);
-  module.SetParameters(function, kept);
-  return true;
+void RemoveDeadArguments(Module& module, Inst* call, const Liveness& liveness) {
+  const std::span<Inst* const> parameters = Callee(call)->parameters();
+  if (std::ranges::all_of(parameters, [&](const Inst* parameter) { return liveness.IsLive(parameter); })) return;
+  ReplaceArguments(module, call, [&](Inst* argument, uint32_t index, std::vector<Operand>& operands) {
+    if (liveness.IsLive(parameters[index])) operands.emplace_back(argument);
+  });
 }
 
 // A note about something that is gone goes with it.
-void RemoveDeadNotes(Module& module, const Liveness& liveness) {
+bool RemoveDeadNotes(Module& module, const Liveness& liveness) {
   InstMap<bool> is_gone;
-  std::erase_if(module.pinned, [&](const Inst* note) {
-    return is_gone[note] = note->op() == spv::OpExtInst && std::ranges::any_of(note->operands(), [&](Operand operand) {
-                             if (!operand.is_id()) return false;
-                             const Inst* subject = operand.id();
-                             const bool can_die = subject->op() == spv::OpFunction || subject->op() == spv::OpVariable;
-                             return can_die ? !liveness.IsLive(subject) : is_gone.Get(subject);
-                           });
-  });
+  return 0 != std::erase_if(module.pinned, [&](const Inst* note) {
+           return is_gone[note] =
+                      note->op() == spv::OpExtInst && std::ranges::any_of(note->operands(), [&](Operand operand) {
+                        if (!operand.is_id()) return false;
+                        const Inst* subject = operand.id();
+                        const bool can_die = subject->op() == spv::OpFunction || subject->op() == spv::OpVariable;
+                        return can_die ? !liveness.IsLive(subject) : is_gone.Get(subject);
+                      });
+         });
 }
 
 }  // namespace
@@ -191,16 +182,17 @@ bool RemoveDeadCode(PassContext& context) {
   changed |= std::erase_if(module.variables, is_dead) != 0;
   for (EntryPoint& entry : module.entry_points) {
     for (Inst*& variable : entry.interface) variable = variable->Current();
-    std::erase_if(entry.interface, is_dead);
+    changed |= std::erase_if(entry.interface, is_dead) != 0;
   }
-  RemoveDeadNotes(module, liveness);
+  changed |= RemoveDeadNotes(module, liveness);
   for (Inst* inst : liveness.passed_over()) {
     if (!is_dead(inst)) continue;
     inst->Erase();
     changed = true;
   }
-  for (Inst* call : liveness.calls()) changed |= RemoveDeadArguments(call, liveness);
-  for (Function* function : module.functions) changed |= RemoveDeadParameters(module, function, liveness);
+  for (Inst* call : liveness.calls()) RemoveDeadArguments(module, call, liveness);
+  for (Function* function : module.functions)
+    changed |= function->entry() && RemoveParameters(module, function, is_dead);
   return changed;
 }
 

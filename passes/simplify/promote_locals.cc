@@ -7,6 +7,9 @@
 #include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
+#include "core/transform/chain_steps.h"
+#include "core/transform/initializers.h"
+#include "core/transform/split_access.h"
 #include "passes/simplify/ssa.h"
 
 namespace spvlegal {
@@ -39,17 +42,15 @@ struct Variable {
   int depth = 0;
 };
 
-Inst* AccessedType(const Inst* access) {
-  return access->op() == spv::OpStore ? access->arg(1)->type() : access->type();
-}
-
 class Promoter {
  public:
   explicit Promoter(PassContext& context)
-      : module_(context.module()),
+      : context_(context),
+        module_(context.module()),
         layout_(context.layout()),
         b_(module_),
-        promotes_all_(module_.from_kernel || module_.MentionsZombies() || module_.Declares(spv::CapabilityLinkage)) {}
+        promotes_all_(module_.semantics.has_c_memory || module_.MentionsZombies() ||
+                      module_.Declares(spv::CapabilityLinkage)) {}
 
   // Returns whether it promoted anything.
   bool RunRound(Function* function) {
@@ -58,12 +59,15 @@ class Promoter {
     ChooseDepths();
     const bool promotes = std::ranges::any_of(variables_, [](const Variable& each) { return !each.is_stuck; });
     if (promotes) Promote(function);
+    changed_ |= promotes;
     for (Inst* pointer : pointers_) {
       if (!variables_[places_[pointer].variable].is_stuck) pointer->Erase();
       places_[pointer] = {};
     }
     return promotes;
   }
+
+  bool changed() const { return changed_; }
 
  private:
   bool FindCandidates(const Function* function) {
@@ -75,11 +79,10 @@ class Promoter {
       places_[inst] = {static_cast<uint32_t>(variables_.size()), 0};
       variables_.push_back({inst});
       pointers_.push_back(inst);
-      if (inst->size() > 1) {
-        b_.AtStart(function->entry()).Store(inst, inst->arg(1));
-        inst->Truncate(1);
-        module_.Undecorate(inst, spv::DecorationNonWritable);
-      }
+      if (!VariableOp(inst).initializer()) continue;
+      InitializeByStore(b_.AtStart(function->entry()), inst);
+      module_.Undecorate(inst, spv::DecorationNonWritable);
+      changed_ = true;
     }
     return variables_.size() > 1;
   }
@@ -112,7 +115,7 @@ class Promoter {
       // What lies past the declared type is the pointer stage's to judge.
       const auto size = static_cast<int64_t>(layout_.Extent(Pointee(variables_[place.variable].inst->type())));
       return inst->zombie().empty() &&
-             (module_.from_kernel || place.offset < size || layout_.Size(AccessedType(inst)) == 0);
+             (module_.semantics.has_c_memory || place.offset < size || layout_.Size(AccessedType(inst)) == 0);
     }
     if (IsAccessChain(op) || IsPtrAccessChain(op)) {
       const std::optional<int64_t> offset = ConstantOffset(inst);
@@ -127,21 +130,14 @@ class Promoter {
   }
 
   std::optional<int64_t> ConstantOffset(const Inst* chain) {
-    Shape shape = {Pointee(chain->arg(0)->type())};
-    int64_t offset = 0;
-    for (uint32_t i = 1; i < chain->size(); ++i) {
-      const std::optional<int64_t> index = SignedConstant(chain->arg(i));
-      if (!index || std::abs(*index / 2) > (1 << 20) || !IsSimple(shape)) return std::nullopt;
-      if (i == 1 && IsPtrAccessChain(chain->op())) {
-        offset += *index * static_cast<int64_t>(layout_.PointerStride(chain->arg(0)->type()));
-        continue;
-      }
-      const auto part = static_cast<uint64_t>(*index);
-      offset += IsStruct(shape.type) ? static_cast<int64_t>(layout_.PartOffset(shape, part))
-                                     : *index * static_cast<int64_t>(layout_.Stride(shape));
-      shape = Layout::Part(shape, part);
-    }
-    return IsSimple(shape) ? std::optional(offset) : std::nullopt;
+    uint64_t offset = 0;
+    bool is_known = true;
+    const Shape end = ForEachStep(layout_, chain, [&](const ChainStep& step) {
+      const std::optional<int64_t> index = SignedConstant(step.index);
+      is_known = is_known && index && std::abs(*index / 2) <= (1 << 20) && IsSimple(step.from);
+      offset += step.ConstantBytes().value_or(0);
+    });
+    return is_known && IsSimple(end) ? std::optional(static_cast<int64_t>(offset)) : std::nullopt;
   }
 
   // Whether the type alone tells where the parts are.
@@ -151,17 +147,14 @@ class Promoter {
     return (depth >= 1 && (IsAggregate(type) || IsMatrix(type))) || (depth >= 2 && IsVector(type));
   }
 
-  bool AddExtents(const Shape& shape, Place place, uint32_t& budget) {
-    if (budget-- == 0 || !IsSimple(shape)) return false;
-    if (!IsTakenApart(shape.type, variables_[place.variable].depth)) {
-      extents_.push_back({place.variable, place.offset, layout_.Size(shape), shape.type});
-      return true;
-    }
-    for (uint64_t i = 0; i < PartCount(shape.type).value_or(0); ++i) {
-      const Place part = {place.variable, place.offset + static_cast<int64_t>(layout_.PartOffset(shape, i))};
-      if (!AddExtents(Layout::Part(shape, i), part, budget)) return false;
-    }
-    return true;
+  bool AddExtents(Inst* type, Place place) {
+    uint32_t budget = kMaxParts;
+    return CanSplit({&layout_, {type}, place.offset}, [&](const BytePlace& part) {
+      if (budget-- == 0 || !IsSimple(part.shape)) return Verdict::kImpossible;
+      if (IsTakenApart(part.type(), variables_[place.variable].depth)) return Verdict::kInParts;
+      extents_.push_back({place.variable, part.offset, layout_.Size(part.shape), part.type()});
+      return Verdict::kWhole;
+    });
   }
 
   // Takes a variable's accesses further apart until any two are disjoint or cover the same bytes.
@@ -170,9 +163,8 @@ class Promoter {
       extents_.clear();
       for (const Inst* access : accesses_) {
         const Place place = places_.Get(access->arg(0));
-        uint32_t budget = kMaxParts;
         Variable& variable = variables_[place.variable];
-        variable.is_stuck = variable.is_stuck || !AddExtents({AccessedType(access)}, place, budget);
+        variable.is_stuck = variable.is_stuck || !AddExtents(AccessedType(access), place);
       }
       std::erase_if(extents_, [&](const Extent& each) { return variables_[each.variable].is_stuck; });
       std::ranges::stable_sort(extents_, {}, &Extent::key);
@@ -215,16 +207,13 @@ class Promoter {
     for (Inst* access : accesses_) {
       const Place place = places_.Get(access->arg(0));
       if (variables_[place.variable].is_stuck) continue;
-      if (!IsTakenApart(AccessedType(access), variables_[place.variable].depth)) {
+      if (IsTakenApart(AccessedType(access), variables_[place.variable].depth)) {
+        SplitIntoSlots(access, place);
+      } else {
         AddSlotAccess(access, place);
-        continue;
       }
-      b_.Before(access);
-      Inst* stored = access->op() == spv::OpStore ? access->arg(1) : nullptr;
-      Inst* loaded = SplitAccess({AccessedType(access)}, place, stored);
-      stored ? access->Erase() : b_.Replace(access, loaded);
     }
-    BuildSsa(module_, *function, slot_types_, slot_accesses_);
+    BuildSsa(context_, *function, slot_types_, slot_accesses_);
   }
 
   void AddSlotAccess(Inst* access, Place place) {
@@ -233,26 +222,28 @@ class Promoter {
     slot_accesses_.push_back({access, static_cast<uint32_t>(slot - slots_.begin())});
   }
 
-  // Stores `value`, or loads if it is null.
-  Inst* SplitAccess(const Shape& shape, Place place, Inst* value) {
+  void SplitIntoSlots(Inst* access, Place place) {
     const Variable& variable = variables_[place.variable];
-    if (!IsTakenApart(shape.type, variable.depth)) {
-      Inst* access = value ? b_.Store(variable.inst, value) : b_.Emit(spv::OpLoad, shape.type, {variable.inst});
-      AddSlotAccess(access, place);
-      return access;
-    }
-    std::vector<Operand> parts;
-    for (uint32_t i = 0; i < PartCount(shape.type).value_or(0); ++i) {
-      const Place part = {place.variable, place.offset + static_cast<int64_t>(layout_.PartOffset(shape, i))};
-      parts.emplace_back(SplitAccess(Layout::Part(shape, i), part, value ? b_.Extract(value, i) : nullptr));
-    }
-    return value ? nullptr : b_.Construct(shape.type, parts);
+    const auto load = [&](const BytePlace& part) -> Inst* {
+      if (IsTakenApart(part.type(), variable.depth)) return nullptr;
+      Inst* value = b_.Emit(spv::OpLoad, part.type(), {variable.inst});
+      AddSlotAccess(value, {place.variable, part.offset});
+      return value;
+    };
+    const auto store = [&](const BytePlace& part, Inst* value) {
+      if (IsTakenApart(part.type(), variable.depth)) return false;
+      AddSlotAccess(b_.Store(variable.inst, value), {place.variable, part.offset});
+      return true;
+    };
+    SplitAccess(b_, access, BytePlace{&layout_, {AccessedType(access)}, place.offset}, load, store);
   }
 
+  PassContext& context_;
   Module& module_;
   Layout& layout_;
   Builder b_;
   bool promotes_all_;
+  bool changed_ = false;
   TypeContains holds_reference_{IsReference};
   TypeContains has_open_length_{IsOpenArray};
   InstMap<Place> places_;
@@ -272,7 +263,7 @@ bool PromoteLocals(PassContext& context) {
   for (Function* function : context.module().functions) {
     for (int round = 0; function->entry() && round < kMaxRounds && promoter.RunRound(function);) ++round;
   }
-  return true;
+  return promoter.changed();
 }
 
 }  // namespace spvlegal

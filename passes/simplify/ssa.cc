@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/analysis/cfg.h"
+#include "core/analysis/control_flow.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 
@@ -73,13 +73,9 @@ Graph DominanceFrontiers(const Cfg& cfg, const DominatorTree& tree) {
 
 class SsaBuilder {
  public:
-  SsaBuilder(Module& module, const Function& function, std::span<Inst* const> slot_types,
+  SsaBuilder(Module& module, const ControlFlow& flow, std::span<Inst* const> slot_types,
              std::span<const SlotAccess> accesses)
-      : module_(module),
-        types_(slot_types),
-        accesses_(accesses),
-        cfg_(function),
-        tree_(cfg_.successors, cfg_.predecessors) {}
+      : module_(module), types_(slot_types), accesses_(accesses), cfg_(flow.cfg()), tree_(flow.dominators()) {}
 
   void Run() {
     std::vector<Edge> block_accesses;
@@ -160,17 +156,18 @@ class SsaBuilder {
   Module& module_;
   std::span<Inst* const> types_;
   std::span<const SlotAccess> accesses_;
-  Cfg cfg_;
-  DominatorTree tree_;
+  const Cfg& cfg_;
+  const DominatorTree& tree_;
   std::vector<SlotAccess> phis_;
   std::vector<Operand> operands_;
 };
 
 }  // namespace
 
-void BuildSsa(Module& module, const Function& function, std::span<Inst* const> slot_types,
+void BuildSsa(PassContext& context, const Function& function, std::span<Inst* const> slot_types,
               std::span<const SlotAccess> accesses) {
-  if (function.entry()->next()) return SsaBuilder(module, function, slot_types, accesses).Run();
+  Module& module = context.module();
+  if (function.entry()->next()) return SsaBuilder(module, context.flows().Of(function), slot_types, accesses).Run();
   Renamer renamer(module, slot_types);
   for (const SlotAccess& access : accesses) renamer.Apply(access);
 }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/ir/module.h"
+#include "core/pass/pass_context.h"
 
 namespace spvlegal {
 
@@ -16,7 +17,7 @@ struct SlotAccess {
 
 // Replaces the accesses, given in the function's order, by values and phis. An access whose type is not its slot's
 // goes through a bitcast. A slot is undefined until it is stored.
-void BuildSsa(Module& module, const Function& function, std::span<Inst* const> slot_types,
+void BuildSsa(PassContext& context, const Function& function, std::span<Inst* const> slot_types,
               std::span<const SlotAccess> accesses);
 
 }  // namespace spvlegal

@@ -36,9 +36,9 @@ constexpr uint32_t kClangSequential = 5;
 constexpr uint32_t kIgnored =
     uint32_t{spv::MemorySemanticsSubgroupMemoryMask} | spv::MemorySemanticsAtomicCounterMemoryMask;
 
-struct Semantics {
+struct Ordering {
   // What is not constant may be the strongest.
-  explicit Semantics(const Inst* operand) {
+  explicit Ordering(const Inst* operand) {
     const auto bits = static_cast<uint32_t>(ConstantBits(operand).value_or(kSequential | kBuffers | kShared | kImages));
     acquires = (bits & (kAcquire | kAcquireRelease | kSequential)) != 0;
     releases = (bits & (kRelease | kAcquireRelease | kSequential)) != 0;
@@ -93,7 +93,7 @@ class Synchronization {
         LegalizeAtomic(inst);
       }
     });
-    if (module_.from_kernel && any_orders_) {
+    if (module_.semantics.has_opencl_ordering && any_orders_) {
       for (const EntryPoint& entry : module_.entry_points) MarkCoherent(entry.function);
     }
     return changed_;
@@ -106,7 +106,7 @@ class Synchronization {
     changed_ = true;
   }
 
-  void SetSemantics(Inst* inst, uint32_t position, const Semantics& semantics) {
+  void SetSemantics(Inst* inst, uint32_t position, const Ordering& semantics) {
     Set(inst, position, semantics.Bits());
     if ((semantics.Bits() & (kBuffers | kImages)) != 0) any_orders_ = orders_[inst->function()] = true;
   }
@@ -138,13 +138,12 @@ class Synchronization {
   // A scope that is not available gives way to a wider one.
   uint32_t MemoryScope(const Inst* inst, const Inst* operand) {
     auto scope = static_cast<uint32_t>(ConstantBits(operand).value_or(spv::ScopeCrossDevice));
-    const bool is_vulkan_model =
-        module_.memory_model == spv::MemoryModelVulkan || module_.Declares(spv::CapabilityVulkanMemoryModel);
     if (scope == spv::ScopeCrossDevice || scope > spv::ScopeShaderCallKHR) return spv::ScopeDevice;
     if (scope == spv::ScopeSubgroup && LacksSubgroups()) scope = spv::ScopeWorkgroup;
     if (IsBeyondStage(inst, scope)) scope = CanKeepVulkanModel() ? spv::ScopeQueueFamily : spv::ScopeDevice;
-    return scope == spv::ScopeQueueFamily && !(is_vulkan_model && CanKeepVulkanModel()) ? uint32_t{spv::ScopeDevice}
-                                                                                        : scope;
+    return scope == spv::ScopeQueueFamily && !(module_.has_vulkan_model_code && CanKeepVulkanModel())
+               ? uint32_t{spv::ScopeDevice}
+               : scope;
   }
 
   void LegalizeAccess(Inst* access) {
@@ -168,8 +167,8 @@ class Synchronization {
 
   // An ordering without storage classes comes from a language in which it holds for all memory, or from a barrier
   // whose flags the compiler could not evaluate.
-  Semantics BarrierSemantics(const Inst* operand, uint32_t scope) const {
-    Semantics semantics(operand);
+  Ordering BarrierSemantics(const Inst* operand, uint32_t scope) const {
+    Ordering semantics(operand);
     semantics.flags &= ~kVolatile;
     if (semantics.orders() && semantics.storage == 0) semantics.storage = kBuffers | kShared | kImages;
     if (!semantics.orders() && semantics.storage != 0) semantics.acquires = semantics.releases = true;
@@ -179,14 +178,15 @@ class Synchronization {
 
   void LegalizeControlBarrier(Inst* barrier) {
     if (ConstantBits(barrier->arg(0)) != spv::ScopeSubgroup) {
-      Set(barrier, 0, spv::ScopeWorkgroup);                // clang repeats the memory scope here.
-    } else if (module_.from_kernel && LacksSubgroups()) {  // A shader may have them through an extension.
+      Set(barrier, 0, spv::ScopeWorkgroup);  // clang repeats the memory scope here.
+    } else if (module_.semantics.has_opencl_ordering &&
+               LacksSubgroups()) {  // A shader may have them through an extension.
       context_.Error(Code::kTargetLacks, barrier, "Vulkan 1.0 has no barrier for a subgroup");
     } else {
       Set(barrier, 0, spv::ScopeSubgroup);
     }
     uint32_t scope = MemoryScope(barrier, barrier->arg(1));
-    if (module_.from_kernel && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;
+    if (module_.semantics.has_opencl_ordering && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;
     Set(barrier, 1, scope);
     SetSemantics(barrier, 2, BarrierSemantics(barrier->arg(2), scope));
   }
@@ -194,23 +194,25 @@ class Synchronization {
   void LegalizeMemoryBarrier(Inst* barrier) {
     uint32_t scope = MemoryScope(barrier, barrier->arg(0));
     // A work-item orders its own image writes and reads with such a fence, which Vulkan has no scope for.
-    if (module_.from_kernel && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;
-    const Semantics semantics = BarrierSemantics(barrier->arg(1), scope);
+    if (module_.semantics.has_opencl_ordering && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;
+    const Ordering semantics = BarrierSemantics(barrier->arg(1), scope);
     if (!semantics.orders()) {
       barrier->Erase();
       changed_ = true;
       return;
     }
     // mem_fence has no scope, and programs use it between workgroups.
-    Set(barrier, 0, module_.from_kernel && (semantics.storage & kBuffers) != 0 ? uint32_t{spv::ScopeDevice} : scope);
+    Set(barrier, 0,
+        module_.semantics.has_opencl_ordering && (semantics.storage & kBuffers) != 0 ? uint32_t{spv::ScopeDevice}
+                                                                                     : scope);
     SetSemantics(barrier, 1, semantics);
   }
 
   void LegalizeAtomic(Inst* atomic) {
     const spv::StorageClass storage = StorageOf(atomic->arg(0)->type());
     uint32_t scope = MemoryScope(atomic, atomic->arg(1));
-    Semantics semantics(atomic->arg(2));
-    if (module_.from_kernel) {
+    Ordering semantics(atomic->arg(2));
+    if (module_.semantics.has_opencl_ordering) {
       // clang gives a load its memory order as the scope, and its scope, a small number, as the semantics.
       const bool is_swapped = atomic->op() == spv::OpAtomicLoad && ConstantBits(atomic->arg(2)).value_or(0) - 1 < 4;
       if (is_swapped && !semantics.acquires) semantics.acquires = ConstantBits(atomic->arg(1)) != 0U;
@@ -222,9 +224,9 @@ class Synchronization {
       module_.Rewrite(atomic, spv::OpAtomicCompareExchange, atomic->operands());
       changed_ = true;
     }
-    std::optional<Semantics> on_failure;
+    std::optional<Ordering> on_failure;
     if (atomic->op() == spv::OpAtomicCompareExchange) {
-      on_failure = Semantics(atomic->arg(3));
+      on_failure = Ordering(atomic->arg(3));
       on_failure->releases = false;
       on_failure->acquires &= scope != spv::ScopeInvocation;
       on_failure->flags = (on_failure->flags & ~kVolatile) | (semantics.flags & kVolatile);

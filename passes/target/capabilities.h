@@ -5,10 +5,10 @@
 
 namespace spvlegal {
 
-// Needs: no dead code, and a version that fits the target. Only the writer may follow.
+// Needs: no dead code, a version that fits the target, and StripGlobalHints.
 // Establishes: the module declares the capabilities, extensions, addressing and memory model that its code needs, and
-// none that Vulkan lacks. Hints that Vulkan does not know are gone. Whatever else has no Vulkan form, is missing from
-// the target, is ruled out by --forbid, or stands in the wrong stage is an error. All this takes one walk of the code.
+// none that Vulkan lacks. Hints that Vulkan does not know are gone. What is missing from the target, or is ruled out by
+// --forbid, is an error.
 bool DeclareCapabilities(PassContext& context);
 
 }  // namespace spvlegal

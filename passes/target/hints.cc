@@ -7,6 +7,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/transform/retype.h"
 #include "passes/target/vulkan_features.h"
 
 namespace spvlegal {
@@ -17,9 +18,7 @@ bool HasExtension(const Module& module, std::string_view name) {
 }
 
 // A kernel's fast-math flags only relax OpenCL's rules, which is not worth an optional device feature.
-bool KeepsFloatControls(const Module& module) {
-  return !module.from_kernel && module.Declares(spv::CapabilityFloatControls2);
-}
+bool KeepsFloatControls(const Module& module) { return module.AsksFor(spv::CapabilityFloatControls2); }
 
 bool IsLocalStorage(spv::StorageClass storage) {
   return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;
@@ -78,7 +77,7 @@ bool IsMisplaced(const Inst* inst, const Decoration& decoration) {
   if (decoration.member != kNoMember)
     return kind == spv::DecorationBinding || kind == spv::DecorationDescriptorSet || kind == spv::DecorationArrayStride;
   const bool qualifies_access = kind >= spv::DecorationRestrict && kind <= spv::DecorationNonReadable;
-  if (inst->op() == spv::OpBufferPointerEXT && qualifies_access) return false;
+  if (IsHeapPointer(inst->op()) && qualifies_access) return false;
   const bool is_variable = inst->op() == spv::OpVariable;
   switch (kind) {
     case spv::DecorationAliased:
@@ -170,16 +169,32 @@ bool IsHint(const Module& module, spv::ExecutionMode mode) {
   }
 }
 
-}  // namespace
-
-void StripDecorations(Module& module, Inst* inst) {
+// The same ones if none goes.
+const Attributes* WithoutHints(Module& module, const Inst* inst) {
   const auto goes = [&](const Decoration& each) {
     return IsUnavailableHint(module, each.kind) || IsMisplaced(inst, each);
   };
-  if (std::ranges::none_of(inst->decorations(), goes)) return;
+  if (std::ranges::none_of(inst->decorations(), goes)) return inst->attributes();
   std::vector<Decoration> kept;
   std::ranges::remove_copy_if(inst->decorations(), std::back_inserter(kept), goes);
-  inst->set_attributes(module.NewAttributes({inst->name(), {}, 0, kept}));
+  return module.NewAttributes({inst->name(), {}, 0, kept});
+}
+
+}  // namespace
+
+void StripDecorations(Module& module, Inst* inst) { inst->set_attributes(WithoutHints(module, inst)); }
+
+bool StripGlobalHints(PassContext& context) {
+  Module& module = context.module();
+  std::vector<Replacement> replacements;
+  for (size_t i = 0, count = module.interned().size(); i < count; ++i) {
+    Inst* global = module.interned()[i];
+    const Attributes* kept = WithoutHints(module, global);
+    if (kept == global->attributes()) continue;
+    replacements.push_back({global, module.Intern(global->op(), global->type(), global->operands(), kept)});
+  }
+  ReplaceGlobals(context, replacements);
+  return !replacements.empty();
 }
 
 void StripControls(const Module& module, Inst* inst) {

@@ -105,7 +105,8 @@ void Requirements::KeepDeclaredCapabilities() {
   for (spv::Capability capability : module_.capabilities) {
     const bool is_layer = capability == spv::CapabilityShaderLayer || capability == spv::CapabilityShaderViewportIndex;
     if (is_layer && module_.version < SpirvVersion(5)) capability = spv::CapabilityShaderViewportIndexLayerEXT;
-    if (module_.from_kernel || !VulkanHasCapability(capability) || IsDerivedInFull(capability)) continue;
+    if (!module_.semantics.declares_device_features || !VulkanHasCapability(capability) || IsDerivedInFull(capability))
+      continue;
     if (!IsForbidden(EntryOf(capability)) && TargetHas(EntryOf(capability))) Need(capability, nullptr);
   }
 }
@@ -129,7 +130,8 @@ void Requirements::KeepDeclaredExtensions() {
   }
   for (const std::string& name : given_extensions_) {
     const bool fits = VulkanHasExtension(name) && VersionForExtension(name) <= module_.version;
-    if (fits && !module_.from_kernel && std::ranges::count(orphans, name) == 0) NeedExtension(name, nullptr);
+    if (fits && module_.semantics.declares_device_features && std::ranges::count(orphans, name) == 0)
+      NeedExtension(name, nullptr);
   }
 }
 

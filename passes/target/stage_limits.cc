@@ -5,6 +5,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/effects.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
 
@@ -21,20 +22,13 @@ Limit LimitOf(const Inst* inst) {
     case spv::OpIsHelperInvocationEXT:
     case spv::OpKill:
     case spv::OpTerminateInvocation: return Limit::kFragment;
-    case spv::OpImageQueryLod:
-    case spv::OpImageSampleDrefImplicitLod:
-    case spv::OpImageSampleImplicitLod:
-    case spv::OpImageSampleProjDrefImplicitLod:
-    case spv::OpImageSampleProjImplicitLod:
-    case spv::OpImageSparseSampleDrefImplicitLod:
-    case spv::OpImageSparseSampleImplicitLod: return Limit::kDerivative;
     case spv::OpEmitStreamVertex:
     case spv::OpEmitVertex:
     case spv::OpEndPrimitive:
     case spv::OpEndStreamPrimitive: return Limit::kGeometry;
     case spv::OpControlBarrier:
       return ConstantBits(inst->arg(0)) == uint64_t{spv::ScopeWorkgroup} ? Limit::kWorkgroup : Limit::kNone;
-    default: return grammar::ClassOf(inst->op()) == grammar::OpClass::kDerivative ? Limit::kDerivative : Limit::kNone;
+    default: return EffectsOf(inst->op()).takes_derivatives ? Limit::kDerivative : Limit::kNone;
   }
 }
 

@@ -10,8 +10,10 @@
 #include "core/ir/builder.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/ir/workgroup_size.h"
 #include "core/limits.h"
+#include "core/transform/retype.h"
 #include "passes/target/buffer_block.h"
 #include "passes/target/vulkan_features.h"
 
@@ -142,16 +144,21 @@ void SpellOut(Module& module, Inst* inst) {
   inst->set_operand(position, Lit(mask));
 }
 
-// Shaders got OpUConvert on specialization constants with 1.4. Changed in place, since nothing is interned after this.
-void SpellOutConstantConversions(Module& module) {
+// Shaders got OpUConvert on specialization constants with 1.4.
+void SpellOutConstantConversions(PassContext& context) {
+  Module& module = context.module();
+  std::vector<Replacement> replacements;
   for (size_t i = 0, count = module.interned().size(); i < count; ++i) {
     Inst* constant = module.interned()[i];
-    if (constant->op() != spv::OpSpecConstantOp || constant->literal(0) != spv::OpUConvert) continue;
+    if (constant->op() != spv::OpSpecConstantOp || ConstantOp(constant).op() != spv::OpUConvert) continue;
     Inst* type = constant->type();
-    Inst* extended = module.Intern(spv::OpSpecConstantOp, type, {Lit(spv::OpSConvert), constant->arg(1)});
-    Inst* mask = module.Int(type, LowBits(BitWidth(constant->arg(1)->type())));
-    module.Rewrite(constant, spv::OpSpecConstantOp, {Lit(spv::OpBitwiseAnd), extended, mask});
+    Inst* source = ConstantOp(constant).operands().front().id();
+    Inst* extended = module.Intern(spv::OpSpecConstantOp, type, {Lit(spv::OpSConvert), source});
+    Inst* mask = module.Int(type, LowBits(BitWidth(source->type())));
+    replacements.push_back({constant, module.Intern(spv::OpSpecConstantOp, type,
+                                                    {Lit(spv::OpBitwiseAnd), extended, mask}, constant->attributes())});
   }
+  ReplaceGlobals(context, replacements);
 }
 
 // The axes of LocalSizeId may each have an integer type of their own, but drivers want a WorkgroupSize of three u32.
@@ -257,7 +264,7 @@ bool FitVersion(PassContext& context) {
   if (target.vulkan_minor < 3) ReplaceLocalSizeIds(context);
   if (module.version >= SpirvVersion(4)) return true;
 
-  if (module.Mentions(spv::OpSpecConstantOp)) SpellOutConstantConversions(module);
+  if (module.Mentions(spv::OpSpecConstantOp)) SpellOutConstantConversions(context);
   for (EntryPoint& entry : module.entry_points) {
     std::erase_if(entry.interface, [](const Inst* variable) {
       return StorageOf(variable) != spv::StorageClassInput && StorageOf(variable) != spv::StorageClassOutput;

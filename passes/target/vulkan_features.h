@@ -21,6 +21,14 @@ bool VulkanHas(const grammar::Entry& entry);
 // Whether the name is that of an addition for OpenCL on Intel's or Altera's devices.
 bool IsOpenClVendorName(std::string_view name);
 
+// Vulkan has these only through one vendor's extension, so they stay only in a shader that asked for it.
+constexpr bool IsUniformGroupOperation(spv::Op op) { return op >= spv::OpGroupAll && op <= spv::OpGroupSMax; }
+inline constexpr std::string_view kBallotExtension = "SPV_AMD_shader_ballot";
+
+constexpr bool IsSubgroupArithmetic(spv::Op op) {
+  return op >= spv::OpGroupNonUniformIAdd && op <= spv::OpGroupNonUniformLogicalXor;
+}
+
 // The oldest SPIR-V that the extension can be used with.
 uint32_t VersionForExtension(std::string_view name);
 

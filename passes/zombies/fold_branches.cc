@@ -8,9 +8,11 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/analysis/uses.h"
-#include "core/ir/error_marker.h"
-#include "core/ir/function_copier.h"
+#include "core/ir/builder.h"
+#include "core/ir/effects.h"
 #include "core/ir/fold.h"
+#include "core/ir/function_copier.h"
+#include "core/ir/query.h"
 
 namespace spvlegal {
 namespace {
@@ -201,12 +203,9 @@ class Propagation {
 class CallSeparator {
  public:
   CallSeparator(PassContext& context, const Propagation& propagation) : module_(context.module()) {
-    const Inst* markers = module_.FindInstructionSet(kErrorMarkerSet);
     const auto fails = [&](const Inst* inst) {
       if (inst->op() == spv::OpFunctionCall && fails_.Get(inst->arg(0))) return true;
-      if (inst->op() == spv::OpExtInst && inst->arg(0) == markers) {
-        return static_cast<ErrorMarker>(inst->literal(1)) == ErrorMarker::kCall;
-      }
+      if (inst->op() == kOpDeferredError) return true;
       return !inst->zombie().empty() && HasEffects(inst);
     };
     for (const Function* function : context.call_graph().callees_first()) {
@@ -272,7 +271,7 @@ void FoldBranch(Module& module, Inst* branch, uint64_t selector) {
 
 bool FoldBranches(PassContext& context) {
   Module& module = context.module();
-  if (!module.MentionsZombies() && !module.FindInstructionSet(kErrorMarkerSet)) return false;
+  if (!module.MentionsZombies() && !module.MentionsAny({kOpDeferredError, kOpRefusedCall})) return false;
   std::optional<Propagation> propagation(std::in_place, module, context.uses());
   bool changed = CallSeparator(context, *propagation).Run();
   if (changed) {

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/ir/error_marker.h"
 #include "core/ir/marks.h"
-#include "passes/zombies/constant_text.h"
+#include "core/ir/query.h"
+#include "core/transform/constant_strings.h"
 
 namespace spvlegal {
 namespace {
@@ -19,8 +19,7 @@ bool HasPointerOperand(const Inst* inst) {
 
 class Reporter {
  public:
-  explicit Reporter(PassContext& context)
-      : context_(context), markers_(context.module().FindInstructionSet(kErrorMarkerSet)) {}
+  explicit Reporter(PassContext& context) : context_(context) {}
 
   bool Run() {
     for (Function* function : context_.module().functions) {
@@ -40,12 +39,12 @@ class Reporter {
     for (const Operand& operand : inst->operands()) {
       if (operand.is_id() && !operand.id()->parent()) Reach(operand.id(), inst);
     }
-    if (inst->op() != spv::OpExtInst || inst->arg(0) != markers_) return;
+    if (inst->op() != kOpDeferredError && inst->op() != kOpRefusedCall) return;
     found_markers_.push_back(inst);
-    if (static_cast<ErrorMarker>(inst->literal(1)) != ErrorMarker::kCall) return;
+    if (inst->op() == kOpRefusedCall) return;
     // An optimizer merges calls, and chooses among their texts.
     std::vector<std::string> texts;
-    if (inst->size() > 2) texts = ConstantTexts(context_, inst->arg(2));
+    if (inst->size() != 0) texts = PossibleTexts(context_, inst->operands().front().id());
     if (texts.empty()) texts.emplace_back("this call to `__spvlegal_error` can be reached");
     for (std::string& text : texts) context_.Error(Code::kZombie, inst, std::move(text));
   }
@@ -105,7 +104,6 @@ class Reporter {
   }
 
   PassContext& context_;
-  const Inst* markers_;
   InstMap<bool> is_seen_;
   InstMap<std::optional<bool>> holds_pointer_;
   std::vector<Inst*> found_markers_;
@@ -115,7 +113,8 @@ class Reporter {
 
 bool ReportZombies(PassContext& context) {
   const Module& module = context.module();
-  return (module.MentionsZombies() || module.FindInstructionSet(kErrorMarkerSet)) && Reporter(context).Run();
+  return (module.MentionsZombies() || module.MentionsAny({kOpDeferredError, kOpRefusedCall})) &&
+         Reporter(context).Run();
 }
 
 }  // namespace spvlegal

@@ -7,7 +7,7 @@ namespace spvlegal {
 
 // Needs: no dead code, and local variables promoted, so that only what the program needs keeps a zombie alive.
 // Establishes: every zombie that is left is reported, be it code or a global that code reaches, and so is every call to
-// __spvlegal_error. The markers of core/ir/error_marker.h are gone. Marks on pointer operations are not reported:
+// __spvlegal_error. No kOpDeferredError or kOpRefusedCall is left. Marks on pointer operations are not reported:
 // those operations mean what they say, and the pointer stage translates them.
 bool ReportZombies(PassContext& context);
 

@@ -88,7 +88,7 @@ TEST(UnionSeeds, KeepTheirBytes) {
 }
 
 bool StructurizerLeavesAlone(const api::Input& input) {
-  const api::Result copied = api::Legalize({input}, {{"passes", "check-input"}, {"no-validate", ""}});
+  const api::Result copied = api::Legalize({input}, {{"passes", "import"}, {"no-validate", ""}});
   const api::Result structured = api::Legalize({input}, {{"passes", "structurize"}, {"no-validate", ""}});
   return !copied.words.empty() && copied.words == structured.words;
 }

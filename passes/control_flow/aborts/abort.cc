@@ -18,12 +18,6 @@ bool IsAbortSymbol(std::string_view symbol) {
   return symbol == "__spvlegal_abort" || symbol.starts_with("_Z16__spvlegal_abort");
 }
 
-bool IsAbortFunction(const Function* function) {
-  if (function->entry()) return false;
-  const std::optional<Linkage> linkage = LinkageOf(function);
-  return IsAbortSymbol(function->name()) || (linkage && IsAbortSymbol(linkage->symbol));
-}
-
 // Ends the block of `abort` directly after it.
 void CutAfter(Builder& builder, Inst* abort) {
   if (abort->next()->op() == spv::OpUnreachable) return;
@@ -39,7 +33,11 @@ bool ReplaceAbortCalls(PassContext& context) {
     if (!IsAbortFunction(function)) continue;
     for (Inst* call : context.call_graph().CallsTo(function)) {
       aborts.push_back(builder.Before(call).Emit(kOpAbort, nullptr, {module.String("")}));
-      IsVoid(call->type()) ? call->Erase() : call->ReplaceWith(module.Undef(call->type()));
+      if (IsVoid(call->type())) {
+        call->Erase();
+      } else {
+        call->ReplaceWith(module.Undef(call->type()));
+      }
     }
   }
   // Last first, so that no instruction is moved twice.
@@ -144,6 +142,12 @@ class AbortLowering {
 };
 
 }  // namespace
+
+bool IsAbortFunction(const Function* function) {
+  if (function->entry()) return false;
+  const std::optional<Linkage> linkage = LinkageOf(function);
+  return IsAbortSymbol(function->name()) || (linkage && IsAbortSymbol(linkage->symbol));
+}
 
 bool FindAborts(PassContext& context) {
   const bool had_calls = ReplaceAbortCalls(context);

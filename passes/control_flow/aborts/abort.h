@@ -5,6 +5,9 @@
 
 namespace spvlegal {
 
+// The undefined function `__spvlegal_abort`.
+bool IsAbortFunction(const Function* function);
+
 // Needs: linked inputs.
 // Establishes: kOpAbort, followed by OpUnreachable, stands for each call to the undefined function
 // `__spvlegal_abort` and for each block that only branches to itself without being a structured loop. What came after

@@ -6,6 +6,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/cfg.h"
 #include "core/ir/builder.h"
+#include "core/ir/effects.h"
 #include "core/ir/marks.h"
 #include "core/ir/query.h"
 

@@ -15,9 +15,10 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/transform/signature.h"
 #include "passes/kernel/abi.h"
-#include "passes/kernel/image_shape.h"
 #include "passes/kernel/abi/literal_samplers.h"
+#include "passes/kernel/image_shape.h"
 
 namespace spvlegal {
 namespace {
@@ -126,7 +127,7 @@ class Kernel {
       return;
     }
     for (size_t i = 0; i < parameters_.size(); ++i) parameters_[i]->ReplaceWith(received[i].id());
-    module_.SetParameters(body, {});
+    NewParameters(module_, body).Apply();
   }
 
  private:
@@ -300,7 +301,6 @@ class Kernel {
 
 bool LowerKernelArguments(PassContext& context) {
   Module& module = context.module();
-  if (!module.from_kernel) return false;
   module.addressing = spv::AddressingModelLogical;
   module.memory_model = spv::MemoryModelGLSL450;
 

@@ -271,6 +271,6 @@ class BuiltIns {
 
 }  // namespace
 
-bool LowerKernelBuiltIns(PassContext& context) { return context.module().from_kernel && BuiltIns(context).Run(); }
+bool LowerKernelBuiltIns(PassContext& context) { return BuiltIns(context).Run(); }
 
 }  // namespace spvlegal

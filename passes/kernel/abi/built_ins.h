@@ -5,7 +5,7 @@
 
 namespace spvlegal {
 
-// Needs: kernel-modes.
+// Needs: LowerKernelModes.
 // Establishes: a kernel reads only Vulkan's 32-bit built-ins, each with a plain load, and computes OpenCL's from them.
 // A size_t is the zero-extension of a 32-bit value.
 bool LowerKernelBuiltIns(PassContext& context);

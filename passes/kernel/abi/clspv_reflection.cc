@@ -93,7 +93,7 @@ class Reflection {
 
 bool AddClspvReflection(PassContext& context) {
   Module& module = context.module();
-  if (!context.options().clspv_reflection || !module.from_kernel) return false;
+  if (!context.options().clspv_reflection) return false;
   Reflection reflection(module);
   InstMap<bool> is_shader;
   for (const EntryPoint& entry : module.entry_points) {

@@ -5,7 +5,7 @@
 
 namespace spvlegal {
 
-// Needs: kernel-images, which settles the literal samplers.
+// Needs: LowerKernelImages, which settles the literal samplers.
 // Establishes: with --clspv-reflection, NonSemantic.ClspvReflection.5 describes each kernel, its arguments and the
 // specialization constants of the kernel ABI.
 bool AddClspvReflection(PassContext& context);

@@ -92,7 +92,6 @@ void ShareSize(PassContext& context, const EntryPoint& first_with_size) {
 
 bool LowerKernelModes(PassContext& context) {
   Module& module = context.module();
-  if (!module.from_kernel) return false;
   for (EntryPoint& entry : module.entry_points) {
     if (entry.model != spv::ExecutionModelGLCompute) continue;
     FilterModes(context, entry);

@@ -5,7 +5,7 @@
 
 namespace spvlegal {
 
-// Needs: kernel-arguments.
+// Needs: LowerKernelArguments.
 // Establishes: each kernel has a workgroup size: the one it requires, that of --workgroup-size, or specialization
 // constants 0, 1 and 2. Of the other modes only those of Vulkan and those about floats are left.
 bool LowerKernelModes(PassContext& context);

@@ -166,7 +166,6 @@ Inst* Lower(PassContext& context, Builder& builder, Inst* inst) {
 
 bool LowerKernelInstructions(PassContext& context) {
   Module& module = context.module();
-  if (!module.from_kernel) return false;
   Builder builder(module);
   bool changed = false;
   module.ForEachInst([&](Inst* inst) {

@@ -147,7 +147,7 @@ Inst* Translate(const LibraryCall& call) {
 
 bool TranslateLibraryCalls(PassContext& context) {
   Module& module = context.module();
-  if (!module.from_kernel || std::ranges::all_of(module.functions, &Function::entry)) return false;
+  if (std::ranges::all_of(module.functions, &Function::entry)) return false;
   std::vector<Inst*> calls;
   module.ForEachInst([&](Inst* inst) {
     if (inst->op() == spv::OpFunctionCall && !Callee(inst)->entry()) calls.push_back(inst);

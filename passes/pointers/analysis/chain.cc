@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/ir/query.h"
+#include "core/transform/chain_steps.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
@@ -75,44 +76,39 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
   const bool is_at_buffers =
       IsArray(Pointee(base_type)) && BufferCount(Pointee(base_type)->arg(0), buffer_element) != 0;
   PathId path = is_at_buffers ? base_path : paths_.Cast(base_path, Pointee(base_type));
-  Shape shape = paths_.ShapeOf(path, Pointee(base_type));
-  uint32_t operand = 1;
-  if (IsPtrAccessChain(chain->op())) {
-    Inst* element = chain->arg(operand++);
-    if (const uint32_t count = BufferCount(shape.type, buffer_element)) {
-      result_.slot_terms.push_back({element, count});
-    } else if (ConstantBits(element) != 0U) {
-      specialized_.IsOpen(shape.type) ? AddOpenElements(element, shape.type)
-                                      : AddIndex(element, Wrap(layout_.PointerStride(base_type)), 0);
+  const Shape start = paths_.ShapeOf(path, Pointee(base_type));
+  const Shape shape = ForEachStep(layout_, chain, start, [&](const ChainStep& step) {
+    const bool may_pass_buffers = step.kind == ChainStep::kObjects || IsArray(step.from.type);
+    if (const uint32_t count = may_pass_buffers ? BufferCount(step.to.type, buffer_element) : 0) {
+      result_.slot_terms.push_back({step.index, count});
+    } else if (step.kind != ChainStep::kObjects) {
+      AddStep(step);
+      path = paths_.Step(path, step.member);
+    } else if (ConstantBits(step.index) != 0U) {
+      AddStep(step);
       path = paths_.Move(path);
     }
-  }
-  for (; operand < chain->size(); ++operand) {
-    Inst* index = chain->arg(operand);
-    const auto member = static_cast<uint32_t>(IsStruct(shape.type) ? ConstantBits(index).value_or(0) : 0);
-    if (const uint32_t count = IsArray(shape.type) ? BufferCount(shape.type->arg(0), buffer_element) : 0) {
-      result_.slot_terms.push_back({index, count});
-      shape = {shape.type->arg(0)};
-      continue;
-    }
-    if (Inst* open_offset = IsStruct(shape.type) ? specialized_.MemberOffset(shape.type, member) : nullptr) {
-      result_.terms.push_back({open_offset, 0, layout_.Alignment(Layout::Part(shape, member)), 0});
-    } else if (IsArray(shape.type) && specialized_.IsOpen(shape.type->arg(0))) {
-      AddOpenElements(index, shape.type->arg(0));
-    } else if (IsStruct(shape.type)) {
-      result_.constant =
-          AddToConstant(module_, result_.constant, 1, static_cast<int64_t>(layout_.PartOffset(shape, member)));
-    } else {
-      const uint64_t bound = module_.from_kernel ? 0 : PartCount(shape.type).value_or(0);
-      AddIndex(index, Wrap(layout_.Stride(shape)), bound >> 31 == 0 ? static_cast<uint32_t>(bound) : 0);
-    }
-    shape = Layout::Part(shape, member);
-    path = paths_.Step(path, member);
-  }
+  });
   if (path == kLostPath) path = paths_.Floating(shape);
   // A result type that is not the part's own is a cast.
   result_.path = Pointee(chain->type()) == shape.type ? path : paths_.Cast(path, Pointee(chain->type()));
   return result_;
+}
+
+void ChainReader::AddStep(const ChainStep& step) {
+  if (step.kind == ChainStep::kMember) {
+    if (Inst* open_offset = specialized_.MemberOffset(step.from.type, step.member)) {
+      result_.terms.push_back({open_offset, 0, layout_.Alignment(step.to), 0});
+    } else {
+      result_.constant = AddToConstant(module_, result_.constant, 1, static_cast<int64_t>(step.bytes));
+    }
+  } else if (specialized_.IsOpen(step.to.type)) {
+    AddOpenElements(step.index, step.to.type);
+  } else {
+    const bool is_bounded = step.kind == ChainStep::kElement && !module_.semantics.has_c_memory;
+    const uint64_t bound = is_bounded ? PartCount(step.from.type).value_or(0) : 0;
+    AddIndex(step.index, Wrap(step.bytes), bound >> 31 == 0 ? static_cast<uint32_t>(bound) : 0);
+  }
 }
 
 void ChainReader::AddOpenElements(Inst* index, Inst* element) {

@@ -35,6 +35,8 @@ struct ChainOffset {
   PathId path = kNoPath;
 };
 
+struct ChainStep;
+
 // The analysis and the rewriting both read chains through this, so they agree on every stride.
 class ChainReader {
  public:
@@ -45,6 +47,7 @@ class ChainReader {
   const ChainOffset& Read(const Inst* chain, PathId base_path, const Inst* buffer_element);
 
  private:
+  void AddStep(const ChainStep& step);
   void AddIndex(Inst* index, int64_t stride, uint32_t bound);
   void AddOpenElements(Inst* index, Inst* element);
   void AddByteIndex(Inst* index, int64_t stride, int depth);

@@ -35,7 +35,7 @@ class Solver {
 
   void Run() {
     const Module& module = context_.module();
-    result_.has_paths = !module.from_kernel;
+    result_.has_paths = !module.semantics.has_c_memory;
     for (const Inst* variable : module.variables) result_.indirect_variables[variable] = !direct_.IsDirect(variable);
     copy_budget_ = layout_budget_ = kBaseCopyBudget + kCopyBudgetFactor * code_.size();
     if (isolates_) code_.FindRootless(context_.call_graph());

@@ -5,6 +5,7 @@
 
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/query.h"
+#include "core/transform/retype.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
@@ -26,44 +27,39 @@ std::vector<Decoration> DecorationsOf(const Inst* type, Keep keep) {
 
 template <typename Map>
 Inst* StructLike(Module& module, const Inst* type, const std::vector<Decoration>& decorations, Map map) {
-  std::vector<Operand> members;
-  for (const Operand& member : type->operands()) members.emplace_back(map(member.id()));
-  return module.StructType(members, module.NewAttributes({type->name(), {}, 0, decorations}));
+  return WithParts(module, type, module.NewAttributes({type->name(), {}, 0, decorations}), map);
 }
 
 }  // namespace
 
-Inst* TypeTwins::ArrayLike(const Inst* array, Inst* element, uint32_t stride) {
+Inst* LayoutVariants::ArrayLike(const Inst* array, Inst* element, uint32_t stride) {
   return module_.ArrayType(element, IsRuntimeArray(array) ? nullptr : array->arg(1), stride);
 }
 
-Inst* TypeTwins::MakePlain(Inst* type) {
-  Inst* twin = type;
+Inst* LayoutVariants::MakePlain(Inst* type) {
+  Inst* variant = type;
   // An array cannot be empty, but a struct can.
-  if (IsArray(type)) twin = PartCount(type) == 0U ? module_.StructType({}) : ArrayLike(type, Plain(type->arg(0)), 0);
+  if (IsArray(type)) variant = PartCount(type) == 0U ? module_.StructType({}) : ArrayLike(type, Plain(type->arg(0)), 0);
   if (IsStruct(type)) {
     const auto keep = [](spv::Decoration kind) {
       return kind == kMemberName || kind == spv::DecorationRelaxedPrecision;
     };
-    twin = StructLike(module_, type, DecorationsOf(type, keep), [this](Inst* member) { return Plain(member); });
+    variant = StructLike(module_, type, DecorationsOf(type, keep), [this](Inst* member) { return Plain(member); });
   }
-  plain_[twin] = twin;
-  return plain_[type] = twin;
+  plain_[variant] = variant;
+  return plain_[type] = variant;
 }
 
-Inst* TypeTwins::PlainConstant(Inst* constant) {
+Inst* LayoutVariants::PlainConstant(Inst* constant) {
   Inst* type = Plain(constant->type());
   if (type == constant->type()) return constant;
   if (Inst* known = plain_.Get(constant)) return known;
-  std::vector<Operand> operands(constant->operands().begin(), constant->operands().end());
-  for (Operand& operand : operands) {
-    if (operand.is_id()) operand = PlainConstant(operand.id());
-  }
-  Inst* twin = module_.Intern(constant->op(), type, operands, constant->attributes());
-  return plain_[constant] = twin;
+  Inst* variant =
+      Remade(module_, constant, type, constant->attributes(), [this](Inst* part) { return PlainConstant(part); });
+  return plain_[constant] = variant;
 }
 
-Inst* TypeTwins::Interface(Inst* type, bool keeps_offsets) {
+Inst* LayoutVariants::Interface(Inst* type, bool keeps_offsets) {
   if (IsArray(type)) return ArrayLike(type, Interface(type->arg(0), keeps_offsets), 0);
   if (!IsStruct(type)) return type;
   // Offsets in an output block belong to transform feedback.
@@ -74,20 +70,20 @@ Inst* TypeTwins::Interface(Inst* type, bool keeps_offsets) {
   return StructLike(module_, type, DecorationsOf(type, keep), [this](Inst* member) { return Plain(member); });
 }
 
-Inst* TypeTwins::LaidOut(const Shape& shape) {
+Inst* LayoutVariants::LaidOut(const Shape& shape) {
   Inst* type = shape.type;
   if (!IsAggregate(type)) return type;
   // The stride of an array of matrices depends on the member that holds it.
   const bool is_of_type = shape == Shape{type};
   if (Inst* known = is_of_type ? laid_out_.Get(type) : nullptr) return known;
-  Inst* twin = IsStruct(type)
-                   ? LaidOutStruct(type, false)
-                   : ArrayLike(type, LaidOut(Layout::Part(shape, 0)), static_cast<uint32_t>(layout_.Stride(shape)));
-  if (is_of_type) laid_out_[type] = twin;
-  return twin;
+  Inst* variant = IsStruct(type)
+                      ? LaidOutStruct(type, false)
+                      : ArrayLike(type, LaidOut(Layout::Part(shape, 0)), static_cast<uint32_t>(layout_.Stride(shape)));
+  if (is_of_type) laid_out_[type] = variant;
+  return variant;
 }
 
-Inst* TypeTwins::LaidOutStruct(Inst* type, bool is_block) {
+Inst* LayoutVariants::LaidOutStruct(Inst* type, bool is_block) {
   std::vector<Decoration> decorations = DecorationsOf(type, [&](spv::Decoration kind) {
     return !IsLayout(kind) && (is_block || (kind != spv::DecorationBlock && kind != spv::DecorationBufferBlock));
   });
@@ -109,6 +105,8 @@ Inst* TypeTwins::LaidOutStruct(Inst* type, bool is_block) {
                     [&](Inst* /*member*/) { return LaidOut(Layout::Part({type}, next++)); });
 }
 
-Inst* TypeTwins::AsBlock(Inst* type) { return LaidOutStruct(IsStruct(type) ? type : module_.StructType({type}), true); }
+Inst* LayoutVariants::AsBlock(Inst* type) {
+  return LaidOutStruct(IsStruct(type) ? type : module_.StructType({type}), true);
+}
 
 }  // namespace spvlegal

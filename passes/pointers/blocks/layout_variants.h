@@ -8,9 +8,9 @@
 namespace spvlegal {
 
 // A type used both in buffers and outside them needs two copies. Names survive in both.
-class TypeTwins {
+class LayoutVariants {
  public:
-  TypeTwins(Module& module, Layout& layout) : module_(module), layout_(layout) {}
+  LayoutVariants(Module& module, Layout& layout) : module_(module), layout_(layout) {}
 
   // Without layout, and without what only an interface block may have.
   Inst* Plain(Inst* type) {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/ir/builder.h"
-#include "passes/pointers/resources.h"
 #include "passes/pointers/blocks/layout_variants.h"
+#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 namespace {
@@ -13,30 +13,30 @@ namespace {
 // Where a pointer stands relative to a Block that was put around its variable's content.
 enum class Wrapping : uint8_t { kNone, kAtBlock, kAtArrayOfBlocks };
 
-class Retyper {
+class LayoutAssigner {
  public:
-  explicit Retyper(PassContext& context)
+  explicit LayoutAssigner(PassContext& context)
       : context_(context),
         module_(context.module()),
         layout_(context.layout()),
-        twins_(module_, layout_),
+        variants_(module_, layout_),
         b_(module_) {}
 
   void Run() {
     for (Inst* variable : module_.variables) RetypeVariable(variable);
     for (Inst*& pinned : module_.pinned) {
-      if (IsConstant(pinned)) pinned = twins_.PlainConstant(pinned);
+      if (IsConstant(pinned)) pinned = variants_.PlainConstant(pinned);
     }
     for (size_t i = 0, count = module_.interned().size(); i < count; ++i) {
       const Inst* global = module_.interned()[i];
       constants_change_ |=
-          IsConstant(global) && IsAggregate(global->type()) && twins_.Plain(global->type()) != global->type();
+          IsConstant(global) && IsAggregate(global->type()) && variants_.Plain(global->type()) != global->type();
     }
     for (Function* function : module_.functions) {
-      function->set_type(twins_.Plain(function->type()));
+      function->set_type(variants_.Plain(function->type()));
       for (Inst* parameter : function->parameters()) {
         parameter->set_type(IsLogicalPointer(parameter->type()) ? LocalPointer(parameter->type())
-                                                                : twins_.Plain(parameter->type()));
+                                                                : variants_.Plain(parameter->type()));
       }
       function->ForEachInst([this](Inst* inst) { Retype(inst); });
     }
@@ -45,7 +45,7 @@ class Retyper {
  private:
   Inst* LocalPointer(Inst* old_type) {
     if (Inst* known = local_pointers_.Get(old_type)) return known;
-    Inst* type = module_.PointerType(spv::StorageClassFunction, twins_.Plain(Pointee(old_type)));
+    Inst* type = module_.PointerType(spv::StorageClassFunction, variants_.Plain(Pointee(old_type)));
     return local_pointers_[old_type] = type;
   }
 
@@ -54,20 +54,20 @@ class Retyper {
     const spv::StorageClass storage = StorageOf(variable);
     Inst* type = old;
     if (HasExplicitLayout(variable)) {
-      type = twins_.AsBlock(ContentType(variable));
+      type = variants_.AsBlock(ContentType(variable));
       const bool is_array = IsBufferArray(variable);
       if (!IsStruct(ContentType(variable)))
         wrappings_[variable] = is_array ? Wrapping::kAtArrayOfBlocks : Wrapping::kAtBlock;
       if (is_array) type = BufferArrayOf(module_, variable, type);
     } else if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput) {
-      type = twins_.Interface(old, variable->Has(spv::DecorationXfbBuffer));
+      type = variants_.Interface(old, variable->Has(spv::DecorationXfbBuffer));
     } else if (storage != spv::StorageClassWorkgroup || !IsBlock(old) ||
                !module_.Declares(spv::CapabilityWorkgroupMemoryExplicitLayoutKHR)) {
-      type = twins_.Plain(old);
+      type = variants_.Plain(old);
     }
     variable->set_type(module_.PointerType(storage, type));
     if (variable->size() < 2) return;
-    Inst* initializer = twins_.PlainConstant(variable->arg(1));
+    Inst* initializer = variants_.PlainConstant(variable->arg(1));
     variable->set_operand(1, initializer->type() == type ? initializer : ConstantAs(type, initializer));
   }
 
@@ -90,7 +90,7 @@ class Retyper {
   void Retype(Inst* inst) {
     for (Operand& operand : constants_change_ ? inst->operands() : std::span<Operand>()) {
       if (operand.is_id() && IsAggregate(operand.id()->type()) && IsConstant(operand.id())) {
-        operand = twins_.PlainConstant(operand.id());
+        operand = variants_.PlainConstant(operand.id());
       }
     }
     if (has_sampled_images_) RemakeSampledImages(inst);
@@ -101,7 +101,7 @@ class Retyper {
     if (op == spv::OpStore) return RetypeStore(inst);
     if (op == spv::OpImageTexelPointer)
       return inst->set_type(module_.PointerType(spv::StorageClassImage, Pointee(inst->type())));
-    if (IsAggregate(inst->type())) inst->set_type(twins_.Plain(inst->type()));
+    if (IsAggregate(inst->type())) inst->set_type(variants_.Plain(inst->type()));
     if (op == spv::OpCopyLogical && inst->type() == inst->arg(0)->type()) return inst->ReplaceWith(inst->arg(0));
     if (inst->size() != 0 && inst->operands()[0].is_id()) Unwrap(inst);
   }
@@ -162,10 +162,10 @@ class Retyper {
     if (!IsAggregate(load->type())) return;
     Inst* held = Pointee(load->arg(0)->type());
     load->set_type(held);
-    if (twins_.Plain(held) == held) return;
+    if (variants_.Plain(held) == held) return;
     Inst* raw = b_.Before(load).Emit(spv::OpLoad, held, load->operands());
     module_.Rewrite(load, spv::OpCopyLogical, {raw});
-    load->set_type(twins_.Plain(held));
+    load->set_type(variants_.Plain(held));
   }
 
   void RetypeStore(Inst* store) {
@@ -209,7 +209,7 @@ class Retyper {
   PassContext& context_;
   Module& module_;
   Layout& layout_;
-  TypeTwins twins_;
+  LayoutVariants variants_;
   Builder b_;
   InstMap<Wrapping> wrappings_;
   InstMap<Inst*> local_pointers_;
@@ -221,7 +221,7 @@ class Retyper {
 }  // namespace
 
 bool AssignLayouts(PassContext& context) {
-  Retyper(context).Run();
+  LayoutAssigner(context).Run();
   return true;
 }
 

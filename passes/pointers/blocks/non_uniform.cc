@@ -8,6 +8,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/analysis/uses.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/effects.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
@@ -26,13 +27,17 @@ bool IsIndexVariable(const Inst* pointer) {
          (StorageOf(type) == spv::StorageClassFunction || StorageOf(type) == spv::StorageClassPrivate);
 }
 
+struct Marks {
+  bool are_new = false;
+  bool mend_an_access = false;
+};
+
 class Spreader {
  public:
   explicit Spreader(PassContext& context)
       : module_(context.module()), uses_(context.uses()), calls_(context.call_graph()) {}
 
-  // Returns whether an access gained the mark.
-  bool Run() {
+  Marks Run() {
     const auto start = [&](Inst* inst) {
       if (inst->Has(spv::DecorationNonUniform) && IsInt(ScalarOf(inst->type()))) Reach(inst);
     };
@@ -44,7 +49,7 @@ class Spreader {
       for (Inst* user : uses_[value]) Follow(value, user);
       if (value->op() == spv::OpFunctionParameter && IsPointer(value->type())) ReachArguments(value);
     }
-    return mends_access_;
+    return marks_;
   }
 
  private:
@@ -87,10 +92,11 @@ class Spreader {
       stack.pop_back();
       if (std::exchange(is_marked_[inst], true)) continue;
       const bool had_mark = inst->Has(spv::DecorationNonUniform);
-      module_.Decorate(inst, spv::DecorationNonUniform);
+      if (!had_mark) module_.Decorate(inst, spv::DecorationNonUniform);
+      marks_.are_new |= !had_mark;
       for (Inst* user : uses_[inst]) {
         if (IsReference(user->type())) stack.push_back(user);
-        mends_access_ |= !had_mark && !IsReference(user->type()) && user->op() != spv::OpFunctionCall;
+        marks_.mend_an_access |= !had_mark && !IsReference(user->type()) && user->op() != spv::OpFunctionCall;
       }
     }
   }
@@ -101,15 +107,20 @@ class Spreader {
   InstMap<bool> is_reached_;
   InstMap<bool> is_marked_;
   std::vector<Inst*> work_;
-  bool mends_access_ = false;
+  Marks marks_;
 };
+
+Marks Spread(PassContext& context) {
+  const Module& module = context.module();
+  const bool applies =
+      module.Declares(spv::CapabilityShaderNonUniform) && std::ranges::any_of(module.variables, IsDescriptorArray);
+  return applies ? Spreader(context).Run() : Marks();
+}
 
 }  // namespace
 
-bool SpreadNonUniform(PassContext& context) {
-  const Module& module = context.module();
-  return module.Declares(spv::CapabilityShaderNonUniform) && std::ranges::any_of(module.variables, IsDescriptorArray) &&
-         Spreader(context).Run();
-}
+bool SpreadNonUniform(PassContext& context) { return Spread(context).are_new; }
+
+bool MendsNonUniform(PassContext& context) { return Spread(context).mend_an_access; }
 
 }  // namespace spvlegal

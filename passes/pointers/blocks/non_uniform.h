@@ -9,8 +9,10 @@ namespace spvlegal {
 // arithmetic, calls and scalar variables. Front ends that count on an optimizer mark only the value.
 //
 // Needs: legal pointers.
-// Returns whether some access lacked the mark where Vulkan looks for it.
 bool SpreadNonUniform(PassContext& context);
+
+// The same. Returns whether some access lacked the mark where Vulkan looks for it.
+bool MendsNonUniform(PassContext& context);
 
 }  // namespace spvlegal
 

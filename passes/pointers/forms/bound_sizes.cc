@@ -4,8 +4,8 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/ir/query.h"
-#include "passes/pointers/resources.h"
 #include "passes/pointers/forms/storage.h"
+#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 namespace {

@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/ir/effects.h"
+#include "core/transform/split_access.h"
 #include "passes/pointers/forms/expand_atomics.h"
 #include "passes/pointers/forms/words.h"
 
@@ -20,8 +22,9 @@ bool Follows(const Access& first, const Access& second) {
   const auto same_term = [](const Term& a, const Term& b) { return a.index == b.index && a.stride == b.stride; };
   if (first.slot != second.slot || !std::ranges::equal(first.offset.terms(), second.offset.terms(), same_term))
     return false;
+  const auto sees_memory = [](const Effects& effects) { return effects.reads || effects.is_observable; };
   const Inst* inst = first.inst->next();
-  while (inst && inst != second.inst && !HasEffects(inst) && inst->op() != spv::OpLoad) inst = inst->next();
+  while (inst && inst != second.inst && !sees_memory(EffectsOf(inst))) inst = inst->next();
   return inst == second.inst;
 }
 
@@ -45,10 +48,12 @@ class CellForm {
     if (access.kind == AccessKind::kOther) return EmitOther();
     WordAccess words(context_, b_, storage_, access, start_,
                      [this](const Offset& offset) { return WordPointer(offset); });
-    Inst* stored = access.kind == AccessKind::kStore ? access.inst->arg(1) : nullptr;
-    Inst* loaded = Transfer(words, access.shape, 0, stored);
-    words.Flush();
-    stored ? access.inst->Erase() : b_.Replace(access.inst, loaded);
+    if (access.kind == AccessKind::kStore) {
+      Store(words, {&layout_, access.shape}, StoreOp(access.inst).value());
+      words.Flush();
+      return access.inst->Erase();
+    }
+    b_.Replace(access.inst, Load(words, {&layout_, access.shape}));
   }
 
   // How many of the first accesses are narrow stores near each other, with nothing between that could see memory.
@@ -74,7 +79,8 @@ class CellForm {
     WordAccess words(context_, b_, storage_, *access_, start_,
                      [this](const Offset& offset) { return WordPointer(offset); });
     for (const Access& store : stores) {
-      Transfer(words, store.shape, store.offset.constant() - access_->offset.constant(), store.inst->arg(1));
+      const int64_t position = store.offset.constant() - access_->offset.constant();
+      Store(words, {&layout_, store.shape, position}, StoreOp(store.inst).value());
     }
     words.Flush();
     for (const Access& store : stores) store.inst->Erase();
@@ -151,32 +157,37 @@ class CellForm {
     return {storage_.Chain(*access_, {module_.U32(0), line, b_.Binary(spv::OpBitwiseAnd, word, 3)})};
   }
 
-  // Stores `stored`, or loads if it is null.
-  Inst* Transfer(WordAccess& words, const Shape& shape, int64_t position, Inst* stored) {
-    Inst* type = shape.type;
-    if (Is(stored, spv::OpUndef) || layout_.Size(shape) == 0) return module_.Undef(type);
-    if (Inst* pointer = CellPointer(shape, start_.Plus(position))) {
-      if (!stored) return b_.Bitcast(type, storage_.Load(*access_, pointer));
-      storage_.Store(*access_, pointer, b_.Bitcast(Pointee(pointer->type()), stored));
-      return nullptr;
-    }
-    if (IsScalar(type) || IsPointer(type)) {
-      if (!stored) return words.Load(type, position);
-      words.Store(stored, position);
-      return nullptr;
-    }
-    if (!PartCount(type)) {
-      context_.Error(Code::kUnsupported, access_->inst,
-                     "a value of this type has no bytes, and `" + DisplayName(root_.variable) + "` is used as bytes");
-      return module_.Undef(type);
-    }
-    std::vector<Operand> parts;
-    for (uint32_t i = 0; i < PartCount(type).value_or(0); ++i) {
-      const int64_t part_position = position + static_cast<int64_t>(layout_.PartOffset(shape, i));
-      parts.emplace_back(
-          Transfer(words, Layout::Part(shape, i), part_position, stored ? b_.Extract(stored, i) : nullptr));
-    }
-    return stored ? nullptr : b_.Construct(type, parts);
+  Inst* Load(WordAccess& words, const BytePlace& whole) {
+    return LoadInParts(b_, whole, [&](const BytePlace& part) -> Inst* {
+      Inst* type = part.type();
+      if (layout_.Size(part.shape) == 0) return module_.Undef(type);
+      if (Inst* pointer = CellPointer(part.shape, start_.Plus(part.offset))) {
+        return b_.Bitcast(type, storage_.Load(*access_, pointer));
+      }
+      if (IsScalar(type) || IsPointer(type)) return words.Load(type, part.offset);
+      return RefuseOpaque(type) ? module_.Undef(type) : nullptr;
+    });
+  }
+
+  void Store(WordAccess& words, const BytePlace& whole, Inst* stored) {
+    StoreInParts(b_, whole, stored, [&](const BytePlace& part, Inst* value) {
+      if (value->op() == spv::OpUndef || layout_.Size(part.shape) == 0) return true;
+      if (Inst* pointer = CellPointer(part.shape, start_.Plus(part.offset))) {
+        storage_.Store(*access_, pointer, b_.Bitcast(Pointee(pointer->type()), value));
+        return true;
+      }
+      if (!IsScalar(part.type()) && !IsPointer(part.type())) return RefuseOpaque(part.type());
+      words.Store(value, part.offset);
+      return true;
+    });
+  }
+
+  // Returns whether the type has no parts to go on with.
+  bool RefuseOpaque(const Inst* type) {
+    if (PartCount(type)) return false;
+    context_.Error(Code::kUnsupported, access_->inst,
+                   "a value of this type has no bytes, and `" + DisplayName(root_.variable) + "` is used as bytes");
+    return true;
   }
 
   // The access's element in a second view of a storage buffer. Null for other memory, or if it cannot be aligned.
@@ -266,7 +277,11 @@ void EmitCellAccesses(PassContext& context, Builder& builder, const Root& root, 
   CellForm form(context, builder, root, plan, storage);
   while (!accesses.empty()) {
     const size_t count = std::max<size_t>(form.CountNeighbours(accesses), 1);
-    count > 1 ? form.EmitNeighbours(accesses.first(count)) : form.Emit(accesses[0]);
+    if (count > 1) {
+      form.EmitNeighbours(accesses.first(count));
+    } else {
+      form.Emit(accesses[0]);
+    }
     accesses = accesses.subspan(count);
   }
 }

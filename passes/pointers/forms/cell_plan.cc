@@ -210,7 +210,8 @@ const Cell* CellPlan::Find(int64_t position) const {
 int64_t PromisedAlignment(PassContext& context, const Access& access) {
   const Congruence known = access.offset.congruence();
   // Shader compilers state the alignment of a vector's type even where the layout packs it tighter.
-  const bool trusts_all = context.module().from_kernel && std::has_single_bit(static_cast<uint64_t>(known.period));
+  const bool trusts_all =
+      context.module().semantics.has_c_memory && std::has_single_bit(static_cast<uint64_t>(known.period));
   const int64_t natural = std::min(context.layout().Alignment(access.shape), trusts_all ? 128U : 4U);
   auto promised = static_cast<int64_t>(context.layout().Alignment(access.shape));
   if (access.kind == AccessKind::kLoad || access.kind == AccessKind::kStore) {

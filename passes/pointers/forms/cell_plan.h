@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "passes/pointers/access.h"
-#include "passes/pointers/resources.h"
 #include "passes/pointers/analysis/roots.h"
+#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/diagnostics/diagnostic.h"
-#include "passes/pointers/forms/byte_image.h"
 #include "passes/pointers/analysis/specialized_layout.h"
+#include "passes/pointers/forms/byte_image.h"
 
 namespace spvlegal {
 namespace {

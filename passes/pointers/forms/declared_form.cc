@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/ir/query.h"
+#include "core/transform/split_access.h"
 
 namespace spvlegal {
 namespace {
@@ -26,20 +27,12 @@ bool DeclaredForm::Fits(const Access& access) {
   paths_.Members(access.path, root_type_, members_);
   needs_exact_type_ = access.kind != AccessKind::kLoad && access.kind != AccessKind::kStore;
   if (access.kind == AccessKind::kLength) return access.shape.type == root_type_ && IsZero(access.offset);
+  if (needs_exact_type_) return Locate(access.shape, access.offset) != nullptr;
   uint32_t budget = limits::kValueParts;
-  return needs_exact_type_ ? Locate(access.shape, access.offset) != nullptr
-                           : PartsFit(access.shape, access.offset, budget);
-}
-
-bool DeclaredForm::PartsFit(const Shape& shape, const Offset& offset, uint32_t& budget) {
-  if (budget-- == 0) return false;
-  if (Locate(shape, offset)) return true;
-  const std::optional<uint64_t> count = PartCount(shape.type);
-  for (uint64_t i = 0; i < count.value_or(0); ++i) {
-    const auto part_offset = static_cast<int64_t>(layout_.PartOffset(shape, i));
-    if (!PartsFit(Layout::Part(shape, i), offset.Plus(part_offset), budget)) return false;
-  }
-  return count.has_value();
+  return CanSplit({&layout_, access.shape}, [&](const BytePlace& part) {
+    if (budget-- == 0) return Verdict::kImpossible;
+    return Locate(part.shape, access.offset.Plus(part.offset)) ? Verdict::kWhole : Verdict::kInParts;
+  });
 }
 
 void DeclaredForm::Emit(Builder& builder, Storage& storage, const Access& access) {
@@ -48,31 +41,20 @@ void DeclaredForm::Emit(Builder& builder, Storage& storage, const Access& access
   needs_exact_type_ = access.kind != AccessKind::kLoad && access.kind != AccessKind::kStore;
   if (needs_exact_type_) {
     Locate(access.shape, access.offset);
-    access.inst->set_operand(access.operand, storage.Chain(access, indices_));
-  } else if (access.kind == AccessKind::kLoad) {
-    builder.Replace(access.inst, Transfer(storage, access, access.shape, access.offset, nullptr));
-  } else {
-    Transfer(storage, access, access.shape, access.offset, access.inst->arg(1));
-    access.inst->Erase();
+    return access.inst->set_operand(access.operand, storage.Chain(access, indices_));
   }
-}
-
-// Stores `stored`, or loads if it is null.
-Inst* DeclaredForm::Transfer(Storage& storage, const Access& access, const Shape& shape, const Offset& offset,
-                             Inst* stored) {
-  if (Inst* found = Locate(shape, offset)) {
+  const auto load = [&](const BytePlace& part) -> Inst* {
+    if (!Locate(part.shape, access.offset.Plus(part.offset))) return nullptr;
+    return builder.Bitcast(part.type(), storage.Load(access, storage.Chain(access, indices_)));
+  };
+  const auto store = [&](const BytePlace& part, Inst* value) {
+    Inst* found = Locate(part.shape, access.offset.Plus(part.offset));
+    if (!found) return false;
     Inst* pointer = storage.Chain(access, indices_);
-    if (!stored) return builder_->Bitcast(shape.type, storage.Load(access, pointer));
-    storage.Store(access, pointer, builder_->Bitcast(found, stored));
-    return nullptr;
-  }
-  std::vector<Operand> parts;
-  for (uint32_t i = 0; i < PartCount(shape.type).value_or(0); ++i) {
-    const Offset part_offset = offset.Plus(static_cast<int64_t>(layout_.PartOffset(shape, i)));
-    parts.emplace_back(Transfer(storage, access, Layout::Part(shape, i), part_offset,
-                                stored ? builder_->Extract(stored, i) : nullptr));
-  }
-  return stored ? nullptr : builder_->Construct(shape.type, parts);
+    storage.Store(access, pointer, builder.Bitcast(found, value));
+    return true;
+  };
+  SplitAccess(builder, access.inst, BytePlace{&layout_, access.shape}, load, store);
 }
 
 bool DeclaredForm::Matches(const Inst* found, const Inst* wanted) const {

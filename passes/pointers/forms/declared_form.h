@@ -23,8 +23,6 @@ class DeclaredForm {
   void Emit(Builder& builder, Storage& storage, const Access& access);
 
  private:
-  bool PartsFit(const Shape& shape, const Offset& offset, uint32_t& budget);
-  Inst* Transfer(Storage& storage, const Access& access, const Shape& shape, const Offset& offset, Inst* stored);
   // The type found there, with indices_ leading to it; null if there is none.
   Inst* Locate(const Shape& sought, Offset offset);
   bool Matches(const Inst* found, const Inst* wanted) const;

@@ -7,6 +7,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/unavoidable.h"
 #include "core/ir/descriptor.h"
+#include "core/transform/initializers.h"
 #include "passes/pointers/forms/byte_image.h"
 #include "passes/pointers/forms/cell_form.h"
 #include "passes/pointers/forms/cell_type.h"
@@ -76,7 +77,7 @@ class FormChooser {
     DropOutOfRange(root, accesses);
     if (storage == spv::StorageClassPrivate && !root.owner && OnlyReads(accesses)) FoldConstantLoads(root, accesses);
     // Later passes see a dead table too, and could not retype its contents.
-    if (accesses.empty() && storage == spv::StorageClassPrivate) root.variable->Truncate(1);
+    if (accesses.empty() && storage == spv::StorageClassPrivate) DropInitializer(root.variable);
     if (accesses.empty() || context_.failed()) return;
     if (!IsStorageBuffer(root.variable) && layout_.Extent(root.type) > kMaxObjectBytes) {
       return context_.Error(Code::kLimit, accesses[0].inst,
@@ -88,7 +89,8 @@ class FormChooser {
     if (has_open_offsets && !is_ours) return RefuseOpenOffsets(root, accesses[0].inst);
     const auto picky = std::ranges::find(accesses, AccessKind::kOther, &Access::kind);
     // The type of a kernel's buffer says nothing.
-    const bool has_type = !module_.from_kernel || !IsStorageBuffer(root.variable) || picky != accesses.end();
+    const bool has_type =
+        module_.semantics.host_binds_variables || !IsStorageBuffer(root.variable) || picky != accesses.end();
     const bool can_retype = picky == accesses.end() && (is_ours || HasExplicitLayout(root.variable));
     DeclaredForm declared(layout_, paths_, root.type, !is_ours || picky != accesses.end(), can_retype);
     const bool can_keep_type = has_type && !has_open_offsets && rules_.CanKeepType(root.variable);
@@ -182,7 +184,7 @@ class FormChooser {
   void RefuseIfReached(const Root& root, const Access& access) {
     const std::string what = "this access is at byte " + std::to_string(access.offset.constant()) + " of `" +
                              DisplayName(root.variable) + "`";
-    if (access.offset.constant() > 0 && MayEndInTag(module_, layout_, root.type)) {
+    if (access.offset.constant() > 0 && MayEndInDiscriminant(module_, layout_, root.type)) {
       return context_.Error(Code::kUnknownSize, access.inst, what + ", and the module does not say how large that is");
     }
     if (!always_runs_) always_runs_ = FindUnavoidableBlocks(module_);

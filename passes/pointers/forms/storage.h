@@ -7,8 +7,8 @@
 
 #include "core/ir/builder.h"
 #include "passes/pointers/access.h"
-#include "passes/pointers/forms/bound_sizes.h"
 #include "passes/pointers/analysis/roots.h"
+#include "passes/pointers/forms/bound_sizes.h"
 
 namespace spvlegal {
 

@@ -31,7 +31,7 @@ AddressSpace::AddressSpace(PassContext& context, PointsTo& points_to, Builder& b
       b_(module_),
       accesses_(accesses) {
   // clvk binds no null buffer.
-  if (module_.from_kernel && !context.options().clspv_reflection) {
+  if (!module_.semantics.host_binds_variables && !context.options().clspv_reflection) {
     for (const Inst* variable : module_.variables) {
       is_argument_[variable] = IsStorageBuffer(variable) && IsRuntimeArray(Pointee(variable->type()));
     }

@@ -5,8 +5,8 @@
 
 #include "core/analysis/layout.h"
 #include "core/ir/query.h"
-#include "passes/pointers/resources.h"
 #include "passes/pointers/resolve/slot_addresses.h"
+#include "passes/pointers/resources.h"
 
 namespace spvlegal {
 

@@ -14,9 +14,9 @@
 
 #include "core/ir/builder.h"
 #include "core/pass/pass_context.h"
-#include "passes/pointers/resolve/address_space.h"
 #include "passes/pointers/analysis/chain.h"
 #include "passes/pointers/offset.h"
+#include "passes/pointers/resolve/address_space.h"
 
 namespace spvlegal {
 

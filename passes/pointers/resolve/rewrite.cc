@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/analysis/type_predicate.h"
+#include "core/transform/signature.h"
 #include "passes/pointers/analysis/address_flow.h"
 #include "passes/pointers/resolve/dispatch.h"
 #include "passes/pointers/resolve/operations.h"
@@ -38,12 +39,12 @@ class Rewriter {
 
   Accesses Run(std::span<Instance* const> instances) {
     // Calls need the old and the new signature of their callee, so these change last.
-    std::vector<std::vector<Inst*>> parameters;
+    std::vector<NewParameters> parameters;
     parameters.reserve(instances.size());
     for (const Instance* instance : instances) parameters.push_back(RewriteBody(*instance));
     for (size_t i = 0; i < instances.size(); ++i) {
       instances[i]->copy->set_type(NewResultType(*instances[i], instances[i]->copy->type()));
-      module_.SetParameters(instances[i]->copy, parameters[i]);
+      parameters[i].Apply();
       if (parameters[i].size() > kMaxParameters) {
         context_.Error(Code::kLimit, instances[i]->copy,
                        "taken apart, the arguments are past SPIR-V's limit of 255 parameters");
@@ -80,23 +81,20 @@ class Rewriter {
     inst->Erase();
   }
 
-  // Returns the new parameters.
-  std::vector<Inst*> RewriteBody(const Instance& instance) {
+  NewParameters RewriteBody(const Instance& instance) {
     instance_ = &instance;
     pointers_.assign(instance.facts.size(), {});
-    std::vector<Inst*> parameters;
+    NewParameters parameters(module_, instance.copy);
+    std::vector<Inst*> added;
     for (Inst* old : instance.copy->parameters()) {
       if (!points_to_.IsIndirect(old)) {
-        parameters.push_back(old);
+        parameters.Keep(old);
         continue;
       }
-      const size_t first = parameters.size();
-      representation_.AppendPartTypes(FactOf(old), parameters);
-      for (Inst*& each : std::span(parameters).subspan(first)) {
-        each = module_.NewInst(spv::OpFunctionParameter, each);
-        module_.SetName(each, old->name());
-      }
-      std::span<Inst* const> parts = std::span(parameters).subspan(first);
+      added.clear();
+      representation_.AppendPartTypes(FactOf(old), added);
+      for (Inst*& each : added) module_.SetName(each = parameters.Add(each), old->name());
+      std::span<Inst* const> parts = added;
       Define(old, representation_.FromParts(FactOf(old), parts));
     }
     instance.copy->ForEachInst([&](Inst* inst) {

@@ -6,37 +6,30 @@
 
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/builder.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/transform/split_access.h"
 #include "passes/pointers/resources.h"
 #include "spirv/unified1/GLSL.std.450.h"
 
 namespace spvlegal {
 namespace {
 
-// Stores `stored`, or loads if it is null.
-Inst* TransferBlocks(Builder& b, const Inst* access, Inst* pointer, Inst* stored) {
-  Inst* type = Pointee(pointer->type());
-  if (!IsArray(type)) {
-    std::vector<Operand> operands(access->operands().begin(), access->operands().end());
-    operands[0] = pointer;
-    if (stored) operands[1] = stored;
-    return b.Emit(access->op(), stored ? nullptr : type, operands);
-  }
-  const uint32_t count = PartsToCopy(type, "a copy of an array of buffers");
-  std::vector<Operand> parts;
-  for (uint32_t i = 0; i < count; ++i) {
-    Inst* element = b.AccessChain(pointer, {b.module().U32(i)});
-    parts.emplace_back(TransferBlocks(b, access, element, stored ? b.Extract(stored, i) : nullptr));
-  }
-  return stored ? nullptr : b.Construct(type, parts);
-}
-
 void SplitByBuffer(Builder& b, Inst* access) {
-  Inst* stored = access->op() == spv::OpStore ? access->arg(1) : nullptr;
-  Inst* type = stored ? stored->type() : access->type();
-  if (!IsArrayOfBlocks(type) || type != Pointee(access->arg(0)->type())) return;
-  Inst* loaded = TransferBlocks(b.Before(access), access, access->arg(0), stored);
-  loaded ? b.Replace(access, loaded) : access->Erase();
+  Inst* type = AccessedType(access);
+  if (!IsArrayOfBlocks(type) || type != Pointee(AccessedPointer(access)->type())) return;
+  const MemoryOperands operands = MemoryOperandsOf(access);
+  const auto is_block = [](const PointerPlace& place) {
+    if (IsArray(place.type())) PartsToCopy(place.type(), "a copy of an array of buffers");
+    return !IsArray(place.type());
+  };
+  const auto load = [&](const PointerPlace& place) {
+    return is_block(place) ? SetMemoryOperands(b.module(), b.Load(place.pointer), operands) : nullptr;
+  };
+  const auto store = [&](const PointerPlace& place, Inst* value) {
+    return is_block(place) && SetMemoryOperands(b.module(), b.Store(place.pointer, value), operands);
+  };
+  SplitAccess(b, access, PointerPlace{&b, AccessedPointer(access), type}, load, store);
 }
 
 void StoreSecondResult(Builder& b, Inst* call) {
@@ -51,7 +44,7 @@ void StoreSecondResult(Builder& b, Inst* call) {
 }  // namespace
 
 void MakeSingleAccesses(Module& module, const DirectPointers& direct) {
-  if (module.from_kernel) return;
+  if (module.semantics.has_c_memory) return;
   const Inst* glsl = module.FindInstructionSet("GLSL.std.450");
   const bool has_arrays = std::ranges::any_of(module.variables, IsBufferArray);
   if (!glsl && !has_arrays) return;
