@@ -2,7 +2,9 @@
 
 load("//bazel:embed.bzl", _spirv_cc_library = "spirv_cc_library")
 load("//bazel:legalize.bzl", _SpirvInfo = "SpirvInfo", _spirv_legalize = "spirv_legalize")
+load("//bazel:passes.bzl", "DRIVER_DEPS")
 
 SpirvInfo = _SpirvInfo
 spirv_legalize = _spirv_legalize
 spirv_cc_library = _spirv_cc_library
+SPVLEGAL_DRIVER_DEPS = DRIVER_DEPS

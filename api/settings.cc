@@ -133,9 +133,9 @@ constexpr auto kOptions = std::to_array<OptionEntry>({
      [](Settings& to, Text value) { AddPasses(to.driver.passes, value); }},
     {{"print-after", "PASS,...", "Print the module after these passes, or after `all`"},
      [](Settings& to, Text value) { AddPasses(to.driver.print_after, value); }},
-    {{"verify-each", "", "Check the module's consistency after each pass"},
+    {{"verify-each", "", "Check that each pass keeps its contract"},
      [](Settings& to, Text) { to.driver.verify_each = true; }},
-    {{"time-passes", "", "Print the time of each step"}, [](Settings& to, Text) { to.driver.time_passes = true; }},
+    {{"time-passes", "", "Print the time of each pass"}, [](Settings& to, Text) { to.driver.time_passes = true; }},
 });
 
 }  // namespace
