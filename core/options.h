@@ -24,6 +24,9 @@ struct PassOptions {
   std::optional<std::array<uint32_t, 3>> workgroup_size;
   std::vector<spv::Capability> allowed;
   std::vector<spv::Capability> forbidden;
+  bool physical_addressing = false;
+  bool tables_in_buffer = false;
+  uint32_t max_recursion = 0;  // 0 refuses recursion.
   bool fast_math = false;
   bool assume_distinct_buffers = false;
   bool clspv_reflection = false;

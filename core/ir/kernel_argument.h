@@ -30,6 +30,8 @@ struct KernelArgument {
   uint32_t spec_id = 0;
   uint32_t sampler_flags = 0;    // OpenCL C's CLK_NORMALIZED_COORDS_*, CLK_ADDRESS_* and CLK_FILTER_* bits.
   bool is_texel_buffer = false;  // Of an image.
+  bool is_address = false;       // Of a value: it is a device address.
+  bool is_extern = false;        // Of local memory: it is no parameter, but an array that the launch gives a size.
 
   // Of a buffer: the index of its variable, or 0 if it is unused; and the ordinals of those that it is compared with.
   uint32_t variable = 0;
@@ -39,6 +41,20 @@ struct KernelArgument {
   bool is_normalized = false;
   bool reads_floats = false;
   bool reads_integers = false;
+};
+
+// The storage buffer that holds a module's program-scope variables.
+struct GlobalsBuffer {
+  struct Variable {
+    std::string name;
+    uint32_t offset = 0;
+    uint32_t size = 0;
+  };
+
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  std::vector<uint8_t> data;  // What the host fills it with. Empty if there is no such buffer.
+  std::vector<Variable> variables;
 };
 
 // What an entry point asks of the size of a storage buffer.

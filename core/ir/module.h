@@ -4,6 +4,7 @@
 #include <bitset>
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,6 +53,7 @@ struct EntryPoint {
   // For an entry point that was a kernel: its parameters in order, then the literal samplers it uses.
   std::vector<KernelArgument> kernel_arguments;
   std::vector<SizeRule> size_rules;
+  uint32_t required_subgroup_size = 0;  // 0: any.
 
   const ExecutionMode* FindMode(spv::ExecutionMode mode) const;
 };
@@ -90,6 +92,9 @@ class Module {
   // Globals that are written even if no code uses them: specialization constants and non-semantic notes.
   std::vector<Inst*> pinned;
   std::vector<Source> sources;
+  GlobalsBuffer globals;
+  // The specialization constants of the kernel ABI whose ids the program has taken: from the usual id to the new one.
+  std::map<uint32_t, uint32_t> moved_spec_ids;
   uint64_t instruction_limit = limits::kBaseInstructions;
   // NOLINTEND(misc-non-private-member-variables-in-classes)
 
