@@ -6,6 +6,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 
@@ -86,19 +87,19 @@ void DirectPointers::Visit(const Inst* inst) {
   switch (inst->op()) {
     case spv::OpVariable: return;
     case spv::OpImageTexelPointer:
-      if (IsHandle(inst->arg(0)->type())) return Escape(inst);
+      if (IsHandle(ImageOp(inst).image()->type())) return Escape(inst);
       [[fallthrough]];
     case spv::OpAccessChain:
     case spv::OpInBoundsAccessChain:
     case spv::OpImage:
-      nodes_[inst] = nodes_.Get(inst->arg(0));
+      nodes_[inst] = nodes_.Get(SourceOf(inst));
       all_direct_ &= nodes_.Get(inst) != 0 || !IsReference(inst->type());
       return;
     case spv::OpSampledImage:
-      nodes_[inst] = nodes_.Get(inst->arg(0));
-      return Unite(nodes_.Get(inst), nodes_.Get(inst->arg(1)));
+      nodes_[inst] = nodes_.Get(SampledImageOp(inst).image());
+      return Unite(nodes_.Get(inst), nodes_.Get(SampledImageOp(inst).sampler()));
     case spv::OpLoad: return VisitAccess(inst, inst->type());
-    case spv::OpStore: return VisitAccess(inst, inst->arg(1)->type());
+    case spv::OpStore: return VisitAccess(inst, StoreOp(inst).value()->type());
     case spv::OpFunctionCall: return VisitCall(inst);
     case spv::OpBitcast:
     case spv::OpCopyObject:
@@ -123,13 +124,13 @@ void DirectPointers::Visit(const Inst* inst) {
 }
 
 void DirectPointers::VisitAccess(const Inst* inst, const Inst* value_type) {
-  const Inst* pointer = inst->arg(0);
+  const Inst* pointer = AccessedPointer(inst);
   const uint32_t node = nodes_.Get(pointer);
   if (node == 0 && !IsLogicalPointer(pointer->type()) && !IsReference(value_type)) return;
   if (node == 0 || Pointee(pointer->type()) != value_type) Unite(node, 0);
   all_direct_ &= node != 0;
   if (inst->op() == spv::OpStore) {
-    if (IsReference(value_type)) Unite(nodes_.Get(inst->arg(1)), 0);
+    if (IsReference(value_type)) Unite(nodes_.Get(StoreOp(inst).value()), 0);
     NoteWrite(node);
   } else if (IsHandle(value_type) && StorageOfNode(node) == spv::StorageClassUniformConstant) {
     nodes_[inst] = node;
@@ -168,7 +169,7 @@ void DirectPointers::VisitOther(const Inst* inst) {
     if (grammar::ClassOf(inst->op()) != grammar::OpClass::kAtomic) continue;
     NoteWrite(node);
     const spv::StorageClass storage = StorageOfNode(node);
-    const Inst* value_type = inst->op() == spv::OpAtomicStore ? inst->arg(3)->type() : inst->type();
+    const Inst* value_type = inst->op() == spv::OpAtomicStore ? AtomicOp(inst).value()->type() : inst->type();
     if (storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate ||
         value_type != Pointee(operand.id()->type())) {
       Unite(node, 0);

@@ -5,9 +5,12 @@
 
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
+
+uint32_t Columns(const Inst* matrix_type) { return matrix_type->literal(1); }
 
 uint64_t Times(uint64_t count, uint64_t size) {
   return size != 0 && count > Layout::kHuge / size ? Layout::kHuge : count * size;
@@ -15,7 +18,7 @@ uint64_t Times(uint64_t count, uint64_t size) {
 
 uint64_t DefaultLength(const Inst* array_type) {
   if (IsRuntimeArray(array_type)) return 0;
-  const Inst* length = array_type->arg(1);
+  const Inst* length = ArrayLength(array_type);
   return length->op() == spv::OpSpecConstant ? length->literal(0) : ConstantBits(length).value_or(1);
 }
 
@@ -28,8 +31,9 @@ uint64_t Layout::Size(const Shape& shape) {
     case spv::OpTypeBool: return 1;
     case spv::OpTypeInt:
     case spv::OpTypeFloat: return (BitWidth(type) + 7) / 8;
-    case spv::OpTypeVector: return Times(Lanes(type) - 1, Stride(shape)) + Size(type->arg(0));
-    case spv::OpTypeMatrix: return Times(shape.row_major ? Lanes(type->arg(0)) : type->literal(1), MatrixStride(shape));
+    case spv::OpTypeVector: return Times(Lanes(type) - 1, Stride(shape)) + Size(ElementType(type));
+    case spv::OpTypeMatrix:
+      return Times(shape.row_major ? Lanes(ElementType(type)) : Columns(type), MatrixStride(shape));
     case spv::OpTypeArray:
     case spv::OpTypeRuntimeArray: return Times(DefaultLength(type), Stride(shape));
     case spv::OpTypeStruct: return Of(type).size;
@@ -45,10 +49,10 @@ uint32_t Layout::Alignment(const Shape& shape) {
     case spv::OpTypeBool:
     case spv::OpTypeInt:
     case spv::OpTypeFloat: return std::bit_ceil(static_cast<uint32_t>(Size(type)));
-    case spv::OpTypeVector: return Alignment(type->arg(0)) * std::bit_ceil(Lanes(type));
+    case spv::OpTypeVector: return Alignment(ElementType(type)) * std::bit_ceil(Lanes(type));
     case spv::OpTypeMatrix: {
-      Inst* column = type->arg(0);
-      return Alignment(column->arg(0)) * std::bit_ceil(shape.row_major ? type->literal(1) : Lanes(column));
+      Inst* column = ElementType(type);
+      return Alignment(ElementType(column)) * std::bit_ceil(shape.row_major ? Columns(type) : Lanes(column));
     }
     case spv::OpTypeArray:
     case spv::OpTypeRuntimeArray: return Alignment(Part(shape, 0));
@@ -70,10 +74,10 @@ uint32_t Layout::MatrixStride(const Shape& matrix) {
 
 uint64_t Layout::Stride(const Shape& composite) {
   Inst* type = composite.type;
-  if (IsMatrix(type)) return composite.row_major ? Size(type->arg(0)->arg(0)) : MatrixStride(composite);
-  if (IsVector(type)) return composite.row_major ? composite.matrix_stride : PaddedSize({type->arg(0)});
+  if (IsMatrix(type)) return composite.row_major ? Size(ElementType(ElementType(type))) : MatrixStride(composite);
+  if (IsVector(type)) return composite.row_major ? composite.matrix_stride : PaddedSize({ElementType(type)});
   const std::optional<uint32_t> given = type->DecorationValue(spv::DecorationArrayStride);
-  return given && !IsHandle(type->arg(0)) ? *given : PaddedSize(Part(composite, 0));
+  return given && !IsHandle(ElementType(type)) ? *given : PaddedSize(Part(composite, 0));
 }
 
 uint64_t Layout::PointerStride(const Inst* pointer_type) {
@@ -88,7 +92,7 @@ uint64_t Layout::PointerStride(const Inst* pointer_type) {
       const std::optional<uint32_t> stride =
           IsArray(type) ? type->DecorationValue(spv::DecorationArrayStride) : std::nullopt;
       if (!stride) continue;
-      uint32_t& least = element_strides_->try_emplace(type->arg(0), *stride).first->second;
+      uint32_t& least = element_strides_->try_emplace(ElementType(type), *stride).first->second;
       least = std::min(least, *stride);
     }
   }
@@ -110,7 +114,7 @@ Shape Layout::Part(const Shape& composite, uint64_t index) {
   }
   if (IsArray(composite.type)) return {part, composite.matrix_stride, composite.row_major};
   if (!IsMatrix(composite.type) || !composite.row_major) return {part};
-  const uint32_t default_stride = BitWidth(part) / 8 * std::bit_ceil(composite.type->literal(1));
+  const uint32_t default_stride = BitWidth(part) / 8 * std::bit_ceil(Columns(composite.type));
   return {part, composite.matrix_stride != 0 ? composite.matrix_stride : default_stride, true};
 }
 

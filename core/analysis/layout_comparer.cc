@@ -1,13 +1,14 @@
 #include "core/analysis/layout_comparer.h"
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
 
 bool HaveSameLength(const Inst* a, const Inst* b) {
   if (IsRuntimeArray(a) || IsRuntimeArray(b)) return a->op() == b->op();
-  return a->arg(1) == b->arg(1) || (PartCount(a) && PartCount(a) == PartCount(b));
+  return ArrayLength(a) == ArrayLength(b) || (PartCount(a) && PartCount(a) == PartCount(b));
 }
 
 }  // namespace

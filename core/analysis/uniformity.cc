@@ -7,6 +7,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/effects.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -46,7 +47,7 @@ bool VariesByItself(const Inst* inst) {
 const Inst* PrivateRoot(const Inst* pointer) {
   if (!IsPointer(pointer->type())) return nullptr;
   const spv::StorageClass storage = StorageOf(pointer->type());
-  while (IsAccessChain(pointer->op()) || pointer->op() == spv::OpCopyObject) pointer = pointer->arg(0);
+  while (IsAccessChain(pointer->op()) || pointer->op() == spv::OpCopyObject) pointer = SourceOf(pointer);
   return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate ? pointer : nullptr;
 }
 
@@ -75,9 +76,8 @@ Uniformity::Uniformity(const Module& module, const CallGraph& calls, const Uses&
     values_.pop_back();
     for (const Inst* user : uses[value]) VisitUser(value, user);
     if (value->op() != spv::OpFunctionParameter || !PrivateRoot(value)) continue;
-    const std::span<Inst* const> parameters = value->function()->parameters();
-    const auto position = static_cast<uint32_t>(std::ranges::find(parameters, value) - parameters.begin());
-    for (const Inst* call : calls.CallsTo(value->function())) Vary(PrivateRoot(call->arg(position + 1)));
+    const uint32_t index = ParameterIndex(value);
+    for (const Inst* call : calls.CallsTo(value->function())) Vary(PrivateRoot(CallOp(call).argument(index)));
   }
 }
 
@@ -90,9 +90,10 @@ void Uniformity::Diverge(const Block* block) {
 }
 
 void Uniformity::VisitUser(const Inst* value, const Inst* user) {
-  if (user->op() == spv::OpFunctionCall && value != user->arg(0)) {
-    for (uint32_t i = 1; i < user->size(); ++i) {
-      if (user->arg(i) == value) Vary(Callee(user)->parameters()[i - 1]);
+  if (user->op() == spv::OpFunctionCall && value != Callee(user)) {
+    const CallOp call(user);
+    for (size_t i = 0; i < call.arguments().size(); ++i) {
+      if (call.argument(i) == value) Vary(call.callee()->parameters()[i]);
     }
   } else if (user->op() == spv::OpReturnValue) {
     Vary(user->function());
@@ -110,7 +111,7 @@ void Uniformity::VisitBlock(const Block* block) {
   for (const Inst* inst : block->insts()) {
     if (inst->op() == spv::OpFunctionCall) Diverge(Callee(inst)->entry());
     if (inst->op() == spv::OpReturnValue && block != block->function()->entry()) Vary(block->function());
-    if (inst->op() == spv::OpStore) Vary(PrivateRoot(inst->arg(0)));
+    if (inst->op() == spv::OpStore) Vary(PrivateRoot(AccessedPointer(inst)));
   }
   if (block == block->function()->entry()) {
     for (const Block* each : block->function()->blocks()) Diverge(each);

@@ -10,6 +10,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 #include "core/ir/workgroup_size.h"
 #include "core/reflection/entry_notes.h"
 #include "core/reflection/requirements.h"
@@ -43,13 +44,13 @@ Extent ExtentOf(const Inst* constant) {
 
 // Adding 0 is how a signed specialization constant becomes an axis of the unsigned WorkgroupSize.
 Extent ExtentOfAxis(const Inst* axis) {
-  const bool adds_zero =
-      axis->op() == spv::OpSpecConstantOp && axis->literal(0) == spv::OpIAdd && ConstantBits(axis->arg(2)) == 0U;
-  return ExtentOf(adds_zero ? axis->arg(1) : axis);
+  if (axis->op() != spv::OpSpecConstantOp || ConstantOp(axis).op() != spv::OpIAdd) return ExtentOf(axis);
+  const std::span<Operand> terms = ConstantOp(axis).operands();
+  return ExtentOf(ConstantBits(terms[BinaryOp::kRight].id()) == 0U ? terms[BinaryOp::kLeft].id() : axis);
 }
 
 std::optional<Extent> LengthOf(const Inst* array) {
-  return IsRuntimeArray(array) ? std::nullopt : std::optional(ExtentOf(array->arg(1)));
+  return IsRuntimeArray(array) ? std::nullopt : std::optional(ExtentOf(ArrayLength(array)));
 }
 
 // On the variable, or on every member of its block.
@@ -210,7 +211,7 @@ class Reflector {
                          use.access.write && MayBeWritten(variable)};
     descriptor.input_attachment_index = variable->DecorationValue(spv::DecorationInputAttachmentIndex);
     if (IsStruct(element)) descriptor.structure = StructIndex(element);
-    if (element->op() == spv::OpTypeSampledImage) element = element->arg(0);
+    if (element->op() == spv::OpTypeSampledImage) element = ElementType(element);
     if (element->op() == spv::OpTypeImage) descriptor.image = ImageOf(element);
     return descriptor;
   }
@@ -239,7 +240,7 @@ class Reflector {
 
   Type TypeOf(Inst* type) {
     Type result;
-    for (; IsArray(type); type = type->arg(0)) {
+    for (; IsArray(type); type = ElementType(type)) {
       result.array.push_back({LengthOf(type), type->DecorationValue(spv::DecorationArrayStride)});
     }
     if (IsStruct(type)) {
@@ -248,7 +249,7 @@ class Reflector {
     }
     if (IsMatrix(type)) {
       result.columns = type->literal(1);
-      type = type->arg(0);
+      type = ElementType(type);
     }
     result.lanes = Lanes(type);
     result.scalar = ScalarName(ScalarOf(type));

@@ -9,6 +9,7 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal::reflection {
 namespace {
@@ -54,9 +55,9 @@ bool HoldsBuiltIn(const Inst* variable, spv::BuiltIn built_in) {
 
 // The built-in that a chain of indices ends in or passes through.
 std::optional<uint32_t> BuiltInOnPath(const Inst* chain) {
-  const Inst* type = Pointee(chain->arg(0)->type());
-  uint32_t position = 1;
-  for (; IsArray(type); type = type->arg(0)) ++position;
+  const Inst* type = Pointee(ChainOp(chain).base()->type());
+  uint32_t position = ChainOp::kFirstIndex;
+  for (; IsArray(type); type = ElementType(type)) ++position;
   if (!IsStruct(type) || position >= chain->size()) return std::nullopt;
   return type->DecorationValue(spv::DecorationBuiltIn, ConstantBits(chain->arg(position)).value_or(0));
 }
@@ -101,11 +102,12 @@ class Collector {
     const grammar::OpClass op_class = grammar::ClassOf(inst->op());
     if (op_class == grammar::OpClass::kAtomic) FromAtomic(inst);
     if (op_class == grammar::OpClass::kGroup) FromGroupOperation(inst);
-    if (IsAccessChain(inst->op()) && inst->size() > 1 && !IsConstant(inst->arg(1))) FromRunTimeIndex(inst->arg(0));
+    if (IsAccessChain(inst->op()) && !ChainOp(inst).indices().empty() && !IsConstant(inst->arg(ChainOp::kFirstIndex)))
+      FromRunTimeIndex(ChainOp(inst).base());
     if (IsAccessChain(inst->op()) || inst->op() == spv::OpLoad || inst->op() == spv::OpStore) FromAccess(inst);
     switch (inst->op()) {
       case spv::OpReadClockKHR:
-        return Feature(ConstantBits(inst->arg(0)) == spv::ScopeSubgroup ? "shaderSubgroupClock" : "shaderDeviceClock",
+        return Feature(ConstantBits(SourceOf(inst)) == spv::ScopeSubgroup ? "shaderSubgroupClock" : "shaderDeviceClock",
                        "VK_KHR_shader_clock");
       case spv::OpTerminateInvocation: return FromRegistry("SPV_KHR_terminate_invocation");
       case spv::OpFmaKHR:
@@ -115,7 +117,7 @@ class Collector {
         return;
       case spv::OpGroupNonUniformBroadcast:
       case spv::OpGroupNonUniformQuadBroadcast:
-        if (!IsConstant(inst->arg(2))) Feature("subgroupBroadcastDynamicId");
+        if (!IsConstant(GroupOp(inst).after_value())) Feature("subgroupBroadcastDynamicId");
         return;
       default: return;
     }
@@ -134,7 +136,7 @@ class Collector {
     Inst* type = InnermostElement(Pointee(variable->type()));
     FromNarrowData(type, kind == DescriptorKind::kStorageBuffer ? spv::StorageClassStorageBuffer : StorageOf(variable));
     if (Is(type, spv::OpTypeImage) && ImageType(type).is_storage) FromStorageImage(variable, ImageType(type));
-    if (StorageOf(variable) == spv::StorageClassWorkgroup && variable->size() > 1) {
+    if (StorageOf(variable) == spv::StorageClassWorkgroup && VariableOp(variable).initializer()) {
       Feature("shaderZeroInitializeWorkgroupMemory", "VK_KHR_zero_initialize_workgroup_memory", 3);
     } else if (kind == DescriptorKind::kAccelerationStructure) {
       Feature("accelerationStructure", "VK_KHR_acceleration_structure");
@@ -153,7 +155,7 @@ class Collector {
  private:
   // spirv-val asks for no capability for these three, since every gl_PerVertex declares them.
   void FromAccess(const Inst* access) {
-    const Inst* pointer = access->arg(0);
+    const Inst* pointer = AccessedPointer(access);
     if (!IsPointer(pointer->type())) return;
     const spv::StorageClass storage = StorageOf(pointer->type());
     if (storage == spv::StorageClassPhysicalStorageBuffer) FromNarrowData(Pointee(pointer->type()), storage);
@@ -163,7 +165,7 @@ class Collector {
     if (built_in == spv::BuiltInClipDistance) FromRegistry("ClipDistance");
     if (built_in == spv::BuiltInCullDistance) FromRegistry("CullDistance");
     if (built_in != spv::BuiltInPointSize) return;
-    while (IsAccessChain(pointer->op())) pointer = pointer->arg(0);
+    while (IsAccessChain(pointer->op())) pointer = ChainOp(pointer).base();
     point_sizes_.insert(pointer->index());
   }
 
@@ -171,7 +173,7 @@ class Collector {
   uint32_t NarrowWidths(const Inst* type) {
     if (IsInt(type) || IsFloat(type)) return BitWidth(type) % 32;
     if (!IsComposite(type)) return 0;
-    if (!IsStruct(type)) return NarrowWidths(type->arg(0));
+    if (!IsStruct(type)) return NarrowWidths(ElementType(type));
     if (const auto known = narrow_widths_.find(type->index()); known != narrow_widths_.end()) return known->second;
     uint32_t widths = 0;
     for (uint32_t member = 0; member < type->size(); ++member) widths |= NarrowWidths(type->arg(member));
@@ -225,7 +227,7 @@ class Collector {
   }
 
   void FromAtomic(const Inst* atomic) {
-    const Inst* pointer = atomic->arg(0)->type();
+    const Inst* pointer = AtomicOp(atomic).pointer()->type();
     const Inst* type = Pointee(pointer);
     const bool in_image = StorageOf(pointer) == spv::StorageClassImage;
     std::string feature = in_image ? "shaderImage" : "shaderBuffer";
@@ -247,7 +249,7 @@ class Collector {
       return (IsInt(ScalarOf(type)) && BitWidth(type) != 32) || (IsFloat(ScalarOf(type)) && BitWidth(type) == 16);
     };
     const bool compares = operation->op() == spv::OpGroupNonUniformAllEqual;
-    if (is_extended(compares ? operation->arg(1)->type() : operation->type())) {
+    if (is_extended(compares ? GroupOp(operation).value()->type() : operation->type())) {
       Feature("shaderSubgroupExtendedTypes", "VK_KHR_shader_subgroup_extended_types", 2);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal::reflection {
 namespace {
@@ -44,7 +45,7 @@ VariableUse::VariableUse(const Module& module) : calls_(module) {
   for (const Inst* variable : module.variables) roots[variable] = variable;
   // Blocks stand in dominance order, so only a phi comes before its operand.
   module.ForEachInst([&](const Inst* inst) {
-    if (const Inst* root = Forwards(inst) ? roots.Get(inst->arg(0)) : nullptr) roots[inst] = root;
+    if (const Inst* root = Forwards(inst) ? roots.Get(SourceOf(inst)) : nullptr) roots[inst] = root;
   });
   module.ForEachInst([&](const Inst* inst) {
     for (uint32_t i = 0; i < inst->size(); ++i) {

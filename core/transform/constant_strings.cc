@@ -8,6 +8,7 @@
 #include "core/analysis/layout.h"
 #include "core/analysis/uses.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/chain_steps.h"
 
 namespace spvlegal {
@@ -59,7 +60,7 @@ bool IsReadOnly(const Inst* base) {
          (StorageOf(base) == spv::StorageClassUniformConstant || base->Has(spv::DecorationConstant));
 }
 
-Inst* TableOf(const Inst* base) { return IsReadOnly(base) && base->size() > 1 ? base->arg(1) : nullptr; }
+Inst* TableOf(const Inst* base) { return IsReadOnly(base) ? VariableOp(base).initializer() : nullptr; }
 
 // The innermost part of a constant that `offset` may lie in, which is left counting from that part. Null if there is
 // none.
@@ -112,7 +113,7 @@ std::optional<std::string> TextAt(Layout& layout, const StringPlace& place) {
 
 // The pointers that a load may read. By now a table gets them from stores, at the start of each entry point.
 std::vector<Inst*> TableEntries(PassContext& context, const Inst* load) {
-  const Address source = Trace(context.layout(), {load->arg(0)});
+  const Address source = Trace(context.layout(), {AccessedPointer(load)});
   if (!IsReadOnly(source.base)) return {};
   std::vector<Inst*> entries;
   for (std::vector<Inst*> pointers = {source.base}; !pointers.empty();) {
@@ -120,8 +121,9 @@ std::vector<Inst*> TableEntries(PassContext& context, const Inst* load) {
     pointers.pop_back();
     for (Inst* user : context.uses()[pointer]) {
       if (IsAccessChain(user->op())) pointers.push_back(user);
-      if (user->op() != spv::OpStore || user->arg(0) != pointer || !IsPointer(user->arg(1)->type())) continue;
-      if (source.MayBeAt(Trace(context.layout(), {pointer}).offset)) entries.push_back(user->arg(1));
+      if (user->op() != spv::OpStore || AccessedPointer(user) != pointer || !IsPointer(StoreOp(user).value()->type()))
+        continue;
+      if (source.MayBeAt(Trace(context.layout(), {pointer}).offset)) entries.push_back(StoreOp(user).value());
     }
   }
   return entries;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -67,7 +68,7 @@ Inst* Inliner::CopyStraightLine(const Inst* call) {
   const Block* entry = Callee(call)->entry();
   const Inst* exit = entry->terminator();
   for (const Inst* inst = entry->first(); inst != exit; inst = inst->next()) CopyInst(inst, call);
-  return exit->size() != 0 ? Copied(exit->arg(0)) : nullptr;
+  return exit->size() != 0 ? Copied(SourceOf(exit)) : nullptr;
 }
 
 Inst* Inliner::CopyBlocks(Inst* call) {
@@ -92,7 +93,7 @@ Inst* Inliner::CopyBlocks(Inst* call) {
         continue;
       }
       b_.Emit(spv::OpBranch, nullptr, {rest});
-      if (inst->size() != 0) results.insert(results.end(), {inst->arg(0), block});
+      if (inst->size() != 0) results.insert(results.end(), {SourceOf(inst), block});
     }
   }
   if (IsVoid(call->type())) return nullptr;
@@ -110,10 +111,10 @@ void Inliner::CopyInst(const Inst* original, const Inst* call) {
   copies_[original] = copy;
   if (!is_variable) return;
   copy->set_type(original->type());
-  if (original->size() < 2) return;
+  if (!VariableOp(original).initializer()) return;
   // The call may be in a loop, and each run starts afresh.
   module_.Undecorate(copy, spv::DecorationNonWritable);
-  b_.Store(copy, original->arg(1));
+  b_.Store(copy, VariableOp(original).initializer());
 }
 
 LocationId Inliner::InlinedAt(LocationId location, const Inst* call) {

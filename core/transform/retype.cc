@@ -88,7 +88,9 @@ void RetypeAccesses(Module& module, const InstMap<bool>& is_retyped) {
 }
 
 void SetPointee(Module& module, Inst* variable, Inst* pointee) {
-  if (variable->size() > 1) variable->set_operand(1, ConvertConstant(module, pointee, variable->arg(1)));
+  if (Inst* initializer = VariableOp(variable).initializer()) {
+    variable->set_operand(VariableOp::kInitializer, ConvertConstant(module, pointee, initializer));
+  }
   variable->set_type(module.PointerType(StorageOf(variable), pointee));
 }
 

@@ -15,9 +15,13 @@
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 
 namespace spvlegal::blame {
 namespace {
+
+// The operands of OpUntypedPtrAccessChainKHR.
+enum : uint8_t { kUntypedBaseType, kUntypedBase, kUntypedElement };
 
 // Whether a part of some type passes the test: of `inst`, of its result, of an operand, or of what these point to.
 bool Involves(const Inst* inst, const InstTest& test) {
@@ -59,7 +63,7 @@ const Inst* FindUnsizedMemory(const Origins& in, const Inst* rejected) {
     }
     if (IsDeviceAddress(inst))
       return is_unsized(Pointee(inst)) && IsStruct(Pointee(inst)) && !Pointee(inst)->Has(spv::DecorationBlock);
-    if (inst->op() == spv::OpCopyMemory) return is_unsized_value(Pointee(inst->arg(0)->type()));
+    if (inst->op() == spv::OpCopyMemory) return is_unsized_value(Pointee(CopyOp(inst).target()->type()));
     if (inst->op() == spv::OpLoad || IsConstant(inst)) return is_unsized_value(inst->type());
     // The verifier does not know what a non-semantic instruction takes and gives.
     if (inst->op() == spv::OpExtInst) {
@@ -157,19 +161,19 @@ const Inst* FindAddressOfNestedBlock(const Origins& in, const Inst* rejected) {
 
 // The passes remove empty arrays, but not one that the host sees or specializes.
 const Inst* FindEmptyArray(const Origins& in, const Inst* rejected) {
-  if (rejected->op() != spv::OpTypeArray || SignedConstant(rejected->arg(1)).value_or(0) > 0) return nullptr;
+  if (rejected->op() != spv::OpTypeArray || SignedConstant(ArrayLength(rejected)).value_or(0) > 0) return nullptr;
   TypeContains is_empty([](const Inst* type) { return IsArray(type) && PartCount(type) == 0U; });
   return in.Find([&](const Inst* inst) {
     if (inst->op() == spv::OpTypeArray) {
       // No pass computes a length, though one may fold the input's computation.
-      const Inst* length = inst->arg(1);
+      const Inst* length = ArrayLength(inst);
       return length->op() == spv::OpSpecConstantOp ||
              (length->op() == spv::OpSpecConstant && SignExtend(length->literal(0), 32) <= 0);
     }
     if (inst->op() != spv::OpVariable) return false;
     const Inst* type = Pointee(inst->type());
     if (IsStageVariable(inst)) return is_empty(type);
-    while (IsArray(type) && PartCount(type) != 0U) type = type->arg(0);
+    while (IsArray(type) && PartCount(type) != 0U) type = ElementType(type);
     return DescriptorKindOf(inst) && IsArray(type);
   });
 }
@@ -197,25 +201,27 @@ const Inst* FindMixedAggregates(const Origins& in, const Inst* rejected) {
 // Faults that one instruction shows, in the input and in the output alike.
 
 bool StepsWithoutStride(const Inst* inst) {
-  if (IsUntypedStep(inst->op())) return !inst->arg(1)->type()->Has(spv::DecorationArrayStride);
-  return IsPtrAccessChain(inst->op()) && IsDeviceAddress(inst->arg(0)->type()) &&
-         !inst->arg(0)->type()->Has(spv::DecorationArrayStride);
+  if (IsUntypedStep(inst->op())) return !inst->arg(kUntypedBase)->type()->Has(spv::DecorationArrayStride);
+  return IsPtrAccessChain(inst->op()) && IsDeviceAddress(ChainOp(inst).base()->type()) &&
+         !ChainOp(inst).base()->type()->Has(spv::DecorationArrayStride);
 }
 
 bool StepsOverBlock(const Inst* inst) {
-  if (IsUntypedStep(inst->op())) return IsBlock(inst->arg(0)) && ConstantBits(inst->arg(2)) != 0U;
-  return IsPtrAccessChain(inst->op()) && IsDeviceAddress(inst->arg(0)->type()) &&
-         IsBlock(Pointee(inst->arg(0)->type())) && ConstantBits(inst->arg(1)) != 0U;
+  if (IsUntypedStep(inst->op()))
+    return IsBlock(inst->arg(kUntypedBaseType)) && ConstantBits(inst->arg(kUntypedElement)) != 0U;
+  return IsPtrAccessChain(inst->op()) && IsDeviceAddress(ChainOp(inst).base()->type()) &&
+         IsBlock(Pointee(ChainOp(inst).base()->type())) && ConstantBits(ChainOp(inst).element()) != 0U;
 }
 
 // The passes change the widths of integers and the types of addresses, and leave the alignment.
 bool IsMisaligned(const Inst* inst) {
-  if ((inst->op() != spv::OpLoad && inst->op() != spv::OpStore) || !IsDeviceAddress(inst->arg(0)->type())) return false;
+  if ((inst->op() != spv::OpLoad && inst->op() != spv::OpStore) || !IsDeviceAddress(AccessedPointer(inst)->type()))
+    return false;
   const uint64_t bytes = MemoryOperandsOf(inst).alignment;
   TypeContains is_wider([bytes](const Inst* type) {
     return ((IsInt(type) || IsFloat(type)) && BitWidth(type) > 8 * bytes) || (IsDeviceAddress(type) && bytes < 8);
   });
-  return bytes != 0 && (!std::has_single_bit(bytes) || is_wider(Pointee(inst->arg(0)->type())));
+  return bytes != 0 && (!std::has_single_bit(bytes) || is_wider(Pointee(AccessedPointer(inst)->type())));
 }
 
 bool IsImpossibleNull(const Inst* inst) {
@@ -245,14 +251,15 @@ const Inst* FindSignedKernelType(const Origins& in, const Inst* rejected) {
 
 const Inst* RootOf(const Inst* pointer) {
   // Chains in unreachable code may form a cycle.
-  while (IsAccessChain(pointer->op()) && pointer->arg(0)->index() < pointer->index()) pointer = pointer->arg(0);
+  while (IsAccessChain(pointer->op()) && ChainOp(pointer).base()->index() < pointer->index())
+    pointer = ChainOp(pointer).base();
   return pointer;
 }
 
 // The passes lower atomics on private memory, but not on what belongs to the pipeline.
 bool IsAtomicOnPipelineData(const Inst* inst) {
   if (grammar::ClassOf(inst->op()) != grammar::OpClass::kAtomic) return false;
-  const Inst* root = RootOf(inst->arg(0));
+  const Inst* root = RootOf(AtomicOp(inst).pointer());
   if (root->op() != spv::OpVariable || StorageOf(root) == spv::StorageClassTaskPayloadWorkgroupEXT) return false;
   return IsStageVariable(root) || StorageOf(root) == spv::StorageClassPushConstant ||
          StorageOf(root) > spv::StorageClassStorageBuffer;
@@ -260,14 +267,14 @@ bool IsAtomicOnPipelineData(const Inst* inst) {
 
 // An initializer on what the host fills, or a store into a descriptor heap.
 const Inst* FindWriteToHostData(const Origins& in, const Inst* rejected) {
-  if (rejected->op() != spv::OpStore || !IsAnyPointer(rejected->arg(0)->type())) return nullptr;
-  const spv::StorageClass storage = StorageOf(rejected->arg(0)->type());
+  if (rejected->op() != spv::OpStore || !IsAnyPointer(AccessedPointer(rejected)->type())) return nullptr;
+  const spv::StorageClass storage = StorageOf(AccessedPointer(rejected)->type());
   return in.Find([&](const Inst* inst) {
-    if (inst->op() == spv::OpStore && IsHeapPointer(inst->arg(0)->op())) {
-      return storage == spv::StorageClassUniformConstant && StorageOf(inst->arg(0)->type()) == storage;
+    if (inst->op() == spv::OpStore && IsHeapPointer(AccessedPointer(inst)->op())) {
+      return storage == spv::StorageClassUniformConstant && StorageOf(AccessedPointer(inst)->type()) == storage;
     }
-    return inst->op() == spv::OpVariable && inst->size() > 1 && IsReadOnly(inst) && StorageOf(inst) == storage &&
-           storage != spv::StorageClassUniformConstant;
+    return inst->op() == spv::OpVariable && VariableOp(inst).initializer() && IsReadOnly(inst) &&
+           StorageOf(inst) == storage && storage != spv::StorageClassUniformConstant;
   });
 }
 

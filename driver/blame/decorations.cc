@@ -7,6 +7,7 @@
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 #include "driver/blame/duties.h"
 
 namespace spvlegal::blame {
@@ -91,7 +92,7 @@ class Search {
     const Inst* block = InnermostElement(Pointee(in->type()));
     if (origins_.OriginOf(out) || !IsStruct(block) || !out->Has(spv::DecorationBuiltIn)) return false;
     const Inst* type = Pointee(out->type());
-    if (IsArray(Pointee(in->type())) && IsArray(type)) type = type->arg(0);
+    if (IsArray(Pointee(in->type())) && IsArray(type)) type = ElementType(type);
     for (uint32_t member = 0; member < block->size(); ++member) {
       if (block->DecorationValue(spv::DecorationBuiltIn, member) == out->DecorationValue(spv::DecorationBuiltIn)) {
         return origins_.SamePointee(block->arg(member), type);

@@ -9,6 +9,7 @@
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 #include "core/ir/workgroup_size.h"
 
 namespace spvlegal::blame {
@@ -73,7 +74,7 @@ bool IsUnfitVariable(const Module& module, const Inst* variable) {
   const spv::StorageClass storage = StorageOf(variable);
   const bool may_start_filled = storage == spv::StorageClassOutput || storage == spv::StorageClassPrivate ||
                                 storage == spv::StorageClassFunction || storage == spv::StorageClassWorkgroup;
-  if (variable->size() > 1 && !may_start_filled) return true;
+  if (VariableOp(variable).initializer() && !may_start_filled) return true;
   return IsMislisted(module, variable) || (IsBuiltIn(variable) && IsUnfitBuiltIn(module, variable));
 }
 

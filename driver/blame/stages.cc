@@ -4,6 +4,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal::blame {
 namespace {
@@ -31,7 +32,7 @@ bool RunsIn(const Inst* inst, const EntryPoint& entry) {
     case spv::OpIsHelperInvocationEXT:
     case spv::OpBeginInvocationInterlockEXT:
     case spv::OpEndInvocationInterlockEXT: return model == spv::ExecutionModelFragment;
-    case spv::OpImageRead: return model == spv::ExecutionModelFragment || !IsSubpassData(inst->arg(0)->type());
+    case spv::OpImageRead: return model == spv::ExecutionModelFragment || !IsSubpassData(ImageOp(inst).image()->type());
     case spv::OpImageQueryLod:
     case spv::OpImageSampleImplicitLod:
     case spv::OpImageSampleDrefImplicitLod:

@@ -6,13 +6,15 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/effects.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
 
 Convergence::Need OwnNeed(const Inst* inst) {
   if (!EffectsOf(inst->op()).is_convergent) return Convergence::Need::kNothing;
-  const bool is_for_all = inst->op() == spv::OpControlBarrier && ConstantBits(inst->arg(0)) != spv::ScopeSubgroup;
+  const bool is_for_all = inst->op() == spv::OpControlBarrier &&
+                          ConstantBits(ControlBarrierOp(inst).execution_scope()) != spv::ScopeSubgroup;
   return is_for_all ? Convergence::Need::kWholeWorkgroup : Convergence::Need::kTogether;
 }
 
@@ -34,7 +36,7 @@ Convergence::Convergence(PassContext& context) {
 Convergence::Need Convergence::NeedOf(const Block* block) const {
   Need need = Need::kNothing;
   for (const Inst* inst = in_module_ ? block->first() : nullptr; inst; inst = inst->next()) {
-    need = std::max(need, inst->op() == spv::OpFunctionCall ? in_function_.Get(inst->arg(0)) : OwnNeed(inst));
+    need = std::max(need, inst->op() == spv::OpFunctionCall ? in_function_.Get(Callee(inst)) : OwnNeed(inst));
   }
   return need;
 }

@@ -8,6 +8,7 @@
 
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/control_flow/phi_routes.h"
 
 namespace spvlegal {
@@ -95,7 +96,11 @@ class Emitter {
       }
     }
     if (!is_live_) return;
-    end ? Terminate(spv::OpBranch, {Arrive(*end)}) : Terminate(spv::OpUnreachable);
+    if (end) {
+      Terminate(spv::OpBranch, {Arrive(*end)});
+    } else {
+      Terminate(spv::OpUnreachable);
+    }
   }
 
   void EmitCode(Node node) {
@@ -199,14 +204,15 @@ class Emitter {
 
   void EmitSelectionMerge(const Statement& branch, Block* merge) {
     const Inst* old = old_merges_.Get(OldBlock(branch.node));
-    builder_.Emit(spv::OpSelectionMerge, nullptr, {merge, Lit(Is(old, spv::OpSelectionMerge) ? old->literal(1) : 0)});
+    const uint32_t control = Is(old, spv::OpSelectionMerge) ? old->operands().back().literal() : 0;
+    builder_.Emit(spv::OpSelectionMerge, nullptr, {merge, Lit(control)});
   }
 
   // The old branch with new labels, and its weights. The arms of an `if` are in the order of its labels.
   void EmitConditional(Node node, Block* if_true, Block* if_false) {
     Terminate(spv::OpBranchConditional, phis_.OldBranch(placement_.BlockOf(node))->operands());
-    builder_.block()->terminator()->set_operand(1, if_true);
-    builder_.block()->terminator()->set_operand(2, if_false);
+    builder_.block()->terminator()->set_operand(ConditionalOp::kIfTrue, if_true);
+    builder_.block()->terminator()->set_operand(ConditionalOp::kIfFalse, if_false);
   }
 
   // `if (c) break;` and `if (c) continue;` need no merge block.
@@ -262,19 +268,20 @@ class Emitter {
   // The cases in the order of `targets`, as falling through demands. The default needs no literals.
   static std::vector<Operand> SwitchOperands(const Inst* old,
                                              std::span<const std::pair<const Block*, Block*>> targets) {
-    const uint32_t stride = BitWidth(old->arg(0)->type()) > 32 ? (BitWidth(old->arg(0)->type()) + 63) / 32 : 2;
+    const uint32_t words = SwitchOp(old).value_words();
     std::vector<Edge> literals;  // The number of the old target, and the position of its literal.
-    for (uint32_t i = 2; i < old->size(); i += stride)
-      literals.emplace_back(AsBlock(old->arg(i + stride - 1))->number(), i);
+    for (const SwitchOp::Case each : SwitchOp(old).cases()) {
+      literals.emplace_back(each.target->number(), each.position - words);
+    }
     std::ranges::sort(literals);
-    std::vector<Operand> operands = {old->arg(0), old->arg(1)};
+    std::vector<Operand> operands = {SwitchOp(old).selector(), SwitchOp(old).default_target()};
     for (const auto& [old_target, new_target] : targets) {
-      if (old_target == old->arg(1)) {
-        operands[1] = new_target;
+      if (old_target == SwitchOp(old).default_target()) {
+        operands[SwitchOp::kDefault] = new_target;
         continue;
       }
       for (const Edge& literal : std::ranges::equal_range(literals, old_target->number(), {}, &Edge::first)) {
-        for (const Operand word : old->operands().subspan(literal.second, stride - 1)) operands.push_back(word);
+        for (const Operand word : old->operands().subspan(literal.second, words)) operands.push_back(word);
         operands.emplace_back(new_target);
       }
     }
@@ -305,7 +312,7 @@ class Emitter {
     const bool has_code = body.target != placement_.Iteration(statement.node);
     if (has_code) EmitCode(body.target);
     if (has_code && placement_.cfg().successors[body.target].size() == 2) {
-      const bool repeats_if_true = phis_.OldBranch(body.target)->arg(1) == OldBlock(statement.node);
+      const bool repeats_if_true = ConditionalOp(phis_.OldBranch(body.target)).if_true() == OldBlock(statement.node);
       Block* again = Arrive(header);
       Block* leave = Arrive(loop.merge);
       EmitConditional(body.target, repeats_if_true ? again : leave, repeats_if_true ? leave : again);

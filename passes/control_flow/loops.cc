@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 
@@ -25,7 +26,7 @@ void Loops::Find(const Cfg& cfg, const DominatorTree& dominators, const OldMerge
     Collect(cfg, header, work);
 
     const Inst* old = old_merges ? old_merges->Get(cfg.blocks[header]) : nullptr;
-    const uint32_t merge = Is(old, spv::OpLoopMerge) ? AsBlock(old->arg(0))->number() : kNoNode;
+    const uint32_t merge = Is(old, spv::OpLoopMerge) ? MergeOp(old).merge_block()->number() : kNoNode;
     if (merge == kNoNode || merge == header || !dominators.Dominates(header, merge) || Outermost(merge) != merge) {
       continue;
     }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -72,14 +73,14 @@ bool MergeChecker::Visit(const Block* block) {
   if (exit != spv::OpBranchConditional && exit != (is_loop ? spv::OpBranch : spv::OpSwitch)) return false;
   const Kind selection = exit == spv::OpSwitch ? Kind::kSwitch : Kind::kIf;
   const uint32_t construct = Open(is_loop ? Kind::kLoop : selection, outer);
-  if (!Take(merge->arg(0), Role::kMerge, outer, construct)) return false;
+  if (!Take(merge->arg(MergeOp::kMergeBlock), Role::kMerge, outer, construct)) return false;
   if (is_loop) return VisitLoop(block, construct);
   return exit == spv::OpSwitch ? VisitSwitch(block, construct) : CheckBranches(block, construct, true);
 }
 
 bool MergeChecker::VisitLoop(const Block* header, uint32_t loop) {
   constructs_[loop].header = header;
-  const Inst* continue_target = header->merge()->arg(1);
+  const Inst* continue_target = header->merge()->arg(MergeOp::kContinueTarget);
   const uint32_t continuing = Open(Kind::kContinue, loop);
   if (continue_target == header) return CheckBackEdge(header, loop);
   return Take(continue_target, Role::kEntry, continuing) && CheckBranches(header, loop, false);
@@ -106,8 +107,8 @@ bool MergeChecker::CheckBranches(const Block* block, uint32_t construct, bool ha
     return exit->op() != spv::OpSwitch && !here.in_continue;
   }
   const bool is_conditional = exit->op() == spv::OpBranchConditional;
-  const Block* first = AsBlock(exit->arg(is_conditional ? 1 : 0));
-  const Block* second = is_conditional ? AsBlock(exit->arg(2)) : first;
+  const Block* first = is_conditional ? ConditionalOp(exit).if_true() : BranchOp(exit).target();
+  const Block* second = is_conditional ? ConditionalOp(exit).if_false() : first;
   if (here.kind == Kind::kContinue) {
     const Block* header = constructs_[here.loop].header;
     if (first == header || second == header) return CheckBackEdge(block, here.loop);
@@ -124,7 +125,7 @@ bool MergeChecker::CheckBackEdge(const Block* block, uint32_t loop) {
   bool valid = !std::exchange(constructs_[loop].is_entered_again, true);
   block->ForEachSuccessor([&](const Block* target) {
     back_edges += target == header ? 1 : 0;
-    valid &= target == header || target == header->merge()->arg(0);
+    valid &= target == header || target == header->merge()->arg(MergeOp::kMergeBlock);
   });
   return valid && back_edges == 1;
 }
@@ -154,7 +155,7 @@ bool MergeChecker::CheckCaseOrder(const Block* header) const {
     const Claim& claim = claims_[target->number()];
     return claim.role == Role::kEntry ? constructs_[claim.construct].falls_into : nullptr;
   };
-  const Block* default_target = AsBlock(header->terminator()->arg(1));
+  const Block* default_target = SwitchOp(header->terminator()).default_target();
   uint32_t default_count = 0;
   header->ForEachSuccessor([&](const Block* target) { default_count += target == default_target ? 1 : 0; });
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/control_flow/ssa_repair.h"
 
 namespace spvlegal {
@@ -21,12 +22,18 @@ void PhiRoutes::Join(uint32_t target, Block* block, std::vector<Arrival> arrival
 
 void PhiRoutes::ExitEarly(uint32_t target, Inst* exit, Block* origin) {
   const std::vector<Inst*>& phis = blocks_[target].phis;
-  if (!phis.empty() && exit->size() != 0 && exit->arg(0) == phis[0]) blocks_[target].exits.push_back({exit, origin});
+  if (!phis.empty() && exit->size() != 0 && SourceOf(exit) == phis[0]) blocks_[target].exits.push_back({exit, origin});
 }
 
 void PhiRoutes::Finish() {
   for (const OldBlock& old : blocks_) {
-    for (Inst* phi : old.phis) old.is_demoted ? RouteThroughVariable(phi, old) : Route(phi, old);
+    for (Inst* phi : old.phis) {
+      if (old.is_demoted) {
+        RouteThroughVariable(phi, old);
+      } else {
+        Route(phi, old);
+      }
+    }
   }
   for (const OldBlock& old : blocks_) {
     if (old.branch) old.branch->Erase();
@@ -39,7 +46,7 @@ Inst* PhiRoutes::ValueFrom(const Block* origin, const Inst* phi) {
 }
 
 void PhiRoutes::Route(Inst* phi, const OldBlock& old) {
-  for (uint32_t i = 0; i < phi->size(); i += 2) values_[phi->arg(i + 1)] = phi->arg(i);
+  for (const PhiOp::Incoming incoming : PhiOp(phi).incoming()) values_[incoming.block] = incoming.value;
   std::vector<Operand> operands;
   Inst* newest = nullptr;
   for (const Meeting& meeting : old.meetings) {
@@ -57,23 +64,23 @@ void PhiRoutes::Route(Inst* phi, const OldBlock& old) {
     }
     values_[meeting.block] = differ ? newest : operands[0].id();
   }
-  for (const Exit& exit : old.exits) exit.inst->set_operand(0, ValueFrom(exit.origin, phi));
+  for (const Exit& exit : old.exits) exit.inst->set_operand(kSourceOperand, ValueFrom(exit.origin, phi));
   Inst* value = ValueFrom(old.origin, phi);
   if (value == newest) value->set_attributes(phi->attributes());
-  for (uint32_t i = 1; i < phi->size(); i += 2) values_[phi->arg(i)] = nullptr;
+  for (const PhiOp::Incoming incoming : PhiOp(phi).incoming()) values_[incoming.block] = nullptr;
   phi->ReplaceWith(value == phi ? module_.Undef(phi->type()) : value);
 }
 
 void PhiRoutes::RouteThroughVariable(Inst* phi, const OldBlock& old) {
   Inst* variable = nullptr;
-  for (uint32_t i = 0; i < phi->size(); i += 2) {
-    const uint32_t source = AsBlock(phi->arg(i + 1))->number();
+  for (const PhiOp::Incoming incoming : PhiOp(phi).incoming()) {
+    const uint32_t source = incoming.block->number();
     if (source == kNoNode) continue;
     builder_.Before(blocks_[source].branch);
     if (!variable) variable = VariableFor(builder_, phi);
-    builder_.Store(variable, phi->arg(i));
+    builder_.Store(variable, incoming.value);
   }
-  for (const Exit& exit : old.exits) exit.inst->set_operand(0, builder_.Before(exit.inst).Load(variable));
+  for (const Exit& exit : old.exits) exit.inst->set_operand(kSourceOperand, builder_.Before(exit.inst).Load(variable));
   builder_.Replace(phi, builder_.Before(phi).Load(variable));
 }
 

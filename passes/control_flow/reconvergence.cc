@@ -3,12 +3,14 @@
 #include "core/analysis/uniformity.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
 
 bool IsSubgroupOperation(const Inst* inst) {
-  if (inst->op() == spv::OpControlBarrier) return ConstantBits(inst->arg(0)) == spv::ScopeSubgroup;
+  if (inst->op() == spv::OpControlBarrier)
+    return ConstantBits(ControlBarrierOp(inst).execution_scope()) == spv::ScopeSubgroup;
   return grammar::ClassOf(inst->op()) == grammar::OpClass::kGroup;
 }
 
@@ -39,7 +41,7 @@ class Reliance {
       bool follows_join = is_divergent && (sources.size() > 1 || (sources.size() == 1 && ends_after_join[sources[0]]));
       for (const Inst* inst : cfg.blocks[node]->insts()) {
         const Summary step =
-            inst->op() == spv::OpFunctionCall ? summaries_.Get(inst->arg(0)) : Summary{IsSubgroupOperation(inst)};
+            inst->op() == spv::OpFunctionCall ? summaries_.Get(Callee(inst)) : Summary{IsSubgroupOperation(inst)};
         summary.has_operation |= step.has_operation;
         summary.relies |= step.relies || (step.has_operation && follows_join);
         follows_join |= is_divergent && step.has_join;

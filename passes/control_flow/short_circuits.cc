@@ -6,6 +6,7 @@
 #include "core/analysis/cfg.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/control_flow/loops.h"
 
 namespace spvlegal {
@@ -53,8 +54,10 @@ class Fuser {
 
   static Block* OtherTarget(const Test& test, const Block* target) {
     const Inst* branch = test.exit->terminator();
-    if (branch->op() != spv::OpBranchConditional || branch->arg(1) == branch->arg(2)) return nullptr;
-    return AsBlock(branch->arg(branch->arg(1) == target ? 2 : 1));
+    if (branch->op() != spv::OpBranchConditional) return nullptr;
+    const ConditionalOp conditional(branch);
+    if (conditional.if_true() == conditional.if_false()) return nullptr;
+    return conditional.if_true() == target ? conditional.if_false() : conditional.if_true();
   }
 
   // The tests that alone branch to `shared`, if each leads to the next. Empty where plain nesting, a break, a continue
@@ -89,7 +92,8 @@ class Fuser {
     Block* join = builder_.Before(branch).NewBlock();
     RetargetPhis(OtherTarget(second, shared), second.exit, join);
     builder_.Emit(spv::OpBranch, nullptr, {join});
-    first_branch->set_operand(first_branch->arg(1) == shared ? 1 : 2, join);
+    const bool shares_if_true = ConditionalOp(first_branch).if_true() == shared;
+    first_branch->set_operand(shares_if_true ? ConditionalOp::kIfTrue : ConditionalOp::kIfFalse, join);
 
     builder_.AtEnd(join);
     const auto choose = [&](Inst* if_first, Inst* if_second) {
@@ -100,19 +104,20 @@ class Fuser {
       std::vector<Operand> others;
       Inst* if_first = module_.Undef(phi->type());
       Inst* if_second = if_first;
-      for (uint32_t i = 0; i < phi->size(); i += 2) {
-        if (phi->arg(i + 1) == first.exit) {
-          if_first = phi->arg(i);
-        } else if (phi->arg(i + 1) == second.exit) {
-          if_second = phi->arg(i);
+      for (const PhiOp::Incoming incoming : PhiOp(phi).incoming()) {
+        if (incoming.block == first.exit) {
+          if_first = incoming.value;
+        } else if (incoming.block == second.exit) {
+          if_second = incoming.value;
         } else {
-          others.insert(others.end(), {phi->arg(i), phi->arg(i + 1)});
+          others.insert(others.end(), {incoming.value, incoming.block});
         }
       }
       others.insert(others.end(), {choose(if_first, if_second), join});
       module_.Rewrite(phi, spv::OpPhi, others);
     }
-    branch->set_operand(0, choose(module_.Bool(branch->arg(1) == shared), branch->arg(0)));
+    const ConditionalOp last(branch);
+    branch->set_operand(ConditionalOp::kCondition, choose(module_.Bool(last.if_true() == shared), last.condition()));
     join->Insert(branch);
     first.is_fused_away = true;
     second = {first.entry, join};

@@ -6,6 +6,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -32,9 +33,8 @@ void DemotePhis(Module& module, const Block* block) {
   for (Inst* phi : block->insts()) {
     if (phi->op() != spv::OpPhi) break;
     Inst* variable = VariableFor(builder.Before(phi), phi);
-    for (uint32_t i = 0; i < phi->size(); i += 2) {
-      Block* source = AsBlock(phi->arg(i + 1));
-      if (source->parent()) builder.BeforeExit(source).Store(variable, phi->arg(i));
+    for (const PhiOp::Incoming incoming : PhiOp(phi).incoming()) {
+      if (incoming.block->parent()) builder.BeforeExit(incoming.block).Store(variable, incoming.value);
     }
     builder.Replace(phi, builder.Before(phi).Load(variable));
   }

@@ -5,6 +5,7 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/integers/device_memory.h"
 #include "passes/integers/native_widths.h"
 #include "passes/integers/operations.h"
@@ -13,6 +14,8 @@
 
 namespace spvlegal {
 namespace {
+
+uint32_t LowWord(const Inst* constant) { return constant->literal(0); }
 
 // A product grows with the square of the width.
 constexpr uint32_t kMaxWidth = 1024;
@@ -118,8 +121,8 @@ class IntegerLowering : public Retyper {
     if (const std::optional<uint64_t> bits = ConstantBits(scalar))
       return limbs_.Constant(width, static_cast<int64_t>(*bits));
     if (IsInt(type) && width < 32) return {{b.ResizeInt(module().U32Type(), scalar)}, width};
-    if (Is(scalar, spv::OpUConvert) && BitWidth(scalar->arg(0)->type()) == 32) {
-      return limbs_.Resize(NumberOf(b.Bitcast(module().U32Type(), scalar->arg(0))), width, false);
+    if (Is(scalar, spv::OpUConvert) && BitWidth(SourceOf(scalar)->type()) == 32) {
+      return limbs_.Resize(NumberOf(b.Bitcast(module().U32Type(), SourceOf(scalar))), width, false);
     }
     // OpSpecConstantOp has no bitcast.
     if (in_constant() && IsInt(type) && width == 64) {
@@ -160,12 +163,15 @@ class IntegerLowering : public Retyper {
       case spv::OpSwitch: return LowerSwitch(inst);
       case spv::OpSelect:
         if (Changes(inst->type())) break;
-        return builder().Emit(spv::OpSelect, inst->type(), {Get(inst->arg(0)), Get(inst->arg(1)), Get(inst->arg(2))});
+        return builder().Emit(
+            spv::OpSelect, inst->type(),
+            {Get(SelectOp(inst).condition()), Get(SelectOp(inst).if_true()), Get(SelectOp(inst).if_false())});
       case spv::OpShiftLeftLogical:
       case spv::OpShiftRightLogical:
       case spv::OpShiftRightArithmetic:
         if (Changes(inst->type())) break;
-        return builder().Emit(inst->op(), inst->type(), {Get(inst->arg(0)), AsWords(inst->arg(1), false)});
+        return builder().Emit(inst->op(), inst->type(),
+                              {Get(BinaryOp(inst).left()), AsWords(BinaryOp(inst).right(), false)});
       default: break;
     }
     if (IsDebugPrintf(inst)) return LowerPrintf(inst);
@@ -197,7 +203,7 @@ class IntegerLowering : public Retyper {
     Inst* type = is_pair ? PartType(inst->type(), 0) : inst->type();
     std::vector<Values> results(is_pair ? 2 : 1);
     std::vector<Scalar> operands(inst->size());
-    for (uint32_t lane = 0; lane < Lanes(joins_lanes ? inst->arg(1)->type() : type); ++lane) {
+    for (uint32_t lane = 0; lane < Lanes(joins_lanes ? GroupOp(inst).value()->type() : type); ++lane) {
       for (uint32_t i = 0; i < inst->size(); ++i) {
         if (!inst->operands()[i].is_id() || !inst->arg(i)->type()) continue;
         Inst* value = inst->arg(i);
@@ -214,9 +220,9 @@ class IntegerLowering : public Retyper {
   }
 
   Inst* LowerCast(Inst* inst) {
-    Inst* source = inst->arg(0);
+    Inst* source = SourceOf(inst);
     if (IsLogicalPointer(inst->type()) || IsLogicalPointer(source->type())) return nullptr;
-    if (Is(source, spv::OpBitcast) && source->arg(0)->type() == inst->type()) return Get(source->arg(0));
+    if (Is(source, spv::OpBitcast) && SourceOf(source)->type() == inst->type()) return Get(SourceOf(source));
     std::vector<Number> bits(Lanes(source->type()));
     for (uint32_t lane = 0; lane < bits.size(); ++lane) bits[lane] = BitsOf(source, lane);
     const uint32_t width = LaneBits(inst->type());
@@ -227,21 +233,21 @@ class IntegerLowering : public Retyper {
   }
 
   Inst* LowerSwitch(Inst* inst) {
-    const Number value = BitsOf(inst->arg(0), 0);
+    const Number value = BitsOf(SwitchOp(inst).selector(), 0);
     const Number selector = limbs_.Extend(value, false);
     std::vector<Number> cases;
-    std::vector<Operand> operands = {selector.limbs[0], inst->arg(1)};
+    std::vector<Operand> operands = {selector.limbs[0], SwitchOp(inst).default_target()};
     bool cases_are_words = true;
-    for (uint32_t i = 2; i < inst->size(); i += value.size() + 1) {
+    for (uint32_t i = SwitchOp::kFirstCase; i < inst->size(); i += value.size() + 1) {
       cases.push_back(Literal(inst->operands().subspan(i), value.width));
       const std::vector<Inst*>& limbs = cases.back().limbs;
       cases_are_words &= std::count(limbs.begin() + 1, limbs.end(), module().U32(0)) + 1 == value.size();
-      operands.insert(operands.end(), {Lit(limbs[0]->literal(0)), inst->arg(i + value.size())});
+      operands.insert(operands.end(), {Lit(LowWord(limbs[0])), inst->arg(i + value.size())});
     }
     if (cases_are_words) {
       // A selector beyond one word has to take the default.
       std::set<uint32_t> taken;
-      for (const Number& each : cases) taken.insert(each.limbs[0]->literal(0));
+      for (const Number& each : cases) taken.insert(LowWord(each.limbs[0]));
       uint32_t unused = 0;
       while (taken.contains(unused)) ++unused;
       Inst* fits = limbs_.Equal(selector, limbs_.Resize(NumberOf(selector.limbs[0]), selector.width, false));
@@ -267,7 +273,7 @@ class IntegerLowering : public Retyper {
 
   // An index into a device address is signed and can reach past 4 GiB, so it must be known to fit a word.
   Inst* LowerDeviceChain(Inst* inst) {
-    for (Operand& index : inst->operands().subspan(1)) {
+    for (Operand& index : inst->operands().subspan(ChainOp::kFirstIndex)) {
       if (!Changes(index.id()->type())) {
         index = Get(index.id());
         continue;
@@ -281,8 +287,9 @@ class IntegerLowering : public Retyper {
   }
 
   Inst* LowerImageQuery(Inst* inst) {
-    std::vector<Operand> operands = {inst->arg(0)};
-    if (inst->size() > 1) operands.emplace_back(AsWords(inst->arg(1), false));
+    std::vector<Operand> operands = {ImageOp(inst).image()};
+    constexpr uint32_t kLevel = 1;
+    if (inst->size() > kLevel) operands.emplace_back(AsWords(inst->arg(kLevel), false));
     Values lanes(Lanes(inst->type()));
     Inst* sizes = builder().Emit(inst->op(), module().VectorType(module().U32Type(), Lanes(inst->type())), operands);
     for (uint32_t i = 0; i < lanes.size(); ++i) {

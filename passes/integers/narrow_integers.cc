@@ -6,6 +6,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/effects.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/signature.h"
 #include "passes/integers/narrowing_plan.h"
 #include "passes/integers/retyper.h"
@@ -31,9 +32,9 @@ class Narrower {
       }
     }
     for (Inst* phi : phis_) {
-      for (uint32_t i = 0; i < phi->size(); i += 2) {
-        builder_.BeforeExit(AsBlock(phi->arg(i + 1)));
-        phi->set_operand(i, Low(phi->arg(i)));
+      for (const PhiOp::Incoming incoming : PhiOp(phi).incoming()) {
+        builder_.BeforeExit(incoming.block);
+        phi->set_operand(incoming.position, Low(incoming.value));
       }
     }
   }
@@ -45,15 +46,15 @@ class Narrower {
   Inst* Low(Inst* value) {
     Inst* type = WordType(value->type());
     if (type == value->type()) return value;
-    if (Is(value, spv::OpBitcast) && IsInt64(value->arg(0)->type())) value = value->arg(0);
+    if (Is(value, spv::OpBitcast) && IsInt64(SourceOf(value)->type())) value = SourceOf(value);
     if (Is(value, spv::OpUndef) || Is(value, spv::OpConstantNull)) return module_.Null(type);
     if (Is(value, spv::OpConstantComposite)) {
       std::vector<Operand> lanes(value->operands().begin(), value->operands().end());
       for (Operand& lane : lanes) lane = Low(lane.id());
       return builder_.Construct(type, lanes);
     }
-    if (Is(value, spv::OpBitcast) && value->arg(0)->type() == module_.VectorType(module_.U32Type(), 2)) {
-      return builder_.Extract(value->arg(0), 0);
+    if (Is(value, spv::OpBitcast) && SourceOf(value)->type() == module_.VectorType(module_.U32Type(), 2)) {
+      return builder_.Extract(SourceOf(value), 0);
     }
     return builder_.ResizeInt(type, value);
   }
@@ -63,7 +64,7 @@ class Narrower {
       if (word->name().empty() && !old->name().empty()) module_.SetName(word, old->name());
       if (old->Has(spv::DecorationNonUniform)) module_.Decorate(word, spv::DecorationNonUniform);
     }
-    const bool is_signed = plan_.IsSigned(Is(old, spv::OpFunctionCall) ? old->arg(0) : old);
+    const bool is_signed = plan_.IsSigned(Is(old, spv::OpFunctionCall) ? Callee(old) : old);
     old->ReplaceWith(IsInt64(old->type()) ? builder_.ResizeInt(old->type(), word, is_signed) : word);
   }
 
@@ -80,19 +81,19 @@ class Narrower {
     builder_.Before(inst);
     const spv::Op op = inst->op();
     if (op == spv::OpFunctionCall) return VisitCall(inst);
-    if (op == spv::OpReturnValue && inst->arg(0)->type() != inst->function()->type()) {
-      return inst->set_operand(0, Low(inst->arg(0)));
+    if (op == spv::OpReturnValue && SourceOf(inst)->type() != inst->function()->type()) {
+      return inst->set_operand(kSourceOperand, Low(SourceOf(inst)));
     }
     if (IsInt64(inst->type()) && plan_.Demanded(inst) == 0 && !HasEffects(inst)) {
       return inst->ReplaceWith(module_.Null(inst->type()));
     }
     if (const spv::Op word_op = plan_.WordOp(inst); word_op != spv::OpNop) return Replace(inst, OnWords(inst, word_op));
-    if ((op == spv::OpUConvert || op == spv::OpSConvert) && IsInt64(inst->arg(0)->type()) &&
+    if ((op == spv::OpUConvert || op == spv::OpSConvert) && IsInt64(SourceOf(inst)->type()) &&
         BitWidth(inst->type()) <= 32) {
-      return Replace(inst, builder_.ResizeInt(inst->type(), Low(inst->arg(0))));
+      return Replace(inst, builder_.ResizeInt(inst->type(), Low(SourceOf(inst))));
     }
-    if ((op == spv::OpUConvert || op == spv::OpSConvert) && IsInt64(inst->type()) && ConstantBits(inst->arg(0))) {
-      return inst->ReplaceWith(builder_.ResizeInt(inst->type(), inst->arg(0), op == spv::OpSConvert));
+    if ((op == spv::OpUConvert || op == spv::OpSConvert) && IsInt64(inst->type()) && ConstantBits(SourceOf(inst))) {
+      return inst->ReplaceWith(builder_.ResizeInt(inst->type(), SourceOf(inst), op == spv::OpSConvert));
     }
     for (uint32_t i = 0; i < inst->size(); ++i) {
       if (IsSmallOperand(inst, i)) inst->set_operand(i, Low(inst->arg(i)));
@@ -106,9 +107,10 @@ class Narrower {
 
   void VisitCall(Inst* call) {
     const Function* callee = Callee(call);
-    for (uint32_t i = 1; i < call->size(); ++i) {
-      const bool is_narrowed = callee->parameters()[i - 1]->type() != call->arg(i)->type();
-      if (is_narrowed) call->set_operand(i, Low(call->arg(i)));
+    for (uint32_t i = 0; i < CallOp(call).arguments().size(); ++i) {
+      Inst* argument = CallOp(call).argument(i);
+      const bool is_narrowed = callee->parameters()[i]->type() != argument->type();
+      if (is_narrowed) call->set_operand(CallOp::kFirstArgument + i, Low(argument));
     }
     if (callee->type() != call->type()) Replace(call, RepeatCall(builder_, call));
   }
@@ -126,17 +128,17 @@ class Narrower {
       if (operand.is_id()) operand = Low(operand.id());
     }
     if (op == spv::OpBitcast || op == spv::OpCopyObject) return operands[0].id();
-    if (op == spv::OpCompositeExtract) return builder_.Extract(operands[0].id(), inst->literal(1));
+    if (op == spv::OpCompositeExtract) return builder_.Extract(operands[0].id(), ExtractOp(inst).first_index());
     const bool is_binary =
         (op >= spv::OpIAdd && op <= spv::OpSMod) || (op >= spv::OpShiftRightLogical && op <= spv::OpBitwiseAnd);
     return is_binary ? builder_.Binary(op, operands[0].id(), operands[1].id()) : builder_.Emit(op, type, operands);
   }
 
   Inst* OnShiftPair(Inst* inst) {
-    const Inst* inner = inst->arg(0);
-    const uint64_t right = ConstantBits(inst->arg(1)).value_or(0);
-    Inst* high =
-        builder_.Binary(spv::OpShiftLeftLogical, Low(inner->arg(0)), ConstantBits(inner->arg(1)).value_or(0) - 32);
+    const Inst* inner = BinaryOp(inst).left();
+    const uint64_t right = ConstantBits(BinaryOp(inst).right()).value_or(0);
+    Inst* high = builder_.Binary(spv::OpShiftLeftLogical, Low(BinaryOp(inner).left()),
+                                 ConstantBits(BinaryOp(inner).right()).value_or(0) - 32);
     return right < 32 ? builder_.Binary(spv::OpShiftLeftLogical, high, 32 - right)
                       : builder_.Binary(inst->op(), high, right - 32);
   }

@@ -5,6 +5,7 @@
 
 #include "core/ir/effects.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/integers/operations.h"
 #include "passes/integers/ranges.h"
 #include "spirv/unified1/GLSL.std.450.h"
@@ -20,7 +21,7 @@ bool IsShift(spv::Op op) { return op >= spv::OpShiftRightLogical && op <= spv::O
 // Each bit of the result comes from the same bit of the operands.
 bool KeepsBitsInPlace(const Inst* inst) {
   const spv::Op op = inst->op();
-  if (op == spv::OpCompositeExtract || op == spv::OpBitcast) return IsInt64(inst->arg(0)->type());
+  if (op == spv::OpCompositeExtract || op == spv::OpBitcast) return IsInt64(SourceOf(inst)->type());
   return (op >= spv::OpVectorExtractDynamic && op <= spv::OpCopyObject) ||
          (op >= spv::OpBitwiseOr && op <= spv::OpNot) || op == spv::OpPhi || op == spv::OpSelect;
 }
@@ -58,7 +59,7 @@ Interval OperandRange(const Ranges& ranges, const Inst* inst) {
 spv::Op WordOpOfShift(const Ranges& ranges, const Inst* inst) {
   const spv::Op op = inst->op();
   if (IsShiftPair(inst)) return op;
-  if (!ranges.At(inst->arg(1), inst->block()).Within(0, 31)) return spv::OpNop;
+  if (!ranges.At(BinaryOp(inst).right(), inst->block()).Within(0, 31)) return spv::OpNop;
   if (op == spv::OpShiftLeftLogical) return op;
   const Interval range = OperandRange(ranges, inst);
   if (range.IsUnsignedWord()) return UnsignedFormOf(op);
@@ -100,9 +101,9 @@ bool IsInt64(Inst* type) { return type && IsInt(ScalarOf(type)) && BitWidth(type
 
 bool IsShiftPair(const Inst* inst) {
   if (inst->op() != spv::OpShiftRightLogical && inst->op() != spv::OpShiftRightArithmetic) return false;
-  if (!Is(inst->arg(0), spv::OpShiftLeftLogical)) return false;
-  const uint64_t left = ConstantBits(inst->arg(0)->arg(1)).value_or(0);
-  const uint64_t right = ConstantBits(inst->arg(1)).value_or(0);
+  if (!Is(BinaryOp(inst).left(), spv::OpShiftLeftLogical)) return false;
+  const uint64_t left = ConstantBits(BinaryOp(BinaryOp(inst).left()).right()).value_or(0);
+  const uint64_t right = ConstantBits(BinaryOp(inst).right()).value_or(0);
   return left >= 32 && left < 64 && right > 0 && right < 64;
 }
 
@@ -134,7 +135,8 @@ NarrowingPlan::NarrowingPlan(PassContext& context) : states_(context.module().in
 }
 
 void NarrowingPlan::Classify(const Ranges& ranges, Inst* inst) {
-  if (Is(inst, spv::OpReturnValue) && IsInt64(inst->arg(0)->type())) sources_[inst->function()].push_back(inst->arg(0));
+  if (Is(inst, spv::OpReturnValue) && IsInt64(SourceOf(inst)->type()))
+    sources_[inst->function()].push_back(SourceOf(inst));
   if (Is(inst, spv::OpFunctionCall)) {
     for (uint32_t i = 1; i < inst->size(); ++i) {
       if (IsInt64(inst->arg(i)->type())) sources_[Callee(inst)->parameters()[i - 1]].push_back(inst->arg(i));
@@ -149,7 +151,7 @@ void NarrowingPlan::Classify(const Ranges& ranges, Inst* inst) {
 }
 
 spv::Op NarrowingPlan::WordOp(const Inst* inst) const {
-  if (Is(inst, spv::OpFunctionCall)) return WordOp(inst->arg(0)) == spv::OpNop ? spv::OpNop : spv::OpFunctionCall;
+  if (Is(inst, spv::OpFunctionCall)) return WordOp(Callee(inst)) == spv::OpNop ? spv::OpNop : spv::OpFunctionCall;
   const State state = states_.Get(inst);
   return !IsInt64(inst->type()) || state.fits || state.demanded <= kLowWord ? state.word_op : spv::OpNop;
 }
@@ -168,7 +170,7 @@ void NarrowingPlan::Propagate(Inst* inst) {
   const State state = states_.Get(inst);
   uint64_t bits = IsInt64(inst->type()) ? state.demanded : kAll;
   if (Is(inst, spv::OpFunctionCall)) {
-    Demand(inst->arg(0), bits);
+    Demand(Callee(inst), bits);
     if (Callee(inst)->entry()) return;
   }
   if (state.fits && state.word_op != spv::OpNop && bits > kLowWord) bits = kLowWord;
@@ -193,7 +195,7 @@ uint64_t NarrowingPlan::OperandBits(const Inst* inst, uint32_t position, uint64_
   if (KeepsBitsInPlace(inst)) return bits;
   if (CarriesUpward(op)) return up_to_highest;
   if (!IsShift(op)) return kAll;
-  const uint64_t count = ConstantBits(inst->arg(1)).value_or(64);
+  const uint64_t count = ConstantBits(BinaryOp(inst).right()).value_or(64);
   if (op == spv::OpShiftLeftLogical) return count < 64 ? bits >> count : up_to_highest;
   if (count >= 64) return kAll;
   const bool needs_sign = op == spv::OpShiftRightArithmetic && (bits & ~(kAll >> count)) != 0;

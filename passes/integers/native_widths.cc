@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/integers/operations.h"
 #include "passes/integers/printf_arguments.h"
 #include "passes/integers/retyper.h"
@@ -29,13 +30,14 @@ class Needs {
     for (const Inst* global : module_.interned()) {
       // The host gives exactly as many bytes as the type has.
       if (Is(global, spv::OpSpecConstant)) widths |= In(global->type());
-      if (Is(global, spv::OpSpecConstantOp) && IsDivision(static_cast<spv::Op>(global->literal(0)))) {
+      if (Is(global, spv::OpSpecConstantOp) && IsDivision(ConstantOp(global).op())) {
         widths |= In(global->type()) & 64;
       }
     }
     for (const Inst* variable : module_.variables) {
       if (KeepsTypes(module_, StorageOf(variable))) widths |= In(Pointee(variable->type())) & 64;
-      if (KeepsTypes(module_, StorageOf(variable)) && variable->size() > 1) widths |= In(Pointee(variable->type()));
+      if (KeepsTypes(module_, StorageOf(variable)) && VariableOp(variable).initializer())
+        widths |= In(Pointee(variable->type()));
     }
     module_.ForEachInst([&](const Inst* inst) { widths |= Of(inst); });
     return widths;
@@ -50,8 +52,8 @@ class Needs {
     if (const std::optional<int64_t> constant = SignedConstant(value)) {
       return *constant >= INT32_MIN && *constant <= UINT32_MAX;
     }
-    if (Is(value, spv::OpBitcast) && IsInt(value->arg(0)->type())) value = value->arg(0);
-    return (Is(value, spv::OpUConvert) || Is(value, spv::OpSConvert)) && BitWidth(value->arg(0)->type()) <= 32;
+    if (Is(value, spv::OpBitcast) && IsInt(SourceOf(value)->type())) value = SourceOf(value);
+    return (Is(value, spv::OpUConvert) || Is(value, spv::OpSConvert)) && BitWidth(SourceOf(value)->type()) <= 32;
   }
 
   static bool IsPowerOfTwo(const Inst* value) { return std::has_single_bit(ConstantBits(value).value_or(0)); }
@@ -64,8 +66,8 @@ class Needs {
       });
     }
     if (IsDivision(inst->op())) {
-      const bool is_digit = ConstantBits(inst->arg(1)).value_or(UINT64_MAX) <= UINT16_MAX;
-      return !is_digit && !IsPowerOfTwo(inst->arg(1)) && !IsExtendedWord(inst->arg(0));
+      const bool is_digit = ConstantBits(BinaryOp(inst).right()).value_or(UINT64_MAX) <= UINT16_MAX;
+      return !is_digit && !IsPowerOfTwo(BinaryOp(inst).right()) && !IsExtendedWord(BinaryOp(inst).left());
     }
     if (inst->op() >= spv::OpGroupNonUniformIAdd && inst->op() <= spv::OpGroupNonUniformFMax) return true;
     return (inst->op() >= spv::OpConvertFToU && inst->op() <= spv::OpConvertUToF) ||
@@ -89,7 +91,7 @@ class Needs {
       return widths & 64;
     if (widths == 0 || OnlyMovesValues(inst->op()) || IsImageQuery(inst)) return 0;
     if (inst->op() == spv::OpLoad || inst->op() == spv::OpStore) {
-      return KeepsTypes(module_, StorageOf(inst->arg(0)->type())) ? widths & 64 : 0;
+      return KeepsTypes(module_, StorageOf(AccessedPointer(inst)->type())) ? widths & 64 : 0;
     }
     if (IsDebugPrintf(inst)) return widths & 64;
     if (!IsLimbOperation(inst)) return widths;

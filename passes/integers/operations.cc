@@ -1,6 +1,7 @@
 #include "passes/integers/operations.h"
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "spirv/unified1/GLSL.std.450.h"
 
 namespace spvlegal {
@@ -73,7 +74,7 @@ Family FamilyOf(const Inst* inst) {
     case spv::OpGroupNonUniformUMin:
     case spv::OpGroupNonUniformSMax:
     case spv::OpGroupNonUniformUMax:
-      return inst->literal(1) <= spv::GroupOperationClusteredReduce ? Family::kScan : Family::kNone;
+      return GroupOp(inst).operation() <= spv::GroupOperationClusteredReduce ? Family::kScan : Family::kNone;
     default: return Family::kNone;
   }
 }
@@ -234,7 +235,7 @@ class Lane {
   Number Scan() {
     const Number& a = At(2);
     if (a.size() > 1) {
-      const auto operation = static_cast<spv::GroupOperation>(inst_->literal(1));
+      const auto operation = GroupOp(inst_).operation();
       return routines_.Scan(op_, operation, operation == spv::GroupOperationClusteredReduce ? Word(3) : nullptr, a);
     }
     // At the top of the word, the order is right and so is the identity that an exclusive scan starts from.
@@ -255,7 +256,7 @@ class Lane {
 }  // namespace
 
 uint32_t GlslNumber(const Inst* inst) {
-  return inst->op() == spv::OpExtInst && inst->arg(0)->name() == "GLSL.std.450" ? inst->literal(1) : 0;
+  return inst->op() == spv::OpExtInst && ExtInstOp(inst).set_name() == "GLSL.std.450" ? ExtInstOp(inst).number() : 0;
 }
 
 bool IsLimbOperation(const Inst* inst) { return FamilyOf(inst) != Family::kNone; }
@@ -267,7 +268,8 @@ bool IsImageQuery(const Inst* inst) {
 
 bool IsWordOnly(const Inst* inst) {
   if (inst->op() != spv::OpExtInst) return inst->op() >= spv::OpBitFieldInsert && inst->op() <= spv::OpBitCount;
-  return inst->literal(1) >= GLSLstd450FindILsb && inst->literal(1) <= GLSLstd450FindUMsb && GlslNumber(inst) != 0;
+  return ExtInstOp(inst).number() >= GLSLstd450FindILsb && ExtInstOp(inst).number() <= GLSLstd450FindUMsb &&
+         GlslNumber(inst) != 0;
 }
 
 std::vector<Scalar> ComputeLane(Limbs& limbs, Routines& routines, const Inst* inst,

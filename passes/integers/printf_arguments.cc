@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "core/ir/views.h"
+
 namespace spvlegal {
 namespace {
 
@@ -30,7 +32,8 @@ Conversion TakeConversion(std::string_view& format, std::string& output) {
 }  // namespace
 
 bool IsDebugPrintf(const Inst* inst) {
-  return inst->op() == spv::OpExtInst && inst->arg(0)->name() == "NonSemantic.DebugPrintf" && inst->size() > 2;
+  return inst->op() == spv::OpExtInst && ExtInstOp(inst).set_name() == "NonSemantic.DebugPrintf" &&
+         !ExtInstOp(inst).arguments().empty();
 }
 
 std::string JoinLanes(const std::string& text, uint32_t lanes) {
@@ -41,15 +44,16 @@ std::string JoinLanes(const std::string& text, uint32_t lanes) {
 
 void RewritePrintfArguments(Module& module, Inst* inst,
                             const std::function<Printed(Inst*, const Conversion&)>& rewrite) {
-  std::string_view format = inst->arg(2)->name();
+  constexpr uint32_t kFormat = ExtInstOp::kFirstArgument;
+  std::string_view format = inst->arg(kFormat)->name();
   std::string new_format;
-  std::vector<Operand> operands(inst->operands().begin(), inst->operands().begin() + 3);
-  for (uint32_t i = 3; i < inst->size(); ++i) {
+  std::vector<Operand> operands(inst->operands().begin(), inst->operands().begin() + kFormat + 1);
+  for (uint32_t i = kFormat + 1; i < inst->size(); ++i) {
     const Printed printed = rewrite(inst->arg(i), TakeConversion(format, new_format));
     new_format += printed.format;
     operands.insert(operands.end(), printed.arguments.begin(), printed.arguments.end());
   }
-  operands[2] = module.String(new_format.append(format));
+  operands[kFormat] = module.String(new_format.append(format));
   module.Rewrite(inst, spv::OpExtInst, operands);
 }
 

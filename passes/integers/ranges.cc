@@ -6,6 +6,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/uses.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/integers/operations.h"
 #include "spirv/unified1/GLSL.std.450.h"
 
@@ -63,12 +64,13 @@ void Ranges::AddFunction(Function* function, const ControlFlow& flow) {
   AddNode(function);
   for (const Block* block : cfg.blocks) {
     const Inst* exit = block->terminator();
-    if (Is(exit, spv::OpReturnValue)) AddSource(function, exit->arg(0), block);
-    if (!Is(exit, spv::OpBranchConditional) || exit->arg(1) == exit->arg(2)) continue;
+    if (Is(exit, spv::OpReturnValue)) AddSource(function, SourceOf(exit), block);
+    if (!Is(exit, spv::OpBranchConditional) || ConditionalOp(exit).if_true() == ConditionalOp(exit).if_false())
+      continue;
     for (const bool holds : {true, false}) {
-      const Block* to = AsBlock(exit->arg(holds ? 1 : 2));
-      AddFacts(exit->arg(0), holds, {spv::OpNop, nullptr, block, to, cfg.predecessors[to->number()].size() == 1},
-               kConditionDepth);
+      const Block* to = holds ? ConditionalOp(exit).if_true() : ConditionalOp(exit).if_false();
+      AddFacts(ConditionalOp(exit).condition(), holds,
+               {spv::OpNop, nullptr, block, to, cfg.predecessors[to->number()].size() == 1}, kConditionDepth);
     }
   }
 }
@@ -114,9 +116,10 @@ void Ranges::EnqueueUsers(const Inst* value) {
   for (const Inst* user : uses_[value]) {
     if (Is(user, spv::OpReturnValue)) {
       Enqueue(user->function());
-    } else if (Is(user, spv::OpFunctionCall) && user->arg(0) != value) {
-      for (uint32_t i = 1; i < user->size(); ++i) {
-        if (user->arg(i) == value) Enqueue(Callee(user)->parameters()[i - 1]);
+    } else if (Is(user, spv::OpFunctionCall) && Callee(user) != value) {
+      const CallOp call(user);
+      for (size_t i = 0; i < call.arguments().size(); ++i) {
+        if (call.argument(i) == value) Enqueue(call.callee()->parameters()[i]);
       }
     } else {
       Enqueue(user);
@@ -140,7 +143,7 @@ void Ranges::Update(uint32_t position) {
     EnqueueUsers(bounded);
     // A counter's phi reads the facts about its end, without being a user of that.
     for (const Inst* next : NodeOf(bounded)->bounded) {
-      if (Is(next, spv::OpIAdd)) Enqueue(next->arg(0));
+      if (Is(next, spv::OpIAdd)) Enqueue(BinaryOp(next).left());
     }
   }
 }
@@ -200,27 +203,27 @@ Interval Ranges::Evaluate(const Inst* value) const {
       for (const Source& source : nodes_[positions_.Get(value)].sources)
         joined = Join(joined, At(source.value, source.block));
       return nodes_[positions_.Get(value)].sources.empty() ? full : joined;
-    case spv::OpFunctionCall: return Of(value->arg(0));
+    case spv::OpFunctionCall: return Of(Callee(value));
     case spv::OpPhi: return EvaluatePhi(value);
     case spv::OpSelect: return Join(at(1), at(2));
     case spv::OpVectorInsertDynamic: return Join(at(0), at(1));
     case spv::OpVectorExtractDynamic:
     case spv::OpCopyObject: return at(0);
-    case spv::OpCompositeExtract: return IsVector(value->arg(0)->type()) ? at(0) : full;
+    case spv::OpCompositeExtract: return IsVector(ExtractOp(value).composite()->type()) ? at(0) : full;
     case spv::OpCompositeConstruct:
     case spv::OpCompositeInsert:
     case spv::OpVectorShuffle:
       for (uint32_t i = 0; i < value->size() && value->operands()[i].is_id(); ++i) joined = Join(joined, at(i));
       return joined;
-    case spv::OpBitcast: return IsTracked(value->arg(0)) && BitWidth(value->arg(0)->type()) == width ? at(0) : full;
+    case spv::OpBitcast: return IsTracked(SourceOf(value)) && BitWidth(SourceOf(value)->type()) == width ? at(0) : full;
     case spv::OpSConvert:
     case spv::OpUConvert:
-      if (!IsTracked(value->arg(0))) return full;
-      if (Is(value, spv::OpSConvert) || BitWidth(value->arg(0)->type()) >= width) return fit(at(0));
-      return Unsigned(value->arg(0), value->block());
+      if (!IsTracked(SourceOf(value))) return full;
+      if (Is(value, spv::OpSConvert) || BitWidth(SourceOf(value)->type()) >= width) return fit(at(0));
+      return Unsigned(SourceOf(value), value->block());
     case spv::OpSNegate: return Apply(spv::OpISub, {0, 0}, at(0), width);
     case spv::OpNot: return Apply(spv::OpISub, {-1, -1}, at(0), width);
-    case spv::OpBitCount: return fit({0, BitWidth(value->arg(0)->type())});
+    case spv::OpBitCount: return fit({0, BitWidth(SourceOf(value)->type())});
     case spv::OpExtInst: return fit(EvaluateGlsl(value));
     default: break;
   }
@@ -232,10 +235,11 @@ Interval Ranges::Evaluate(const Inst* value) const {
 Interval Ranges::EvaluateGlsl(const Inst* value) const {
   const uint32_t number = GlslNumber(value);
   const bool is_least = number == GLSLstd450UMin || number == GLSLstd450SMin;
-  if (number >= GLSLstd450FindILsb && number <= GLSLstd450FindUMsb) return {-1, BitWidth(value->arg(2)->type())};
+  if (number >= GLSLstd450FindILsb && number <= GLSLstd450FindUMsb)
+    return {-1, BitWidth(ExtInstOp(value).argument(0)->type())};
   if (!is_least && number != GLSLstd450UMax && number != GLSLstd450SMax) return Interval::Full(64);
-  const Interval a = At(value->arg(2), value->block());
-  const Interval b = At(value->arg(3), value->block());
+  const Interval a = At(ExtInstOp(value).argument(0), value->block());
+  const Interval b = At(ExtInstOp(value).argument(1), value->block());
   if (a.empty() || b.empty()) return Interval::Empty();
   if (number == GLSLstd450SMin || number == GLSLstd450SMax || (a.least >= 0 && b.least >= 0)) {
     return is_least ? Interval{std::min(a.least, b.least), std::min(a.most, b.most)}
@@ -246,10 +250,12 @@ Interval Ranges::EvaluateGlsl(const Inst* value) const {
 
 // The end, if the phi's entry is the phi plus a step and is taken only while it differs from a fixed end.
 const Inst* Ranges::CountsUpTo(const Inst* phi, uint32_t entry) const {
-  const Inst* next = phi->arg(entry);
-  if (!Is(next, spv::OpIAdd) || next->arg(0) != phi || SignedConstant(next->arg(1)).value_or(0) <= 0) return nullptr;
+  const PhiOp::Incoming incoming = PhiOp(phi)[entry];
+  const Inst* next = incoming.value;
+  if (!Is(next, spv::OpIAdd) || BinaryOp(next).left() != phi || SignedConstant(BinaryOp(next).right()).value_or(0) <= 0)
+    return nullptr;
   for (const Fact& fact : nodes_[positions_.Get(next)].facts) {
-    if (fact.relation != spv::OpINotEqual || !Holds(fact, AsBlock(phi->arg(entry + 1)), phi->block())) continue;
+    if (fact.relation != spv::OpINotEqual || !Holds(fact, incoming.block, phi->block())) continue;
     const Block* home = fact.other->block();
     if (!home || (home != phi->block() && Dominates(home, phi->block()))) return fact.other;
   }
@@ -261,15 +267,15 @@ Interval Ranges::EvaluatePhi(const Inst* phi) const {
   Interval starts = Interval::Empty();
   const Inst* end = nullptr;
   int64_t step = 0;
-  for (uint32_t i = 0; i < phi->size(); i += 2) {
-    const Block* from = AsBlock(phi->arg(i + 1));
-    if (from->number() == kNoNode) continue;
-    const Interval incoming = OnEdge(phi->arg(i), from, phi->block());
+  for (uint32_t i = 0; i < PhiOp(phi).count(); ++i) {
+    const PhiOp::Incoming entry = PhiOp(phi)[i];
+    if (entry.block->number() == kNoNode) continue;
+    const Interval incoming = OnEdge(entry.value, entry.block, phi->block());
     all = Join(all, incoming);
     const Inst* bound = CountsUpTo(phi, i);
-    if (bound && (!end || (end == bound && step == SignedConstant(phi->arg(i)->arg(1))))) {
+    if (bound && (!end || (end == bound && step == SignedConstant(BinaryOp(entry.value).right())))) {
       end = bound;
-      step = *SignedConstant(phi->arg(i)->arg(1));
+      step = *SignedConstant(BinaryOp(entry.value).right());
     } else {
       starts = Join(starts, incoming);
     }

@@ -5,15 +5,17 @@
 #include "core/analysis/cfg.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/signature.h"
 
 namespace spvlegal {
 
 Inst* Gather(Builder& builder, Inst* type, std::span<Inst* const> parts) {
-  Inst* whole = !parts.empty() && Is(parts[0], spv::OpCompositeExtract) ? parts[0]->arg(0) : nullptr;
+  Inst* whole = !parts.empty() && Is(parts[0], spv::OpCompositeExtract) ? ExtractOp(parts[0]).composite() : nullptr;
   for (uint32_t i = 0; whole && i < parts.size(); ++i) {
     const Inst* part = parts[i];
-    if (!Is(part, spv::OpCompositeExtract) || part->size() != 2 || part->arg(0) != whole || part->literal(1) != i) {
+    if (!Is(part, spv::OpCompositeExtract) || ExtractOp(part).indices().size() != 1 ||
+        ExtractOp(part).composite() != whole || ExtractOp(part).first_index() != i) {
       whole = nullptr;
     }
   }
@@ -83,8 +85,8 @@ void Retyper::RewriteFunction(Function* function) {
 
 bool Retyper::IsAffected(const Inst* inst) const {
   // It may fold, so that the other parts of what was just put together can die.
-  if (inst->op() == spv::OpCompositeExtract && inst->arg(0)->index() >= old_count_) return true;
-  if (inst->op() == spv::OpCopyMemory && Changes(Pointee(inst->arg(0)->type()))) return true;
+  if (inst->op() == spv::OpCompositeExtract && ExtractOp(inst).composite()->index() >= old_count_) return true;
+  if (inst->op() == spv::OpCopyMemory && Changes(Pointee(CopyOp(inst).target()->type()))) return true;
   return Changes(inst->type()) || std::ranges::any_of(inst->operands(), [&](Operand operand) {
            return operand.is_id() && (mapped_.Get(operand.id()) || Changes(operand.id()->type()));
          });
@@ -126,15 +128,16 @@ Inst* Retyper::Rewrite(Inst* inst) {
     case spv::OpAccessChain:
     case spv::OpInBoundsAccessChain:
     case spv::OpPtrAccessChain:
-    case spv::OpInBoundsPtrAccessChain: return IsLogicalPointer(inst->type()) ? Clone(inst, 1) : Lower(inst);
+    case spv::OpInBoundsPtrAccessChain:
+      return IsLogicalPointer(inst->type()) ? Clone(inst, ChainOp::kFirstIndex) : Lower(inst);
     case spv::OpLoad:
     case spv::OpStore:
     case spv::OpCopyMemory: return RewriteAccess(inst);
     case spv::OpUndef: return module_.Undef(NewType(inst->type()));
-    case spv::OpCopyObject: return inst->attributes() ? Clone(inst) : Get(inst->arg(0));
-    case spv::OpExpectKHR: return Get(inst->arg(0));
+    case spv::OpCopyObject: return inst->attributes() ? Clone(inst) : Get(SourceOf(inst));
+    case spv::OpExpectKHR: return Get(SourceOf(inst));
     case spv::OpCopyLogical:
-      return Get(inst->arg(0))->type() == NewType(inst->type()) ? Get(inst->arg(0)) : Clone(inst);
+      return Get(SourceOf(inst))->type() == NewType(inst->type()) ? Get(SourceOf(inst)) : Clone(inst);
     case spv::OpPhi:
       if (!Changes(inst->type())) return Clone(inst);
       phis_.push_back({inst, {}});
@@ -145,7 +148,7 @@ Inst* Retyper::Rewrite(Inst* inst) {
     case spv::OpCompositeConstruct: return RewriteComposite(inst);
     case spv::OpCompositeConstructReplicateEXT:
       if (!IsVector(inst->type())) return IsComposite(inst->type()) ? Clone(inst) : Lower(inst);
-      return FromLanes(inst->type(), Values(Lanes(inst->type()), Get(inst->arg(0))));
+      return FromLanes(inst->type(), Values(Lanes(inst->type()), Get(SourceOf(inst))));
     case spv::OpVectorShuffle:
     case spv::OpVectorExtractDynamic:
     case spv::OpVectorInsertDynamic: return RewriteLaneMove(inst);
@@ -174,15 +177,15 @@ Inst* Retyper::Clone(Inst* inst, uint32_t first_index) {
 
 Inst* Retyper::RewriteComposite(Inst* inst) {
   if (inst->op() == spv::OpCompositeExtract) {
-    Inst* value = Get(inst->arg(0));
-    for (uint32_t i = 1; i < inst->size(); ++i) value = builder_.Extract(value, inst->literal(i));
+    Inst* value = Get(ExtractOp(inst).composite());
+    for (const Operand& index : ExtractOp(inst).indices()) value = builder_.Extract(value, index.literal());
     return value;
   }
   if (!IsVector(inst->type())) return Clone(inst);
   Values lanes;
   if (inst->op() == spv::OpCompositeInsert) {
-    lanes = LanesOf(inst->arg(1));
-    lanes.at(inst->literal(2)) = Get(inst->arg(0));
+    lanes = LanesOf(InsertOp(inst).composite());
+    lanes.at(InsertOp(inst).first_index()) = Get(InsertOp(inst).part());
   } else {
     for (const Operand& part : inst->operands()) std::ranges::copy(LanesOf(part.id()), std::back_inserter(lanes));
   }
@@ -191,21 +194,22 @@ Inst* Retyper::RewriteComposite(Inst* inst) {
 
 Inst* Retyper::RewriteLaneMove(Inst* inst) {
   if (inst->op() == spv::OpVectorShuffle) {
-    const uint32_t first_count = Lanes(inst->arg(0)->type());
+    const uint32_t first_count = Lanes(ShuffleOp(inst).first()->type());
     Values lanes;
-    for (uint32_t i = 2; i < inst->size(); ++i) {
-      const uint32_t lane = inst->literal(i);
+    for (const Operand& chosen : ShuffleOp(inst).lanes()) {
+      const uint32_t lane = chosen.literal();
       if (lane == UINT32_MAX) {
         lanes.push_back(module_.Undef(NewType(ScalarOf(inst->type()))));
       } else {
         const bool is_first = lane < first_count;
-        lanes.push_back(builder_.Extract(Get(inst->arg(is_first ? 0 : 1)), is_first ? lane : lane - first_count));
+        Inst* source = is_first ? ShuffleOp(inst).first() : ShuffleOp(inst).second();
+        lanes.push_back(builder_.Extract(Get(source), is_first ? lane : lane - first_count));
       }
     }
     return FromLanes(inst->type(), lanes);
   }
   const uint32_t position = inst->size() - 1;
-  if (IsVector(NewType(inst->arg(0)->type()))) return Clone(inst, position);
+  if (IsVector(NewType(SourceOf(inst)->type()))) return Clone(inst, position);
 
   // Arrays take no run-time index outside memory.
   Inst* index = builder_.ResizeInt(module_.U32Type(), Index(inst->arg(position)));
@@ -219,9 +223,9 @@ Inst* Retyper::RewriteLaneMove(Inst* inst) {
     }
     return Gather(builder_, otherwise->type(), limbs);
   };
-  Values lanes = LanesOf(inst->arg(0));
+  Values lanes = LanesOf(SourceOf(inst));
   if (inst->op() == spv::OpVectorInsertDynamic) {
-    for (uint32_t i = 0; i < lanes.size(); ++i) lanes[i] = choose(i, Get(inst->arg(1)), lanes[i]);
+    for (uint32_t i = 0; i < lanes.size(); ++i) lanes[i] = choose(i, Get(DynamicInsertOp(inst).part()), lanes[i]);
     return FromLanes(inst->type(), lanes);
   }
   Inst* value = lanes[0];
@@ -235,7 +239,8 @@ Inst* Retyper::StartPhi(Inst* old, Inst* type) {
   const bool splits = IsVector(type) ? IsArray(new_type) : IsScalar(type) && IsComposite(new_type);
   if (!splits) {
     Inst* phi = builder_.Before(old).Emit(spv::OpPhi, new_type, old->operands());
-    for (uint32_t i = 0; i < phi->size(); i += 2) phi->set_operand(i, module_.Undef(new_type));
+    for (const PhiOp::Incoming incoming : PhiOp(phi).incoming())
+      phi->set_operand(incoming.position, module_.Undef(new_type));
     return phis_.back().parts.emplace_back(phi);
   }
   Values parts(PartCount(new_type).value_or(0));
@@ -253,11 +258,11 @@ void Retyper::AppendPhiParts(Inst* type, Inst* value, Values& parts) {
 
 void Retyper::FinishPhi(const SplitPhi& phi) {
   Values incoming;
-  for (uint32_t i = 0; i < phi.old->size(); i += 2) {
+  for (const PhiOp::Incoming entry : PhiOp(phi.old).incoming()) {
     incoming.clear();
-    builder_.BeforeExit(AsBlock(phi.old->arg(i + 1)));
-    AppendPhiParts(phi.old->type(), Get(phi.old->arg(i)), incoming);
-    for (size_t part = 0; part < incoming.size(); ++part) phi.parts[part]->set_operand(i, incoming[part]);
+    builder_.BeforeExit(entry.block);
+    AppendPhiParts(phi.old->type(), Get(entry.value), incoming);
+    for (size_t part = 0; part < incoming.size(); ++part) phi.parts[part]->set_operand(entry.position, incoming[part]);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/retype.h"
 #include "passes/integers/retyper.h"
 
@@ -161,8 +162,8 @@ Inst* Retyper::MapConstant(Inst* constant) {
 
 // Lowers the operation like code, in a block of its own, and turns that code back into constants.
 Inst* Retyper::MapConstantOperation(Inst* constant) {
-  const auto op = static_cast<spv::Op>(constant->literal(0));
-  const std::span<Operand> operands = constant->operands().subspan(1);
+  const auto op = ConstantOp(constant).op();
+  const std::span<Operand> operands = ConstantOp(constant).operands();
   const auto is_pointer = [](Operand operand) { return operand.is_id() && IsPointer(operand.id()->type()); };
   if (IsPointer(constant->type()) || std::ranges::any_of(operands, is_pointer)) return nullptr;
   Block* code = module_.NewBlock();
@@ -187,10 +188,10 @@ Inst* Retyper::Hoist(Block* code, Inst* result) {
     if (operands.size() != inst->size() + 1) continue;
     Inst* type = inst->type();
     if (inst->op() == spv::OpCompositeConstruct) {
-      constants[inst] = module_.Composite(type, std::span(operands).subspan(1));
+      constants[inst] = module_.Composite(type, std::span(operands).subspan(ConstantOp::kFirstOperand));
     } else if (IsConstantOperation(inst->op())) {
       constants[inst] = module_.Intern(spv::OpSpecConstantOp, type, operands);
-    } else if (inst->op() == spv::OpBitcast && IsInt(type) && IsInt(inst->arg(0)->type())) {
+    } else if (inst->op() == spv::OpBitcast && IsInt(type) && IsInt(SourceOf(inst)->type())) {
       constants[inst] =
           module_.Intern(spv::OpSpecConstantOp, type, {Lit(spv::OpIAdd), operands[1], module_.Null(type)});
     }
@@ -203,11 +204,11 @@ void Retyper::RewriteVariables() {
     if (!IsAffected(variable)) continue;
     RefuseObstacles(variable);
     Inst* old = variable;
-    variable = module_.NewInst(spv::OpVariable, NewType(old->type()), {old->operands()[0]});
+    variable = module_.NewInst(spv::OpVariable, NewType(old->type()), {old->operands()[VariableOp::kStorage]});
     variable->set_attributes(old->attributes());
     variable->set_location(old->location());
-    if (old->size() > 1) {
-      Inst* initializer = old->arg(1);
+    if (VariableOp(old).initializer()) {
+      Inst* initializer = VariableOp(old).initializer();
       if (Get(initializer)->type() == Pointee(variable->type())) {
         initializer = Get(initializer);
       } else {

@@ -6,22 +6,23 @@
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/split_access.h"
 #include "passes/integers/retyper.h"
 
 namespace spvlegal {
 
 Inst* Retyper::RewriteAccess(Inst* inst) {
-  Inst* pointer = Get(inst->arg(0));
-  Inst* type = Pointee(inst->arg(0)->type());
+  Inst* pointer = Get(AccessedPointer(inst));
+  Inst* type = Pointee(AccessedPointer(inst)->type());
   if (inst->op() == spv::OpCopyMemory) {
-    StoreKept(inst, pointer, LoadKept(inst, Get(inst->arg(1)), type));
+    StoreKept(inst, pointer, LoadKept(inst, Get(CopyOp(inst).source()), type));
   } else if (Pointee(pointer->type()) == NewType(type)) {
     return Clone(inst);
   } else if (inst->op() == spv::OpLoad) {
     return LoadKept(inst, pointer, type);
   } else {
-    StoreKept(inst, pointer, Get(inst->arg(1)));
+    StoreKept(inst, pointer, Get(StoreOp(inst).value()));
   }
   inst->Erase();
   return inst;

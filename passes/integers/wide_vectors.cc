@@ -4,6 +4,7 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/integers/printf_arguments.h"
 #include "passes/integers/retyper.h"
 #include "spirv/unified1/GLSL.std.450.h"
@@ -37,9 +38,9 @@ bool IsLanewise(const Inst* inst) {
     return op_class == grammar::OpClass::kComputation || op_class == grammar::OpClass::kDerivative ||
            op_class == grammar::OpClass::kGroup;
   }
-  const uint32_t number = inst->literal(1);
+  const uint32_t number = ExtInstOp(inst).number();
   const bool is_geometric = number >= GLSLstd450Length && number <= GLSLstd450Refract;
-  return inst->arg(0)->name() == "GLSL.std.450" && !is_geometric && number != GLSLstd450Modf &&
+  return ExtInstOp(inst).set_name() == "GLSL.std.450" && !is_geometric && number != GLSLstd450Modf &&
          number != GLSLstd450Frexp;
 }
 
@@ -128,11 +129,11 @@ class VectorSplitter : public Retyper {
   }
 
   Inst* LowerBitcast(Inst* inst) {
-    if (IsPointer(inst->type()) || IsPointer(inst->arg(0)->type())) return nullptr;
+    if (IsPointer(inst->type()) || IsPointer(SourceOf(inst)->type())) return nullptr;
     Builder& b = builder();
-    const uint32_t from = LaneBits(inst->arg(0)->type());
+    const uint32_t from = LaneBits(SourceOf(inst)->type());
     const uint32_t to = LaneBits(inst->type());
-    Values sources = LanesOf(inst->arg(0));
+    Values sources = LanesOf(SourceOf(inst));
     for (Inst*& source : sources) {
       source = IsBool(source->type()) ? b.Select(source, module().U32(1), module().U32(0))
                                       : b.Bitcast(module().IntType(from), source);

@@ -6,13 +6,19 @@
 #include <utility>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
 
 constexpr uint32_t kLookDepth = 4;
 
-uint32_t ShiftCount(const Inst* shift) { return static_cast<uint32_t>(ConstantBits(shift->arg(1)).value_or(0) & 31); }
+// Of OpBitFieldUExtract and OpBitFieldSExtract.
+Inst* FieldWidth(const Inst* extract) { return extract->arg(2); }
+
+uint32_t ShiftCount(const Inst* shift) {
+  return static_cast<uint32_t>(ConstantBits(BinaryOp(shift).right()).value_or(0) & 31);
+}
 
 uint32_t ActiveBitsWithin(const Inst* word, uint32_t depth) {
   if (const std::optional<uint64_t> bits = ConstantBits(word)) return static_cast<uint32_t>(std::bit_width(*bits));
@@ -28,12 +34,13 @@ uint32_t ActiveBitsWithin(const Inst* word, uint32_t depth) {
     case spv::OpIMul: return std::min(of(0) + of(1), 32U);
     case spv::OpUDiv: return of(0);
     case spv::OpShiftRightLogical: return std::max(of(0), ShiftCount(word)) - ShiftCount(word);
-    case spv::OpShiftLeftLogical: return ConstantBits(word->arg(1)) ? std::min(of(0) + ShiftCount(word), 32U) : 32;
+    case spv::OpShiftLeftLogical:
+      return ConstantBits(BinaryOp(word).right()) ? std::min(of(0) + ShiftCount(word), 32U) : 32;
     case spv::OpBitFieldUExtract:
-      return static_cast<uint32_t>(std::min<uint64_t>(ConstantBits(word->arg(2)).value_or(32), 32));
+      return static_cast<uint32_t>(std::min<uint64_t>(ConstantBits(FieldWidth(word)).value_or(32), 32));
     case spv::OpBitCount: return 8;
-    case spv::OpUConvert: return std::min(BitWidth(word->arg(0)->type()), 32U);
-    case spv::OpCompositeExtract: return Is(word->arg(0), spv::OpUConvert) ? of(0) : 32;
+    case spv::OpUConvert: return std::min(BitWidth(SourceOf(word)->type()), 32U);
+    case spv::OpCompositeExtract: return Is(ExtractOp(word).composite(), spv::OpUConvert) ? of(0) : 32;
     default: return 32;
   }
 }
@@ -48,9 +55,9 @@ uint32_t SignedBits(const Inst* word, uint32_t depth) {
   switch (word->op()) {
     case spv::OpShiftRightArithmetic: return std::max(of(0), ShiftCount(word) + 1) - ShiftCount(word);
     case spv::OpSelect: return std::max(of(1), of(2));
-    case spv::OpSConvert: return std::min(BitWidth(word->arg(0)->type()), 32U);
+    case spv::OpSConvert: return std::min(BitWidth(SourceOf(word)->type()), 32U);
     case spv::OpBitFieldSExtract:
-      return static_cast<uint32_t>(std::clamp<uint64_t>(ConstantBits(word->arg(2)).value_or(32), 1, 32));
+      return static_cast<uint32_t>(std::clamp<uint64_t>(ConstantBits(FieldWidth(word)).value_or(32), 1, 32));
     default: return std::min(ActiveBitsWithin(word, depth) + 1, 32U);
   }
 }
@@ -80,9 +87,9 @@ Inst* Words::Simplify(spv::Op op, Inst* a, uint32_t b) {
       const uint64_t possible = LowBits(ActiveBits(a));
       if ((possible & b) == 0) return Constant(0);
       if ((possible & b) == possible) return a;
-      const std::optional<uint64_t> inner = Is(a, op) ? ConstantBits(a->arg(1)) : std::nullopt;
-      const bool merges = inner && a->arg(0)->type() == a->type();
-      return merges ? builder_.Binary(op, a->arg(0), *inner & b) : nullptr;
+      const std::optional<uint64_t> inner = Is(a, op) ? ConstantBits(BinaryOp(a).right()) : std::nullopt;
+      const bool merges = inner && BinaryOp(a).left()->type() == a->type();
+      return merges ? builder_.Binary(op, BinaryOp(a).left(), *inner & b) : nullptr;
     }
     case spv::OpShiftRightLogical: return b >= ActiveBits(a) ? Constant(0) : nullptr;
     case spv::OpShiftRightArithmetic:
@@ -127,9 +134,11 @@ Inst* Words::Either(Inst* a, Inst* b) {
 Inst* Words::Negation(Inst* condition) {
   if (const std::optional<uint64_t> known = ConstantBits(condition)) return module_.Bool(*known == 0);
   switch (condition->op()) {
-    case spv::OpIEqual: return Compare(spv::OpINotEqual, condition->arg(0), condition->arg(1));
-    case spv::OpULessThan: return Compare(spv::OpUGreaterThanEqual, condition->arg(0), condition->arg(1));
-    case spv::OpSLessThan: return Compare(spv::OpSGreaterThanEqual, condition->arg(0), condition->arg(1));
+    case spv::OpIEqual: return Compare(spv::OpINotEqual, BinaryOp(condition).left(), BinaryOp(condition).right());
+    case spv::OpULessThan:
+      return Compare(spv::OpUGreaterThanEqual, BinaryOp(condition).left(), BinaryOp(condition).right());
+    case spv::OpSLessThan:
+      return Compare(spv::OpSGreaterThanEqual, BinaryOp(condition).left(), BinaryOp(condition).right());
     default: return builder_.Unary(spv::OpLogicalNot, condition);
   }
 }
@@ -138,16 +147,17 @@ Inst* Words::Extend(Inst* word, uint32_t width, bool is_signed) {
   if (width == 32) return word;
   if (!is_signed) return Binary(spv::OpBitwiseAnd, word, static_cast<uint32_t>(LowBits(width)));
   if (SignedBits(word, kLookDepth) <= width) return word;
-  if (!in_constant_ && Is(word, spv::OpUConvert) && BitWidth(word->arg(0)->type()) == width) {
+  if (!in_constant_ && Is(word, spv::OpUConvert) && BitWidth(SourceOf(word)->type()) == width) {
     Inst*& result = Earlier(spv::OpSConvert, word, width);
-    return result ? result : result = builder_.Emit(spv::OpSConvert, word->type(), {word->arg(0)});
+    return result ? result : result = builder_.Emit(spv::OpSConvert, word->type(), {SourceOf(word)});
   }
   // Not OpBitFieldSExtract, which NVIDIA's driver 580 gets wrong in about one generated program in fifty.
   return Binary(spv::OpShiftRightArithmetic, Binary(spv::OpShiftLeftLogical, word, 32 - width), 32 - width);
 }
 
 bool Words::IsSignFill(const Inst* fill, const Inst* word) {
-  if (Is(fill, spv::OpShiftRightArithmetic)) return fill->arg(0) == word && ConstantBits(fill->arg(1)) == 31U;
+  if (Is(fill, spv::OpShiftRightArithmetic))
+    return BinaryOp(fill).left() == word && ConstantBits(BinaryOp(fill).right()) == 31U;
   if (ConstantBits(fill) == 0U) return ActiveBits(word) < 32;
   return ConstantBits(fill) == UINT32_MAX && SignedConstant(word).value_or(0) < 0;
 }

@@ -7,6 +7,7 @@
 
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/interface/resource_tree.h"
 
 namespace spvlegal {
@@ -36,7 +37,7 @@ class SetBindings {
 uint32_t BindingCount(ResourceTree& tree, const Inst* variable) {
   if (tree.IsGroup(variable)) return tree.Build(variable) ? tree.BindingCount() : 1;
   if (!DescriptorKindOf(variable) || variable->Has(spv::DecorationBuiltIn)) return 0;
-  return StorageOf(variable) == spv::StorageClassUniformConstant && variable->size() > 1 ? 0 : 1;
+  return StorageOf(variable) == spv::StorageClassUniformConstant && VariableOp(variable).initializer() ? 0 : 1;
 }
 
 }  // namespace

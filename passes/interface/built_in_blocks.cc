@@ -12,6 +12,7 @@
 #include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 #include "core/transform/retype.h"
 
 namespace spvlegal {
@@ -57,8 +58,8 @@ class Splitter {
   std::vector<Inst*> Run() {
     // The indices of vertices come before that of the member.
     size_t depth = 0;
-    for (const Inst* type = Pointee(whole_->type()); IsArray(type); type = type->arg(0)) ++depth;
-    if (whole_->size() > 1) Refuse(whole_);
+    for (const Inst* type = Pointee(whole_->type()); IsArray(type); type = ElementType(type)) ++depth;
+    if (VariableOp(whole_).initializer()) Refuse(whole_);
     Builder b(module_);
     std::vector<std::pair<const Inst*, std::vector<Operand>>> work;
     work.emplace_back(whole_, std::vector<Operand>());

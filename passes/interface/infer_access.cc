@@ -8,6 +8,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/interface/write_order.h"
 
 namespace spvlegal {
@@ -104,8 +105,8 @@ class Inference {
   std::vector<bool> FindReadsAfterWrites() {
     std::vector<bool> found(accesses_.size());
     const auto group_of = [&](const Inst* inst) {
-      const bool is_access = inst->size() != 0 && inst->operands()[0].is_id() && groups_.Get(inst) == 0;
-      return is_access ? groups_.Get(inst->arg(0)) : 0;
+      const bool is_access = inst->size() != 0 && inst->operands()[kPointerOperand].is_id() && groups_.Get(inst) == 0;
+      return is_access ? groups_.Get(AccessedPointer(inst)) : 0;
     };
     const auto writes = [&](const Inst* inst) {
       const bool synchronizes =
@@ -121,7 +122,7 @@ class Inference {
     const spv::Op op = inst->op();
     if (IsAccessChain(op) || op == spv::OpCopyObject ||
         (op == spv::OpLoad && Is(InnermostElement(inst->type()), spv::OpTypeImage))) {
-      if (const uint32_t group = groups_.Get(inst->arg(0))) groups_[inst] = group;
+      if (const uint32_t group = groups_.Get(SourceOf(inst))) groups_[inst] = group;
       return;
     }
     for (uint32_t i = 0; i < inst->size(); ++i) {

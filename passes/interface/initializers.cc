@@ -6,6 +6,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/initializers.h"
 
 namespace spvlegal {
@@ -16,7 +17,7 @@ bool CanStay(const PassContext& context, const Inst* variable) {
   if (storage != spv::StorageClassWorkgroup) {
     return storage == spv::StorageClassPrivate || storage == spv::StorageClassOutput;
   }
-  return variable->arg(1)->op() == spv::OpConstantNull && context.options().target.vulkan_minor >= 3;
+  return VariableOp(variable).initializer()->op() == spv::OpConstantNull && context.options().target.vulkan_minor >= 3;
 }
 
 // Memory that a workgroup of the stage starts with.
@@ -37,7 +38,7 @@ void FillWorkgroupMemory(Builder& b, EntryPoint& entry, const std::vector<Inst*>
   module.Decorate(index, spv::DecorationBuiltIn, {Lit(spv::BuiltInLocalInvocationIndex)});
   entry.interface.push_back(index);
   b.If(b.Compare(spv::OpIEqual, b.Load(index), module.U32(0)), [&] {
-    for (Inst* variable : variables) b.Store(variable, variable->arg(1));
+    for (Inst* variable : variables) b.Store(variable, VariableOp(variable).initializer());
   });
   Inst* scope = module.U32(spv::ScopeWorkgroup);
   const uint32_t semantics = spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsWorkgroupMemoryMask;
@@ -50,7 +51,9 @@ void FillWorkgroupMemory(Builder& b, EntryPoint& entry, const std::vector<Inst*>
 
 bool LowerInitializers(PassContext& context) {
   Module& module = context.module();
-  const auto must_go = [&](const Inst* variable) { return variable->size() > 1 && !CanStay(context, variable); };
+  const auto must_go = [&](const Inst* variable) {
+    return VariableOp(variable).initializer() && !CanStay(context, variable);
+  };
   if (std::ranges::none_of(module.variables, must_go)) return false;
   Builder b(module);
   InstMap<uint32_t> entry_counts;
@@ -63,7 +66,7 @@ bool LowerInitializers(PassContext& context) {
     for (Inst* variable : entry.interface) {
       if (!must_go(variable)) continue;
       if (IsSharedIn(entry.model, StorageOf(variable))) shared.push_back(variable);
-      if (IsOutgoingIn(entry.model, StorageOf(variable))) b.Store(variable, variable->arg(1));
+      if (IsOutgoingIn(entry.model, StorageOf(variable))) b.Store(variable, VariableOp(variable).initializer());
     }
     if (!shared.empty()) FillWorkgroupMemory(b, entry, shared);
   });

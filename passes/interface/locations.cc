@@ -10,6 +10,7 @@
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 #include "core/transform/retype.h"
 #include "passes/interface/first_use.h"
 
@@ -108,18 +109,18 @@ class Assigner {
 
   Inst* TypeOf(const Inst* variable) {
     Inst* type = Pointee(variable->type());
-    return IsArray(type) && IsArrayed(*entries_of_[variable].front(), variable) ? type->arg(0) : type;
+    return IsArray(type) && IsArrayed(*entries_of_[variable].front(), variable) ? ElementType(type) : type;
   }
 
   uint32_t Count(const Inst* type) {
-    if (IsVector(type)) return Lanes(type) > 2 && !IsBool(type->arg(0)) && BitWidth(type) == 64 ? 2 : 1;
+    if (IsVector(type)) return Lanes(type) > 2 && !IsBool(ElementType(type)) && BitWidth(type) == 64 ? 2 : 1;
     if (!IsComposite(type)) return 1;
     if (const uint32_t known = counts_.Get(type)) return known;
     uint64_t count = 0;
     if (IsStruct(type)) {
       for (const Operand& member : type->operands()) count += Count(member.id());
     } else {
-      count = std::min<uint64_t>(PartCount(type).value_or(1), kMaxLocations) * Count(type->arg(0));
+      count = std::min<uint64_t>(PartCount(type).value_or(1), kMaxLocations) * Count(ElementType(type));
     }
     return counts_[type] = static_cast<uint32_t>(std::clamp<uint64_t>(count, 1, kMaxLocations));
   }

@@ -5,6 +5,7 @@
 
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -38,7 +39,7 @@ ResourceTree::Contents ResourceTree::ContentsOf(Inst* type) {
 
 bool ResourceTree::IsGroup(const Inst* variable) {
   Inst* element = InnermostElement(Pointee(variable->type()));
-  if (!IsStruct(element) || variable->size() > 1) return false;
+  if (!IsStruct(element) || VariableOp(variable).initializer()) return false;
   if (StorageOf(variable) == spv::StorageClassUniformConstant) return ContentsOf(element) != Contents::kPlain;
   // In a buffer, a nested block or a pointer may be meant as data, unless there is nothing else and no layout.
   if (StorageOf(variable) == spv::StorageClassUniform && ContentsOf(element) == Contents::kHandles) return true;

@@ -9,6 +9,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/interface/resource_tree.h"
 
 namespace spvlegal {
@@ -28,7 +29,7 @@ class Splitter {
       if (nodes_[i].kind == Kind::kResource) homes_[i].variable = MakeResource(nodes_[i]);
     }
     RedirectChains();
-    whole_->set_operand(0, Lit(spv::StorageClassPrivate));
+    whole_->set_operand(VariableOp::kStorage, Lit(spv::StorageClassPrivate));
     whole_->set_type(module_.PointerType(spv::StorageClassPrivate, nodes_[0].type));
     whole_->set_attributes(module_.NewAttributes({.name = whole_->name()}));
     if (!other_users_.empty()) FillCopy();
@@ -83,8 +84,7 @@ class Splitter {
     Inst* type = node.type;
     spv::StorageClass storage = spv::StorageClassUniformConstant;
     if (IsPointer(element)) {
-      type = IsArray(type) ? module_.ArrayType(Pointee(element), type->size() > 1 ? type->arg(1) : nullptr)
-                           : Pointee(element);
+      type = IsArray(type) ? module_.ArrayType(Pointee(element), ArrayLength(type)) : Pointee(element);
       storage = StorageOf(element) == spv::StorageClassUniform ? StorageOf(element) : spv::StorageClassStorageBuffer;
       if (IsHandle(InnermostElement(type))) storage = spv::StorageClassUniformConstant;
     } else if (IsStruct(element)) {

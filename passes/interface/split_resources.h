@@ -7,7 +7,7 @@
 
 namespace spvlegal {
 
-// Needs: no dead code. The pointer stage must follow.
+// Needs: no dead code. Pointers must be made legal afterwards.
 // Establishes: no Uniform or UniformConstant variable is a struct of resources. Each resource in one, at any depth and
 // in each element of an array of structs, is a variable of its own, at consecutive bindings from the struct's. An array
 // of handles stays one descriptor array. Plain data among them forms one uniform buffer, which takes the first binding

@@ -8,6 +8,7 @@
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 #include "core/transform/retype.h"
 #include "passes/interface/first_use.h"
 
@@ -68,8 +69,8 @@ class Fitter {
       if (each.kind == spv::DecorationRelaxedPrecision || first->Has(each.kind)) continue;
       module_.Decorate(first, each.kind, each.operands);
     }
-    if (first->size() == 1 && other->size() > 1) {
-      module_.AppendOperands(first, {other->arg(1)});
+    if (!VariableOp(first).initializer() && VariableOp(other).initializer()) {
+      module_.AppendOperands(first, {VariableOp(other).initializer()});
       // This converts the initializer.
       SetPointee(module_, first, Pointee(first->type()));
     }
@@ -107,7 +108,7 @@ class Fitter {
 
   bool CannotBeInterpolated(Inst* type) {
     type = InnermostElement(type);
-    if (IsMatrix(type)) type = type->arg(0);
+    if (IsMatrix(type)) type = ElementType(type);
     if (!IsStruct(type)) return IsInt(ScalarOf(type)) || (IsFloat(ScalarOf(type)) && BitWidth(type) == 64);
     if (const std::optional<bool> known = is_discrete_.Get(type)) return *known;
     const bool any =

@@ -8,6 +8,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/function_copier.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -45,29 +46,29 @@ InstMap<uint8_t> FindStages(const Module& module, const CallGraph& calls) {
   return stages;
 }
 
-// Makes the code of vertex shaders use the twins. A function that another stage calls too gets a twin of its own.
-void UseTwins(PassContext& context, InstMap<Inst*>& twins) {
+// Makes the code of vertex shaders use the copies of inputs. A function that another stage calls too is copied.
+void UseCopies(PassContext& context, InstMap<Inst*>& copies) {
   Module& module = context.module();
   const CallGraph& calls = context.call_graph();
   const InstMap<uint8_t> stages = FindStages(module, calls);
-  const auto has_twin = [&](Operand operand) { return operand.is_id() && twins.Get(operand.id()) != nullptr; };
+  const auto has_copy = [&](Operand operand) { return operand.is_id() && copies.Get(operand.id()) != nullptr; };
   FunctionCopier copier(module, [](const Inst*, const Inst*) {});
   for (Function* function : calls.callees_first()) {
     if ((stages.Get(function) & kVertex) == 0) continue;
     bool differs = false;
-    function->ForEachInst([&](const Inst* inst) { differs |= std::ranges::any_of(inst->operands(), has_twin); });
+    function->ForEachInst([&](const Inst* inst) { differs |= std::ranges::any_of(inst->operands(), has_copy); });
     if (!differs) continue;
     Function* own = (stages.Get(function) & kOtherStage) != 0 ? copier.Copy(function) : function;
-    if (own != function) twins[function] = own;
+    if (own != function) copies[function] = own;
     own->ForEachInst([&](Inst* inst) {
       for (Operand& operand : inst->operands()) {
-        if (has_twin(operand)) operand = twins.Get(operand.id());
+        if (has_copy(operand)) operand = copies.Get(operand.id());
       }
     });
   }
   for (EntryPoint& entry : module.entry_points) {
-    Inst* twin = twins.Get(entry.function);
-    if (twin && entry.model == spv::ExecutionModelVertex) entry.function = AsFunction(twin);
+    Inst* copy = copies.Get(entry.function);
+    if (copy && entry.model == spv::ExecutionModelVertex) entry.function = AsFunction(copy);
   }
 }
 
@@ -76,23 +77,23 @@ void UseTwins(PassContext& context, InstMap<Inst*>& twins) {
 bool SeparateVertexInputs(PassContext& context) {
   Module& module = context.module();
   const InstMap<bool> is_qualified = FindQualifiedInputs(module);
-  InstMap<Inst*> twins;
+  InstMap<Inst*> copies;
   bool changed = false;
   for (EntryPoint& entry : module.entry_points) {
     if (entry.model != spv::ExecutionModelVertex) continue;
     for (Inst*& variable : entry.interface) {
       if (!is_qualified.Get(variable)) continue;
-      if (!twins.Get(variable)) {
-        Inst* twin = module.NewVariable(spv::StorageClassInput, Pointee(variable->type()));
-        twin->set_attributes(variable->attributes());
-        twin->set_location(variable->location());
-        twins[variable] = twin;
+      if (!copies.Get(variable)) {
+        Inst* copy = module.NewVariable(spv::StorageClassInput, Pointee(variable->type()));
+        copy->set_attributes(variable->attributes());
+        copy->set_location(variable->location());
+        copies[variable] = copy;
       }
-      variable = twins.Get(variable);
+      variable = copies.Get(variable);
       changed = true;
     }
   }
-  if (changed) UseTwins(context, twins);
+  if (changed) UseCopies(context, copies);
   return changed;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 
@@ -14,7 +15,7 @@ void ForEachAfterWrite(PassContext& context, const std::function<bool(const Inst
   std::vector<const Inst*> starts;
   for (const Function* function : context.call_graph().callees_first()) {
     function->ForEachInst([&](const Inst* inst) {
-      if (inst->op() == spv::OpFunctionCall ? !has_write.Get(inst->arg(0)) : !writes(inst)) return;
+      if (inst->op() == spv::OpFunctionCall ? !has_write.Get(Callee(inst)) : !writes(inst)) return;
       has_write[function] = true;
       starts.push_back(inst->next());
     });

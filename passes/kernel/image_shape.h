@@ -3,18 +3,22 @@
 
 #include <cstdint>
 
+#include "core/ir/descriptor.h"
 #include "core/ir/inst.h"
 
 namespace spvlegal {
 
 // The operands of an OpTypeImage of the OpenCL flavour.
 struct ImageShape {
+  static constexpr uint32_t kAccessOperand = 7;
+
   explicit ImageShape(const Inst* type)
-      : dim(static_cast<spv::Dim>(type->literal(1))),
+      : dim(ImageType(type).dim),
         axes(dim == spv::Dim1D || dim == spv::DimBuffer ? 1 : 2 + static_cast<uint32_t>(dim == spv::Dim3D)),
-        is_arrayed(type->literal(3) != 0),
-        is_multisampled(type->literal(4) != 0),
-        access(type->size() > 7 ? static_cast<spv::AccessQualifier>(type->literal(7)) : spv::AccessQualifierReadOnly) {}
+        is_arrayed(ImageType(type).arrayed),
+        is_multisampled(ImageType(type).multisampled),
+        access(type->size() > kAccessOperand ? static_cast<spv::AccessQualifier>(type->literal(kAccessOperand))
+                                             : spv::AccessQualifierReadOnly) {}
 
   // Of a coordinate or a size.
   uint32_t lanes() const { return axes + (is_arrayed ? 1 : 0); }

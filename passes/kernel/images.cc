@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "core/ir/builder.h"
+#include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/kernel/image_shape.h"
 #include "passes/kernel/samplers.h"
 
@@ -25,9 +27,11 @@ struct Access {
 
   ImageShape shape() const { return ImageShape(Pointee(image->type())); }
   bool is_query() const { return inst->op() >= spv::OpImageQueryFormat; }
-  uint32_t mask_position() const { return inst->op() == spv::OpImageWrite ? 3 : 2; }
+  uint32_t mask_position() const {
+    return inst->op() == spv::OpImageWrite ? ImageOp::kTexel + 1 : ImageOp::kCoordinate + 1;
+  }
   uint32_t mask() const { return inst->size() > mask_position() ? inst->literal(mask_position()) : 0; }
-  bool has_integer_coordinate() const { return IsInt(ScalarOf(inst->arg(1)->type())); }
+  bool has_integer_coordinate() const { return IsInt(ScalarOf(ImageOp(inst).coordinate()->type())); }
 };
 
 bool IsImageOperation(spv::Op op) {
@@ -35,14 +39,18 @@ bool IsImageOperation(spv::Op op) {
          (op >= spv::OpImageQueryFormat && op <= spv::OpImageQuerySamples && op != spv::OpImageQueryLod);
 }
 
+// Of OpImageQuerySizeLod.
+Inst* LevelOf(const Inst* query) { return query->arg(1); }
+
 Inst* Uncopied(Inst* value) {
-  while (value->op() == spv::OpCopyObject) value = value->arg(0);
+  while (value->op() == spv::OpCopyObject) value = SourceOf(value);
   return value;
 }
 
 Inst* VariableOf(Inst* handle) {
   handle = Uncopied(handle);
-  return handle->op() == spv::OpLoad && handle->arg(0)->op() == spv::OpVariable ? handle->arg(0) : nullptr;
+  return handle->op() == spv::OpLoad && AccessedPointer(handle)->op() == spv::OpVariable ? AccessedPointer(handle)
+                                                                                         : nullptr;
 }
 
 bool Is32Bit(const Inst* value, spv::Op scalar) {
@@ -79,7 +87,7 @@ const char* FindMisfit(const Access& access) {
     const spv::Op op = access.inst->op();
     const bool fits = op == spv::OpImageQuerySamples
                           ? shape.is_multisampled
-                          : op != spv::OpImageQuerySizeLod || Is32Bit(access.inst->arg(1), spv::OpTypeInt);
+                          : op != spv::OpImageQuerySizeLod || Is32Bit(LevelOf(access.inst), spv::OpTypeInt);
     const bool counts = op == spv::OpImageQuerySamples || op == spv::OpImageQueryLevels;
     return fits && (!counts || IsInt(access.inst->type())) ? nullptr : "this query does not fit the image";
   }
@@ -87,7 +95,7 @@ const char* FindMisfit(const Access& access) {
       (access.inst->op() == spv::OpImageWrite ? spv::AccessQualifierReadOnly : spv::AccessQualifierWriteOnly)) {
     return "the image's access qualifier forbids this";
   }
-  const Inst* coordinate = access.inst->arg(1);
+  const Inst* coordinate = ImageOp(access.inst).coordinate();
   if (!Is32Bit(coordinate, spv::OpTypeInt) && (!access.sampler || !Is32Bit(coordinate, spv::OpTypeFloat))) {
     return "an image's coordinates are 32-bit integers, or with a sampler floats";
   }
@@ -118,12 +126,12 @@ class Images {
 
  private:
   void Collect(Inst* inst) {
-    Inst* handle = Uncopied(inst->arg(0));
-    if (handle->op() == spv::OpImage) handle = Uncopied(handle->arg(0));
+    Inst* handle = Uncopied(ImageOp(inst).image());
+    if (handle->op() == spv::OpImage) handle = Uncopied(SourceOf(handle));
     const bool is_pair = handle->op() == spv::OpSampledImage;
     const bool samples = inst->op() == spv::OpImageSampleExplicitLod;
-    const Access access = {inst, VariableOf(is_pair ? handle->arg(0) : handle),
-                           is_pair && samples ? VariableOf(handle->arg(1)) : nullptr};
+    const Access access = {inst, VariableOf(is_pair ? SampledImageOp(handle).image() : handle),
+                           is_pair && samples ? VariableOf(SampledImageOp(handle).sampler()) : nullptr};
     if (!access.image || !Is(Pointee(access.image->type()), spv::OpTypeImage) || (samples && !access.sampler)) {
       context_.Error(Code::kUnsupported, inst, "this image or sampler is not an argument of the kernel");
     } else if (inst->op() == spv::OpImageQueryFormat || inst->op() == spv::OpImageQueryOrder) {
@@ -140,7 +148,7 @@ class Images {
   }
 
   Inst* ComponentType(const Access& access) {
-    Inst* texel = access.inst->op() == spv::OpImageWrite ? access.inst->arg(2)->type() : access.inst->type();
+    Inst* texel = access.inst->op() == spv::OpImageWrite ? ImageOp(access.inst).texel()->type() : access.inst->type();
     if (IsFloat(ScalarOf(texel))) return module_.FloatType(32);
     return module_.IntType(32, (access.mask() & spv::ImageOperandsSignExtendMask) != 0);
   }
@@ -193,7 +201,7 @@ class Images {
     const bool is_integer = access.has_integer_coordinate();
     const Samplers::Needs needs = samplers_.NeedsOf(access.sampler);
     const bool scales = needs.is_normalized && (is_integer || needs.takes_texels);
-    Inst* given = WithLanes(access.inst->arg(1), shape.lanes());
+    Inst* given = WithLanes(ImageOp(access.inst).coordinate(), shape.lanes());
     if (!is_integer && !scales) return given;
     Inst* size = scales ? Size(shape, image, module_.U32(0)) : nullptr;
     std::vector<Operand> parts;
@@ -228,7 +236,7 @@ class Images {
     if (query->op() == spv::OpImageQueryLevels || query->op() == spv::OpImageQuerySamples) {
       return builder_.Emit(query->op(), query->type(), {image});
     }
-    Inst* level = query->op() == spv::OpImageQuerySizeLod ? query->arg(1) : module_.U32(0);
+    Inst* level = query->op() == spv::OpImageQuerySizeLod ? LevelOf(query) : module_.U32(0);
     return Converted(ScalarOf(query->type()), WithLanes(Size(access.shape(), image, level), Lanes(query->type())));
   }
 
@@ -246,9 +254,10 @@ class Images {
                                 {image, builder_.Load(samplers_.VariableFor(access.sampler, IsFloat(component)))}),
                   coordinate};
     } else {
-      operands = {image, WithLanes(inst->arg(1), shape.lanes())};
+      operands = {image, WithLanes(ImageOp(inst).coordinate(), shape.lanes())};
     }
-    if (inst->op() == spv::OpImageWrite) operands.emplace_back(WithLanes(Converted(component, inst->arg(2)), 4));
+    if (inst->op() == spv::OpImageWrite)
+      operands.emplace_back(WithLanes(Converted(component, ImageOp(inst).texel()), 4));
     AppendImageOperands(operands, access);
     if (inst->op() == spv::OpImageWrite) return builder_.Emit(spv::OpImageWrite, nullptr, operands);
 
@@ -270,8 +279,8 @@ class Images {
 };
 
 bool IsOldImage(const Inst* type) {
-  if (Is(type, spv::OpTypeSampledImage)) type = type->arg(0);
-  return Is(type, spv::OpTypeImage) && type->literal(5) == 0;
+  if (Is(type, spv::OpTypeSampledImage)) type = ElementType(type);
+  return Is(type, spv::OpTypeImage) && !ImageType(type).has_known_use;
 }
 
 // They would clash with their successors, which have their bindings.

@@ -5,7 +5,7 @@
 
 namespace spvlegal {
 
-// Needs: the pointer stage, so that each image and sampler is loaded from its variable.
+// Needs: kLogicalPointers, so that each image and sampler is loaded from its variable.
 // Establishes: a kernel's images have Vulkan's types, with one variable for each kind of texel that is used, and
 // reads, writes and queries have Vulkan's operands. Queries of the format are reported.
 bool LowerKernelImages(PassContext& context);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "core/ir/views.h"
 #include "passes/math/routines/float_bits.h"
 #include "passes/math/routines/integer_functions.h"
 #include "passes/math/routines/rounding.h"
@@ -78,9 +79,9 @@ bool NeedsCode(const Inst* inst, bool saturates, bool rounds) {
     case spv::OpConvertFToU: return saturates || rounds;
     case spv::OpConvertSToF:
     case spv::OpConvertUToF:
-      return rounds && static_cast<int>(BitWidth(inst->arg(0)->type())) > FormatOf(BitWidth(inst->type())).precision;
+      return rounds && static_cast<int>(BitWidth(SourceOf(inst)->type())) > FormatOf(BitWidth(inst->type())).precision;
     // Drivers make a half of a double by way of a float, and so round twice.
-    case spv::OpFConvert: return BitWidth(inst->type()) * (rounds ? 1 : 2) < BitWidth(inst->arg(0)->type());
+    case spv::OpFConvert: return BitWidth(inst->type()) * (rounds ? 1 : 2) < BitWidth(SourceOf(inst)->type());
     default: return false;
   }
 }
@@ -89,8 +90,8 @@ bool IsResize(spv::Op op) { return op == spv::OpUConvert || op == spv::OpSConver
 
 bool Lower(PassContext& context, Emitter& emitter, Inst* inst) {
   // clang writes such a conversion for convert_int(int), though SPIR-V wants the widths to differ.
-  if (IsResize(inst->op()) && BitWidth(inst->type()) == BitWidth(inst->arg(0)->type())) {
-    emitter.Replace(inst, emitter.Before(inst).Bitcast(inst->type(), inst->arg(0)));
+  if (IsResize(inst->op()) && BitWidth(inst->type()) == BitWidth(SourceOf(inst)->type())) {
+    emitter.Replace(inst, emitter.Before(inst).Bitcast(inst->type(), SourceOf(inst)));
     return true;
   }
   const bool saturates = inst->Has(spv::DecorationSaturatedConversion);
@@ -101,7 +102,7 @@ bool Lower(PassContext& context, Emitter& emitter, Inst* inst) {
     return saturates || rounding;
   }
   emitter.Before(inst);
-  const Val x(emitter, inst->arg(0));
+  const Val x(emitter, SourceOf(inst));
   Conversion conversion = {inst->op(), BitWidth(inst->type()), saturates, std::nullopt};
   if (rounding) conversion.rounding = static_cast<spv::FPRoundingMode>(*rounding);
   if (std::max(x.width(), conversion.width) > 64) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/analysis/call_graph.h"
+#include "core/ir/views.h"
 #include "passes/math/float_modes.h"
 #include "passes/math/identities.h"
 #include "passes/math/routines/float_bits.h"
@@ -37,7 +38,7 @@ bool TestsForSpecialValues(const Inst* inst) {
     case spv::OpFUnordGreaterThanEqual: return true;
     // C's plain == and !=.
     case spv::OpFOrdEqual:
-    case spv::OpFUnordNotEqual: return inst->arg(0) == inst->arg(1);
+    case spv::OpFUnordNotEqual: return BinaryOp(inst).left() == BinaryOp(inst).right();
     default: return false;
   }
 }
@@ -81,10 +82,10 @@ void AddExecutionModes(PassContext& context, const FloatModes& modes) {
       const bool computes = TakesNoContraction(inst->op(), inst->type());
       const bool is_strict = (computes || IsFloatComparison(inst->op())) && !modes.IgnoresSpecialValues(inst);
       if (is_strict || TestsForSpecialValues(inst)) found_special |= FloatWidthOf(inst);
-      if (is_strict && inst->op() == spv::OpFConvert) found_special |= BitWidth(inst->arg(0)->type());
+      if (is_strict && inst->op() == spv::OpFConvert) found_special |= BitWidth(SourceOf(inst)->type());
       if (computes && IsFloat(ScalarOf(inst->type())) && !modes.MayReorder(inst))
         found_rounded |= BitWidth(inst->type());
-      if (inst->op() == spv::OpFunctionCall) found_rounded |= rounded.Get(inst->arg(0));
+      if (inst->op() == spv::OpFunctionCall) found_rounded |= rounded.Get(Callee(inst));
       // A callee is an operand too.
       for (const Operand& operand : inst->operands()) found_special |= operand.is_id() ? special.Get(operand.id()) : 0;
     });
@@ -108,8 +109,8 @@ Inst* Fused(math::Emitter& emitter, const FloatModes& modes, Inst* inst) {
   const auto value = [&](Inst* operand) { return math::Val(emitter, operand); };
   if (inst->op() == spv::OpDot) {
     emitter.Before(inst).set_no_contraction(true);
-    const math::Val a = value(inst->arg(0));
-    const math::Val b = value(inst->arg(1));
+    const math::Val a = value(BinaryOp(inst).left());
+    const math::Val b = value(BinaryOp(inst).right());
     const math::Val first = a[0];
     math::Val sum = first * b[0];
     for (uint32_t lane = 1; lane < a.lanes(); ++lane) {
@@ -126,9 +127,10 @@ Inst* Fused(math::Emitter& emitter, const FloatModes& modes, Inst* inst) {
       continue;
     if (inst->Has(spv::DecorationNoContraction)) return nullptr;
     emitter.Before(inst).set_no_contraction(true);
-    const math::Val factor = subtracts && side == 1 ? -value(product->arg(0)) : value(product->arg(0));
-    const math::Val summand = subtracts && side == 0 ? -value(inst->arg(1)) : value(inst->arg(1 - side));
-    return Mad(factor, value(product->arg(1)), summand).inst();
+    const math::Val factor =
+        subtracts && side == 1 ? -value(BinaryOp(product).left()) : value(BinaryOp(product).left());
+    const math::Val summand = subtracts && side == 0 ? -value(BinaryOp(inst).right()) : value(inst->arg(1 - side));
+    return Mad(factor, value(BinaryOp(product).right()), summand).inst();
   }
   return nullptr;
 }

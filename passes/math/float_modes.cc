@@ -5,6 +5,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -21,8 +22,8 @@ size_t PositionOf(uint32_t width) { return std::min(width / 32, 2U); }
 
 uint32_t FloatWidthOf(const Inst* inst) {
   if (IsFloat(ScalarOf(inst->type()))) return BitWidth(inst->type());
-  const bool has_value = inst->size() != 0 && inst->operands()[0].is_id();
-  return has_value && IsFloat(ScalarOf(inst->arg(0)->type())) ? BitWidth(inst->arg(0)->type()) : 0;
+  const Inst* first = inst->size() != 0 && inst->operands().front().is_id() ? SourceOf(inst) : nullptr;
+  return first && IsFloat(ScalarOf(first->type())) ? BitWidth(first->type()) : 0;
 }
 
 FloatModes::FloatModes(PassContext& context) : allows_all_(context.options().fast_math) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/ir/views.h"
 #include "passes/math/routines/float_bits.h"
 
 namespace spvlegal {
@@ -43,7 +44,7 @@ bool IsSum(const Inst* value) { return value->op() == spv::OpFAdd || value->op()
 
 // The position of the first number among the operands, if the instruction has identities.
 std::optional<uint32_t> FirstNumber(const Inst* inst) {
-  if (IsFloatComparison(inst->op()) && (IsSum(inst->arg(0)) || IsSum(inst->arg(1)))) return 0;
+  if (IsFloatComparison(inst->op()) && (IsSum(BinaryOp(inst).left()) || IsSum(BinaryOp(inst).right()))) return 0;
   switch (inst->op()) {
     case spv::OpFAdd:
     case spv::OpFSub:
@@ -52,7 +53,8 @@ std::optional<uint32_t> FirstNumber(const Inst* inst) {
     case spv::OpDot:
     case spv::OpVectorTimesScalar: return 0;
     case spv::OpExtInst:
-      if (inst->arg(0)->name() == "GLSL.std.450" && inst->literal(1) == GLSLstd450Fma) return 2;
+      if (ExtInstOp(inst).set_name() == "GLSL.std.450" && ExtInstOp(inst).number() == GLSLstd450Fma)
+        return ExtInstOp::kFirstArgument;
       return std::nullopt;
     default: return std::nullopt;
   }
@@ -63,8 +65,8 @@ void Hide(Emitter& emitter, Inst* inst, uint32_t first) {
   while (variable < inst->size() && IsConstant(inst->arg(variable))) ++variable;
   if (variable == inst->size()) return;
   const Val source(emitter, inst->arg(variable));
-  const bool cancels =
-      (inst->op() == spv::OpFSub || inst->op() == spv::OpFDiv) && LookAlike(inst->arg(0), inst->arg(1));
+  const bool cancels = (inst->op() == spv::OpFSub || inst->op() == spv::OpFDiv) &&
+                       LookAlike(BinaryOp(inst).left(), BinaryOp(inst).right());
   for (uint32_t position = cancels ? 1 : first; position < inst->size(); ++position) {
     if (!cancels && !HasZero(inst->arg(position))) continue;
     emitter.Before(inst);
@@ -88,10 +90,10 @@ void HideHalfRoundTrips(Module& module, const FloatModes& modes) {
   math::Helpers helpers;
   math::Emitter emitter(module, helpers);
   module.ForEachInst([&](Inst* inst) {
-    if (inst->op() != spv::OpFConvert || BitWidth(inst->arg(0)->type()) != 16 || modes.MayReorder(inst)) return;
+    if (inst->op() != spv::OpFConvert || BitWidth(SourceOf(inst)->type()) != 16 || modes.MayReorder(inst)) return;
     emitter.Before(inst);
-    const math::Val half(emitter, inst->arg(0));
-    inst->set_operand(0, math::Disguised(half, half).inst());
+    const math::Val half(emitter, SourceOf(inst));
+    inst->set_operand(kSourceOperand, math::Disguised(half, half).inst());
   });
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <vector>
 
+#include "core/ir/views.h"
 #include "passes/math/routines/exact_functions.h"
 #include "passes/math/routines/float_bits.h"
 #include "passes/math/routines/rounding.h"
@@ -204,7 +205,7 @@ void LowerTwoResults(PassContext& context, Emitter& emitter, Inst* inst, const T
 }
 
 bool Lower(PassContext& context, Emitter& emitter, Inst* inst) {
-  const uint32_t number = inst->literal(1);
+  const uint32_t number = ExtInstOp(inst).number();
   emitter.Before(inst);
   if (const auto* access = std::ranges::find(kVectorAccesses, number, &VectorAccess::number);
       access != std::end(kVectorAccesses)) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/grammar/grammar.h"
+#include "core/ir/views.h"
 #include "passes/math/float_modes.h"
 #include "passes/math/opencl_table.h"
 #include "passes/math/signature.h"
@@ -42,8 +43,9 @@ Val Apply(const OpenClFunction& function, const std::vector<Val>& arguments) {
 }
 
 void Lower(PassContext& context, const FloatModes& modes, Emitter& emitter, Inst* inst) {
-  const uint32_t number = inst->literal(1);
-  const bool on_doubles = inst->size() > 2 && inst->operands()[2].is_id() && HoldsFloats(inst->arg(2), 64);
+  const uint32_t number = ExtInstOp(inst).number();
+  const std::span<Operand> given = ExtInstOp(inst).arguments();
+  const bool on_doubles = !given.empty() && given.front().is_id() && HoldsFloats(given.front().id(), 64);
   const OpenClFunction* function = FindOpenClFunction(number, on_doubles, modes.MayApproximate(inst));
   if (!function) {
     return context.Error(Code::kUnsupported, inst,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/ir/views.h"
 #include "passes/math/routines/exact_functions.h"
 #include "passes/math/routines/float_bits.h"
 
@@ -55,24 +56,24 @@ std::optional<Val> Lower(Emitter& emitter, Inst* inst) {
     return Val(emitter, inst->arg(position));
   };
   switch (inst->op()) {
-    case spv::OpSRem: return Remainder(arg(0), arg(1));
-    case spv::OpIsFinite: return EachLane(IsFinite, arg(0));
-    case spv::OpIsNormal: return EachLane(IsNormal, arg(0));
-    case spv::OpSignBitSet: return EachLane(SignBit, arg(0));
-    case spv::OpUnordered: return Unordered(arg(0), arg(1));
-    case spv::OpOrdered: return !Unordered(arg(0), arg(1));
-    case spv::OpSMod: return Modulo(arg(0), arg(1));
+    case spv::OpSRem: return Remainder(arg(BinaryOp::kLeft), arg(BinaryOp::kRight));
+    case spv::OpIsFinite: return EachLane(IsFinite, arg(kSourceOperand));
+    case spv::OpIsNormal: return EachLane(IsNormal, arg(kSourceOperand));
+    case spv::OpSignBitSet: return EachLane(SignBit, arg(kSourceOperand));
+    case spv::OpUnordered: return Unordered(arg(BinaryOp::kLeft), arg(BinaryOp::kRight));
+    case spv::OpOrdered: return !Unordered(arg(BinaryOp::kLeft), arg(BinaryOp::kRight));
+    case spv::OpSMod: return Modulo(arg(BinaryOp::kLeft), arg(BinaryOp::kRight));
     default: break;
   }
   if (!is_kernel) return std::nullopt;
   switch (inst->op()) {
-    case spv::OpFRem: return FloatRemainder(arg(0), arg(1), false);
-    case spv::OpFMod: return FloatRemainder(arg(0), arg(1), true);
+    case spv::OpFRem: return FloatRemainder(arg(BinaryOp::kLeft), arg(BinaryOp::kRight), false);
+    case spv::OpFMod: return FloatRemainder(arg(BinaryOp::kLeft), arg(BinaryOp::kRight), true);
     case spv::OpAny:
-    case spv::OpAll: return AnyOrAll(inst, arg(0));
+    case spv::OpAll: return AnyOrAll(inst, arg(kSourceOperand));
     // Before Vulkan 1.2 nothing keeps a driver from folding these two to false.
-    case spv::OpIsNan: return EachLane(IsNan, arg(0));
-    case spv::OpIsInf: return EachLane(IsInfinite, arg(0));
+    case spv::OpIsNan: return EachLane(IsNan, arg(kSourceOperand));
+    case spv::OpIsInf: return EachLane(IsInfinite, arg(kSourceOperand));
     default: return std::nullopt;
   }
 }
@@ -93,7 +94,7 @@ bool LowerOperators(PassContext& context) {
   bool changed = false;
   module.ForEachInst([&](Inst* inst) {
     if (inst->op() == spv::OpLessOrGreater) {
-      module.Rewrite(inst, spv::OpFOrdNotEqual, {inst->arg(0), inst->arg(1)});
+      module.Rewrite(inst, spv::OpFOrdNotEqual, {BinaryOp(inst).left(), BinaryOp(inst).right()});
       changed = true;
     } else if (const std::optional<math::Val> value = math::Lower(emitter, inst)) {
       emitter.Replace(inst, emitter.Bitcast(inst->type(), value->inst()));

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/grammar/grammar.h"
+#include "core/ir/views.h"
 
 namespace spvlegal::math {
 namespace {
@@ -62,7 +63,7 @@ std::vector<Inst*> OpenClInstructions(const Module& module) {
   std::vector<Inst*> found;
   if (const Inst* set = module.FindInstructionSet("OpenCL.std")) {
     module.ForEachInst([&](Inst* inst) {
-      if (inst->op() == spv::OpExtInst && inst->arg(0) == set) found.push_back(inst);
+      if (inst->op() == spv::OpExtInst && ExtInstOp(inst).set() == set) found.push_back(inst);
     });
   }
   return found;
@@ -91,7 +92,7 @@ std::optional<std::vector<Val>> ReadArguments(PassContext& context, Emitter& emi
 
 void ReportIllTyped(PassContext& context, const Inst* inst) {
   context.Error(Code::kMalformed, inst,
-                "OpenCL.std `" + std::string(grammar::OpenClInstructionName(inst->literal(1))) +
+                "OpenCL.std `" + std::string(grammar::OpenClInstructionName(ExtInstOp(inst).number())) +
                     "` is not defined for these operand and result types");
 }
 

@@ -10,6 +10,7 @@
 
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/constant_strings.h"
 #include "passes/printf/printf_format.h"
 #include "passes/printf/printf_message.h"
@@ -24,7 +25,7 @@ using printf_format::Specifier;
 constexpr size_t kMostMessages = 64;
 
 bool IsNull(const Inst* pointer) {
-  while (Is(pointer, spv::OpBitcast) || Is(pointer, spv::OpGenericCastToPtr)) pointer = pointer->arg(0);
+  while (Is(pointer, spv::OpBitcast) || Is(pointer, spv::OpGenericCastToPtr)) pointer = SourceOf(pointer);
   return Is(pointer, spv::OpConstantNull);
 }
 
@@ -41,12 +42,12 @@ std::set<uint64_t> PossibleCharacters(const Inst* value) {
     if (const std::optional<uint64_t> bits = ConstantBits(source)) {
       codes.insert(*bits & 0xFF);
     } else if (source->op() == spv::OpSConvert || source->op() == spv::OpUConvert) {
-      add(source->arg(0));
+      add(SourceOf(source));
     } else if (source->op() == spv::OpSelect) {
-      add(source->arg(1));
-      add(source->arg(2));
+      add(SelectOp(source).if_true());
+      add(SelectOp(source).if_false());
     } else if (source->op() == spv::OpPhi) {
-      for (uint32_t i = 0; i < source->size(); i += 2) add(source->arg(i));
+      for (const PhiOp::Incoming incoming : PhiOp(source).incoming()) add(incoming.value);
     } else {
       return {};
     }
@@ -155,7 +156,7 @@ class Printer {
   Inst* AsFloat(Inst* value) {
     Inst* single = module_.FloatType(32);
     if (!IsFloat(value->type())) return builder_.Bitcast(single, AsInteger({.length = "hl"}, value));
-    if (BitWidth(value->type()) == 64 && value->op() == spv::OpFConvert) value = value->arg(0);
+    if (BitWidth(value->type()) == 64 && value->op() == spv::OpFConvert) value = SourceOf(value);
     if (BitWidth(value->type()) < 32) return builder_.Emit(spv::OpFConvert, single, {value});
     const std::optional<uint64_t> bits = ConstantBits(value);
     if (!bits || BitWidth(value->type()) != 64) return value;
@@ -195,8 +196,9 @@ bool LowerPrintf(PassContext& context) {
   if (!set) return false;
   std::vector<Inst*> calls;
   context.module().ForEachInst([&](Inst* inst) {
-    const bool is_standard = inst->op() == spv::OpExtInst && inst->arg(0) == set;
-    if (is_standard && inst->literal(1) == OpenCLLIB::Printf && inst->size() > 2) calls.push_back(inst);
+    const bool is_standard = inst->op() == spv::OpExtInst && ExtInstOp(inst).set() == set;
+    if (is_standard && ExtInstOp(inst).number() == OpenCLLIB::Printf && !ExtInstOp(inst).arguments().empty())
+      calls.push_back(inst);
   });
   for (Inst* call : calls) Printer(context, call).Lower();
   return !calls.empty();

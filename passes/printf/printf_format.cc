@@ -148,7 +148,11 @@ Form FormOf(const Specifier& specifier, uint32_t bits, uint64_t value) {
   if (!pads_itself && room != 0) {
     if (!parts.core_length) return PlainForm(specifier, bits);
     const size_t padding = room - std::min(room, *parts.core_length);
-    specifier.Has('-') ? parts.suffix.append(padding, ' ') : parts.prefix.insert(0, padding, ' ');
+    if (specifier.Has('-')) {
+      parts.suffix.append(padding, ' ');
+    } else {
+      parts.prefix.insert(0, padding, ' ');
+    }
   }
   return {parts.prefix, PlainForm(parts.core, bits).conversion, parts.suffix};
 }

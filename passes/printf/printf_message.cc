@@ -25,7 +25,11 @@ class Writer {
       if (character == '%' && skips_next_) AddValue("%.0x", module_.U32(0));
       // An `l` after a conversion makes the layer read 64 bits.
       if (character == 'l' && ends_in_conversion()) {
-        has_int64_ ? AddValue("%.0lx", module_.Int(module_.IntType(64), 0)) : AddText(" ");
+        if (has_int64_) {
+          AddValue("%.0lx", module_.Int(module_.IntType(64), 0));
+        } else {
+          AddText(" ");
+        }
       }
       format_.append(character == '%' ? 2 : 1, character);
       skips_next_ = false;

@@ -15,6 +15,7 @@
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -63,9 +64,9 @@ struct Ordering {
   uint32_t flags;
 };
 
-// The variable that a pointer of the pointer stage leads into, or a parameter.
+// The variable that a legal pointer leads into, or a parameter.
 Inst* RootOf(Inst* pointer) {
-  while (IsAccessChain(pointer->op()) || pointer->op() == spv::OpCopyObject) pointer = pointer->arg(0);
+  while (IsAccessChain(pointer->op()) || pointer->op() == spv::OpCopyObject) pointer = SourceOf(pointer);
   return pointer;
 }
 
@@ -177,47 +178,48 @@ class Synchronization {
   }
 
   void LegalizeControlBarrier(Inst* barrier) {
-    if (ConstantBits(barrier->arg(0)) != spv::ScopeSubgroup) {
-      Set(barrier, 0, spv::ScopeWorkgroup);  // clang repeats the memory scope here.
+    if (ConstantBits(ControlBarrierOp(barrier).execution_scope()) != spv::ScopeSubgroup) {
+      Set(barrier, ControlBarrierOp::kExecutionScope, spv::ScopeWorkgroup);  // clang repeats the memory scope here.
     } else if (module_.semantics.has_opencl_ordering &&
                LacksSubgroups()) {  // A shader may have them through an extension.
       context_.Error(Code::kTargetLacks, barrier, "Vulkan 1.0 has no barrier for a subgroup");
     } else {
-      Set(barrier, 0, spv::ScopeSubgroup);
+      Set(barrier, ControlBarrierOp::kExecutionScope, spv::ScopeSubgroup);
     }
-    uint32_t scope = MemoryScope(barrier, barrier->arg(1));
+    uint32_t scope = MemoryScope(barrier, ControlBarrierOp(barrier).memory_scope());
     if (module_.semantics.has_opencl_ordering && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;
-    Set(barrier, 1, scope);
-    SetSemantics(barrier, 2, BarrierSemantics(barrier->arg(2), scope));
+    Set(barrier, ControlBarrierOp::kMemoryScope, scope);
+    SetSemantics(barrier, ControlBarrierOp::kSemantics, BarrierSemantics(ControlBarrierOp(barrier).semantics(), scope));
   }
 
   void LegalizeMemoryBarrier(Inst* barrier) {
-    uint32_t scope = MemoryScope(barrier, barrier->arg(0));
+    uint32_t scope = MemoryScope(barrier, MemoryBarrierOp(barrier).scope());
     // A work-item orders its own image writes and reads with such a fence, which Vulkan has no scope for.
     if (module_.semantics.has_opencl_ordering && scope == spv::ScopeInvocation) scope = spv::ScopeWorkgroup;
-    const Ordering semantics = BarrierSemantics(barrier->arg(1), scope);
+    const Ordering semantics = BarrierSemantics(MemoryBarrierOp(barrier).semantics(), scope);
     if (!semantics.orders()) {
       barrier->Erase();
       changed_ = true;
       return;
     }
     // mem_fence has no scope, and programs use it between workgroups.
-    Set(barrier, 0,
+    Set(barrier, MemoryBarrierOp::kScope,
         module_.semantics.has_opencl_ordering && (semantics.storage & kBuffers) != 0 ? uint32_t{spv::ScopeDevice}
                                                                                      : scope);
-    SetSemantics(barrier, 1, semantics);
+    SetSemantics(barrier, MemoryBarrierOp::kSemantics, semantics);
   }
 
   void LegalizeAtomic(Inst* atomic) {
-    const spv::StorageClass storage = StorageOf(atomic->arg(0)->type());
-    uint32_t scope = MemoryScope(atomic, atomic->arg(1));
-    Ordering semantics(atomic->arg(2));
+    const spv::StorageClass storage = StorageOf(AtomicOp(atomic).pointer()->type());
+    uint32_t scope = MemoryScope(atomic, AtomicOp(atomic).scope());
+    Ordering semantics(AtomicOp(atomic).semantics());
     if (module_.semantics.has_opencl_ordering) {
       // clang gives a load its memory order as the scope, and its scope, a small number, as the semantics.
-      const bool is_swapped = atomic->op() == spv::OpAtomicLoad && ConstantBits(atomic->arg(2)).value_or(0) - 1 < 4;
-      if (is_swapped && !semantics.acquires) semantics.acquires = ConstantBits(atomic->arg(1)) != 0U;
+      const bool is_swapped =
+          atomic->op() == spv::OpAtomicLoad && ConstantBits(AtomicOp(atomic).semantics()).value_or(0) - 1 < 4;
+      if (is_swapped && !semantics.acquires) semantics.acquires = ConstantBits(AtomicOp(atomic).scope()) != 0U;
       if (is_swapped)
-        semantics.is_sequential = ConstantBits(atomic->arg(1)).value_or(kClangSequential) >= kClangSequential;
+        semantics.is_sequential = ConstantBits(AtomicOp(atomic).scope()).value_or(kClangSequential) >= kClangSequential;
       scope = storage == spv::StorageClassWorkgroup ? spv::ScopeWorkgroup : spv::ScopeDevice;
     }
     if (atomic->op() == spv::OpAtomicCompareExchangeWeak) {
@@ -226,7 +228,7 @@ class Synchronization {
     }
     std::optional<Ordering> on_failure;
     if (atomic->op() == spv::OpAtomicCompareExchange) {
-      on_failure = Ordering(atomic->arg(3));
+      on_failure = Ordering(AtomicOp(atomic).unequal_semantics());
       on_failure->releases = false;
       on_failure->acquires &= scope != spv::ScopeInvocation;
       on_failure->flags = (on_failure->flags & ~kVolatile) | (semantics.flags & kVolatile);
@@ -239,12 +241,12 @@ class Synchronization {
     if (semantics.storage == 0) {
       semantics.storage = kBuffers | kShared | (storage == spv::StorageClassImage ? kImages : 0);
     }
-    Set(atomic, 1, scope);
-    SetSemantics(atomic, 2, semantics);
+    Set(atomic, AtomicOp::kScope, scope);
+    SetSemantics(atomic, AtomicOp::kSemantics, semantics);
     if (semantics.is_sequential && semantics.orders()) AddFence(atomic, semantics.storage);
     if (!on_failure) return;
     if (on_failure->storage == 0) on_failure->storage = semantics.storage;
-    SetSemantics(atomic, 3, *on_failure);
+    SetSemantics(atomic, AtomicOp::kUnequalSemantics, *on_failure);
   }
 
   // A store that releases may pass a later load that acquires, which sequential consistency forbids. An operation that
@@ -253,14 +255,14 @@ class Synchronization {
     if (atomic->op() != spv::OpAtomicLoad && atomic->op() != spv::OpAtomicStore) return;
     Builder b(module_);
     b.Before(atomic->op() == spv::OpAtomicLoad ? atomic : atomic->next());
-    b.Emit(spv::OpMemoryBarrier, nullptr, {atomic->arg(1), module_.U32(kAcquireRelease | storage)});
+    b.Emit(spv::OpMemoryBarrier, nullptr, {AtomicOp(atomic).scope(), module_.U32(kAcquireRelease | storage)});
     changed_ = true;
   }
 
   // Programs poll volatile memory for what other workgroups write, which a cache would hide.
   void MakeVolatileCoherent(Inst* access) {
     MemoryOperands operands = MemoryOperandsOf(access);
-    Inst* root = RootOf(access->arg(0));
+    Inst* root = RootOf(AccessedPointer(access));
     if (root->op() != spv::OpVariable || DescriptorKindOf(root) != DescriptorKind::kStorageBuffer) return;
     if ((operands.flags & spv::MemoryAccessVolatileMask) == 0) return;
     changed_ = true;
@@ -283,7 +285,7 @@ class Synchronization {
       function->ForEachInst([&](const Inst* inst) {
         const bool is_atomic = grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic;
         if (inst->op() != spv::OpLoad && inst->op() != spv::OpStore && !is_atomic) return;
-        Inst* root = RootOf(inst->arg(0));
+        Inst* root = RootOf(AccessedPointer(inst));
         if (root->op() != spv::OpVariable || StorageOf(root) != spv::StorageClassStorageBuffer) return;
         accessed.push_back(root);
         if (inst->op() == spv::OpLoad || inst->op() == spv::OpAtomicLoad) return;

@@ -5,7 +5,7 @@
 
 namespace spvlegal {
 
-// Needs: the pointer stage, for the storage class of each atomic.
+// Needs: kLogicalPointers, for the storage class of each atomic.
 // Establishes: the scopes and memory semantics of all atomics and barriers are constants that Vulkan accepts, and no
 // weaker than they were. A kernel's atomics on buffers have Device scope, and the buffers that it writes and orders are
 // Coherent.

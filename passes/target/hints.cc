@@ -7,6 +7,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/retype.h"
 #include "passes/target/vulkan_features.h"
 
@@ -203,10 +204,11 @@ void StripControls(const Module& module, Inst* inst) {
   } else if (inst->op() == spv::OpLoopMerge) {
     constexpr uint32_t kUnrolling =
         uint32_t{spv::LoopControlUnrollMask} | spv::LoopControlPeelCountMask | spv::LoopControlPartialCountMask;
-    FilterMask(module, inst, 2, grammar::Kind::kLoopControl,
-               (inst->literal(2) & spv::LoopControlDontUnrollMask) != 0 ? kUnrolling : 0);
-  } else if (const uint32_t position = inst->op() == spv::OpLoad ? 1 : 2; position < inst->size()) {
-    const Inst* address = inst->arg(0)->type();
+    FilterMask(module, inst, MergeOp::kLoopControl, grammar::Kind::kLoopControl,
+               (MergeOp(inst).loop_control() & spv::LoopControlDontUnrollMask) != 0 ? kUnrolling : 0);
+  } else if (const uint32_t position = inst->op() == spv::OpLoad ? uint32_t{LoadOp::kMask} : uint32_t{StoreOp::kMask};
+             position < inst->size()) {
+    const Inst* address = AccessedPointer(inst)->type();
     uint32_t unwanted = IsLogicalPointer(address) ? spv::MemoryAccessAlignedMask : 0;
     if (!IsShared(StorageOf(address))) {
       unwanted |= spv::MemoryAccessNonPrivatePointerMask | spv::MemoryAccessMakePointerAvailableMask |

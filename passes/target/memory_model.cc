@@ -7,6 +7,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -16,7 +17,7 @@ bool IsInWorkgroup(const Inst* pointer) {
 }
 
 void Mark(Module& module, Inst* access) {
-  if (!IsInWorkgroup(access->arg(0))) return;
+  if (!IsInWorkgroup(AccessedPointer(access))) return;
   MemoryOperands operands = MemoryOperandsOf(access);
   Inst*& scope = access->op() == spv::OpLoad ? operands.visible_scope : operands.available_scope;
   if (!scope) scope = module.U32(spv::ScopeWorkgroup);
@@ -26,13 +27,13 @@ void Mark(Module& module, Inst* access) {
 void OrderOutputs(Module& module, Inst* barrier) {
   constexpr uint32_t kOtherOrders = uint32_t{spv::MemorySemanticsAcquireMask} | spv::MemorySemanticsReleaseMask;
   constexpr uint32_t kOutputs = uint32_t{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsOutputMemoryMask;
-  if (ConstantBits(barrier->arg(0)) != uint64_t{spv::ScopeWorkgroup}) return;
-  const uint64_t scope = ConstantBits(barrier->arg(1)).value_or(spv::ScopeInvocation);
+  if (ConstantBits(ControlBarrierOp(barrier).execution_scope()) != uint64_t{spv::ScopeWorkgroup}) return;
+  const uint64_t scope = ConstantBits(ControlBarrierOp(barrier).memory_scope()).value_or(spv::ScopeInvocation);
   if (scope == spv::ScopeInvocation || scope == spv::ScopeSubgroup) {
-    barrier->set_operand(1, module.U32(spv::ScopeWorkgroup));
+    barrier->set_operand(ControlBarrierOp::kMemoryScope, module.U32(spv::ScopeWorkgroup));
   }
-  const auto semantics = static_cast<uint32_t>(ConstantBits(barrier->arg(2)).value_or(0));
-  barrier->set_operand(2, module.U32((semantics & ~kOtherOrders) | kOutputs));
+  const auto semantics = static_cast<uint32_t>(ConstantBits(ControlBarrierOp(barrier).semantics()).value_or(0));
+  barrier->set_operand(ControlBarrierOp::kSemantics, module.U32((semantics & ~kOtherOrders) | kOutputs));
 }
 
 }  // namespace
@@ -42,8 +43,8 @@ void MakeWorkgroupMemoryCoherent(Module& module) {
   module.ForEachInst([&](Inst* inst) {
     // A copy with operands says what it needs itself.
     if (inst->op() == spv::OpCopyMemory && inst->size() == 2 &&
-        (IsInWorkgroup(inst->arg(0)) || IsInWorkgroup(inst->arg(1)))) {
-      Inst* load = b.Before(inst).Load(inst->arg(1));
+        (IsInWorkgroup(CopyOp(inst).target()) || IsInWorkgroup(CopyOp(inst).source()))) {
+      Inst* load = b.Before(inst).Load(CopyOp(inst).source());
       SplitCopy(module, inst, load, load);
       Mark(module, load);
     }

@@ -2,6 +2,7 @@
 
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -76,8 +77,8 @@ void SmallTypes::NoteValue(const Inst* inst, const Inst* where) {
   }
   // spirv-val takes a cast of a pointer for arithmetic on what it leads to.
   if (inst->op() == spv::OpBitcast)
-    NeedArithmetic(reached_.Get(inst->type()) | reached_.Get(inst->arg(0)->type()), where);
-  if (inst->op() == spv::OpCopyMemory) NeedArithmetic(kinds_.Get(Pointee(inst->arg(0)->type())), where);
+    NeedArithmetic(reached_.Get(inst->type()) | reached_.Get(SourceOf(inst)->type()), where);
+  if (inst->op() == spv::OpCopyMemory) NeedArithmetic(kinds_.Get(Pointee(CopyOp(inst).target()->type())), where);
 }
 
 void SmallTypes::NoteMemory(spv::StorageClass storage, Inst* pointee, const Inst* where) {

@@ -8,6 +8,7 @@
 #include "core/ir/effects.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -27,7 +28,8 @@ Limit LimitOf(const Inst* inst) {
     case spv::OpEndPrimitive:
     case spv::OpEndStreamPrimitive: return Limit::kGeometry;
     case spv::OpControlBarrier:
-      return ConstantBits(inst->arg(0)) == uint64_t{spv::ScopeWorkgroup} ? Limit::kWorkgroup : Limit::kNone;
+      return ConstantBits(ControlBarrierOp(inst).execution_scope()) == uint64_t{spv::ScopeWorkgroup} ? Limit::kWorkgroup
+                                                                                                     : Limit::kNone;
     default: return EffectsOf(inst->op()).takes_derivatives ? Limit::kDerivative : Limit::kNone;
   }
 }

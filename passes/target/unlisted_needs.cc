@@ -152,13 +152,14 @@ void UnlistedNeeds::VisitAtomic(const Inst* atomic) {
 }
 
 void UnlistedNeeds::VisitDescriptorIndex(const Inst* chain) {
-  const Inst* base = chain->arg(0);
-  if (base->parent() || base->op() != spv::OpVariable || chain->size() < 2) return;
-  if (!IsArray(Pointee(base->type())) || IsConstant(chain->arg(1))) return;
+  const Inst* base = ChainOp(chain).base();
+  if (base->parent() || base->op() != spv::OpVariable || chain->size() <= ChainOp::kFirstIndex) return;
+  if (!IsArray(Pointee(base->type())) || IsConstant(chain->arg(ChainOp::kFirstIndex))) return;
   const std::optional<IndexingCapabilities> needed =
       CapabilitiesToIndex(DescriptorKindOf(base).value_or(DescriptorKind::kOther));
   if (!needed) return;
-  const bool is_non_uniform = chain->Has(spv::DecorationNonUniform) || chain->arg(1)->Has(spv::DecorationNonUniform);
+  const bool is_non_uniform =
+      chain->Has(spv::DecorationNonUniform) || chain->arg(ChainOp::kFirstIndex)->Has(spv::DecorationNonUniform);
   requirements_.Need(is_non_uniform ? needed->non_uniform : needed->dynamic, chain);
 }
 

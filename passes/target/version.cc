@@ -8,6 +8,7 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
+#include "core/ir/descriptor.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
@@ -25,7 +26,7 @@ constexpr uint64_t kPartsToSpellOut = 1024;
 constexpr uint32_t kExtendMask = uint32_t{spv::ImageOperandsSignExtendMask} | spv::ImageOperandsZeroExtendMask;
 
 uint64_t CountParts(const Inst* type) {
-  if (IsArray(type)) return std::min(PartCount(type).value_or(~0U), uint64_t{~0U}) * CountParts(type->arg(0));
+  if (IsArray(type)) return std::min(PartCount(type).value_or(~0U), uint64_t{~0U}) * CountParts(ElementType(type));
   uint64_t count = IsStruct(type) ? 0 : 1;
   for (uint32_t i = 0; IsStruct(type) && i < type->size() && count <= kPartsToSpellOut; ++i) {
     count += std::min(CountParts(type->arg(i)), kPartsToSpellOut + 1);
@@ -35,9 +36,10 @@ uint64_t CountParts(const Inst* type) {
 
 // Without SignExtend or ZeroExtend, the image's sampled type decides.
 bool ExtendsAgainstItsType(const Inst* inst, uint32_t mask) {
-  const Inst* image = inst->arg(0)->type();
-  if (Is(image, spv::OpTypeSampledImage)) image = image->arg(0);
-  return (mask & (IsSigned(image->arg(0)) ? spv::ImageOperandsZeroExtendMask : spv::ImageOperandsSignExtendMask)) != 0;
+  const Inst* image = ImageOp(inst).image()->type();
+  if (Is(image, spv::OpTypeSampledImage)) image = ElementType(image);
+  return (mask & (IsSigned(ImageType(image).sampled_type) ? spv::ImageOperandsZeroExtendMask
+                                                          : spv::ImageOperandsSignExtendMask)) != 0;
 }
 
 // The first version that has the instruction in this form, if that is later than 1.3 and older ones can do without.
@@ -45,12 +47,12 @@ uint32_t VersionOfForm(const Inst* inst) {
   switch (inst->op()) {
     case spv::OpCopyLogical: return SpirvVersion(4);
     case spv::OpSelect: {
-      const bool is_per_lane = Lanes(inst->type()) == Lanes(inst->arg(0)->type());
+      const bool is_per_lane = Lanes(inst->type()) == Lanes(SelectOp(inst).condition()->type());
       return IsComposite(inst->type()) && !(IsVector(inst->type()) && is_per_lane) ? SpirvVersion(4) : 0;
     }
     case spv::OpCopyMemory: return inst->size() > 3 ? SpirvVersion(4) : 0;
     case spv::OpGroupNonUniformBroadcast:
-    case spv::OpGroupNonUniformQuadBroadcast: return IsConstant(inst->arg(2)) ? 0 : SpirvVersion(5);
+    case spv::OpGroupNonUniformQuadBroadcast: return IsConstant(GroupOp(inst).after_value()) ? 0 : SpirvVersion(5);
     case spv::OpTerminateInvocation: return SpirvVersion(6);
     default: break;
   }
@@ -90,21 +92,24 @@ Inst* CopyByParts(Builder& b, Inst* type, Inst* value) {
     for (uint32_t i = 0; i < count; ++i) parts.emplace_back(CopyByParts(b, PartType(type, i), b.Extract(value, i)));
     return b.Construct(type, parts);
   }
-  return b.MapElements(type, value, [&](Inst* element) { return CopyByParts(b, type->arg(0), element); });
+  return b.MapElements(type, value, [&](Inst* element) { return CopyByParts(b, ElementType(type), element); });
 }
 
 // A branch costs the same for any size, and needs no fixed length.
 Inst* SelectByBranch(Builder& b, Inst* select) {
-  return b.IfElse(select->arg(0), [&] { return select->arg(1); }, [&] { return select->arg(2); });
+  return b.IfElse(
+      SelectOp(select).condition(), [&] { return SelectOp(select).if_true(); },
+      [&] { return SelectOp(select).if_false(); });
 }
 
 // Before 1.5 the index is a constant. A shuffle would need a feature that a device with quads may lack.
 Inst* BroadcastEachOfQuad(Builder& b, const Inst* broadcast) {
   Module& module = b.module();
   const auto from = [&](uint32_t lane) {
-    return b.Emit(broadcast->op(), broadcast->type(), {broadcast->arg(0), broadcast->arg(1), module.U32(lane)});
+    return b.Emit(broadcast->op(), broadcast->type(),
+                  {GroupOp(broadcast).scope(), GroupOp(broadcast).value(), module.U32(lane)});
   };
-  Inst* index = broadcast->arg(2);
+  Inst* index = GroupOp(broadcast).after_value();
   Inst* result = from(0);
   for (uint32_t lane = 1; lane < 4; ++lane) {
     Inst* value = from(lane);
@@ -116,7 +121,7 @@ Inst* BroadcastEachOfQuad(Builder& b, const Inst* broadcast) {
 // Before 1.4 one mask of memory operands serves both pointers.
 void KeepOneMask(Builder& b, Inst* copy) {
   if (!CopyOperandsOf(copy).has_two_masks) return;
-  Inst* load = b.Load(copy->arg(1));
+  Inst* load = b.Load(CopyOp(copy).source());
   SplitCopy(b.module(), copy, load, load);
 }
 
@@ -124,10 +129,12 @@ void SpellOut(Module& module, Inst* inst) {
   Builder b(module);
   b.Before(inst);
   switch (inst->op()) {
-    case spv::OpCopyLogical: return b.Replace(inst, CopyByParts(b, inst->type(), inst->arg(0)));
+    case spv::OpCopyLogical: return b.Replace(inst, CopyByParts(b, inst->type(), SourceOf(inst)));
     case spv::OpSelect:
-      return b.Replace(inst, IsHardToSpellOut(inst) ? SelectByBranch(b, inst)
-                                                    : SelectByParts(b, inst->arg(0), inst->arg(1), inst->arg(2)));
+      return b.Replace(inst, IsHardToSpellOut(inst)
+                                 ? SelectByBranch(b, inst)
+                                 : SelectByParts(b, SelectOp(inst).condition(), SelectOp(inst).if_true(),
+                                                 SelectOp(inst).if_false()));
     case spv::OpCopyMemory: return KeepOneMask(b, inst);
     case spv::OpGroupNonUniformBroadcast: return module.Rewrite(inst, spv::OpGroupNonUniformShuffle, inst->operands());
     case spv::OpGroupNonUniformQuadBroadcast: return b.Replace(inst, BroadcastEachOfQuad(b, inst));

@@ -8,6 +8,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/control_flow/aborts/escort.h"
 #include "spirv/unified1/NonSemanticDebugPrintf.h"
 
@@ -52,7 +53,7 @@ bool ReplaceEmptyLoops(Module& module) {
   for (const Function* function : module.functions) {
     for (const Block* block : function->blocks()) {
       Inst* only = block->first();
-      if (only->op() != spv::OpBranch || only->arg(0) != block) continue;
+      if (only->op() != spv::OpBranch || BranchOp(only).target() != block) continue;
       builder.Before(only).Emit(kOpAbort, nullptr, {module.String("")});
       module.Rewrite(only, spv::OpUnreachable, {});
       changed = true;
@@ -95,7 +96,7 @@ class AbortLowering {
       // Last first, so that no instruction is moved twice.
       const std::span<Inst* const> calls = calls_.CallsIn(caller);
       for (size_t i = calls.size(); i-- > 0;) {
-        if (may_abort_.Get(calls[i]->arg(0))) ReturnAfter(calls[i]);
+        if (may_abort_.Get(Callee(calls[i]))) ReturnAfter(calls[i]);
       }
     }
     escort.Run(exits_);
@@ -164,7 +165,8 @@ bool LowerAbortMessages(PassContext& context) {
       std::vector<Operand> operands = {module.InstructionSet("NonSemantic.DebugPrintf"),
                                        Lit(NonSemanticDebugPrintfDebugPrintf)};
       operands.insert(operands.end(), abort->operands().begin(), abort->operands().end());
-      if (abort->arg(0)->name().empty()) operands[2] = module.String("aborted");
+      Operand& message = operands[ExtInstOp::kFirstArgument];
+      if (message.id()->name().empty()) message = module.String("aborted");
       builder.Before(abort).Emit(spv::OpExtInst, module.VoidType(), operands);
     }
     abort->Truncate(1);

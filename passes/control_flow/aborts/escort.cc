@@ -10,6 +10,7 @@
 #include "core/analysis/cfg.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 #include "passes/control_flow/ssa_repair.h"
 
 namespace spvlegal {
@@ -218,7 +219,7 @@ class Escort::Route {
   void Equip(uint32_t key) {
     Block* block = cfg_->blocks[key];
     if (HoldsStop(block)) {
-      if (block->first()->op() == spv::OpFunctionCall) escort_.is_entered_[block->first()->arg(0)] = true;
+      if (block->first()->op() == spv::OpFunctionCall) escort_.is_entered_[Callee(block->first())] = true;
       return DivertAtEnd(block, WayFrom(joins_[key]));
     }
     Inst* branch = block->terminator();
@@ -233,20 +234,20 @@ class Escort::Route {
 
   // The position of the way that an invocation is about to take among those that go on, from 1. Else 0.
   Inst* ChoiceAt(uint32_t fork, const Inst* branch) {
-    const auto number = [&](uint32_t operand) {
+    const auto number = [&](const Block* target) {
       const std::span<const uint32_t> ways = ways_[fork];
-      const auto found = std::ranges::find(ways, AsBlock(branch->arg(operand))->number());
+      const auto found = std::ranges::find(ways, target->number());
       return module_.U32(found == ways.end() ? 0 : static_cast<uint32_t>(found - ways.begin()) + 1);
     };
-    Inst* selector = branch->arg(0);
-    if (branch->op() == spv::OpBranchConditional) return b_.Select(selector, number(1), number(2));
-    const uint32_t words = BitWidth(selector->type()) > 32 ? 2 : 1;
-    Inst* choice = number(1);
-    for (uint32_t i = 2; i < branch->size(); i += words + 1) {
-      const uint64_t high = words == 2 ? branch->literal(i + 1) : 0;
-      Inst* is_case =
-          b_.Compare(spv::OpIEqual, selector, module_.Int(selector->type(), (high << 32) | branch->literal(i)));
-      choice = b_.Select(is_case, number(i + words), choice);
+    if (branch->op() == spv::OpBranchConditional) {
+      const ConditionalOp conditional(branch);
+      return b_.Select(conditional.condition(), number(conditional.if_true()), number(conditional.if_false()));
+    }
+    Inst* selector = SwitchOp(branch).selector();
+    Inst* choice = number(SwitchOp(branch).default_target());
+    for (const SwitchOp::Case each : SwitchOp(branch).cases()) {
+      Inst* is_case = b_.Compare(spv::OpIEqual, selector, module_.Int(selector->type(), each.value));
+      choice = b_.Select(is_case, number(each.target), choice);
     }
     return choice;
   }
@@ -301,8 +302,9 @@ Escort::Escort(PassContext& context, std::function<Inst*()> flag)
 }
 
 bool Escort::IsStop(const Inst* inst) const {
-  if (inst->op() == spv::OpFunctionCall) return has_barriers_.Get(inst->arg(0));
-  return inst->op() == spv::OpControlBarrier && ConstantBits(inst->arg(0)) != spv::ScopeSubgroup;
+  if (inst->op() == spv::OpFunctionCall) return has_barriers_.Get(Callee(inst));
+  return inst->op() == spv::OpControlBarrier &&
+         ConstantBits(ControlBarrierOp(inst).execution_scope()) != spv::ScopeSubgroup;
 }
 
 void Escort::Run(std::span<Inst* const> exits) {

@@ -9,9 +9,12 @@
 #include "core/ir/effects.h"
 #include "core/ir/marks.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
+
+std::string_view MessageOf(const Inst* abort) { return abort->arg(0)->name(); }
 
 // What code may write, in ascending order.
 enum class Reach : uint8_t { kOwnLocals, kParameters, kAnything };
@@ -26,7 +29,7 @@ Reach ReachOfPointer(const Inst* pointer) {
       return is_own ? Reach::kOwnLocals : Reach::kAnything;
     }
     if (op != spv::OpBitcast && !IsAccessChain(op) && !IsPtrAccessChain(op)) break;
-    pointer = pointer->arg(0);
+    pointer = SourceOf(pointer);
   }
   return Reach::kAnything;
 }
@@ -68,15 +71,15 @@ class Shortener {
   }
 
   bool MayAbort(const Inst* inst) const {
-    return inst->op() == kOpAbort || (inst->op() == spv::OpFunctionCall && may_abort_.Get(inst->arg(0)));
+    return inst->op() == kOpAbort || (inst->op() == spv::OpFunctionCall && may_abort_.Get(Callee(inst)));
   }
 
   Reach ReachOf(const Inst* inst) const {
-    if (inst->op() == kOpAbort) return prints_ && !inst->arg(0)->name().empty() ? Reach::kAnything : Reach::kOwnLocals;
+    if (inst->op() == kOpAbort) return prints_ && !MessageOf(inst).empty() ? Reach::kAnything : Reach::kOwnLocals;
     switch (inst->op()) {
       case spv::OpStore:
       case spv::OpCopyMemory:
-      case spv::OpCopyMemorySized: return ReachOfPointer(inst->arg(0));
+      case spv::OpCopyMemorySized: return ReachOfPointer(AccessedPointer(inst));
       case spv::OpFunctionCall: return ReachOfCall(inst);
       case spv::OpBranch:
       case spv::OpBranchConditional:
@@ -91,10 +94,10 @@ class Shortener {
   }
 
   Reach ReachOfCall(const Inst* call) const {
-    const Reach inner = Callee(call)->entry() ? reaches_.Get(call->arg(0)) : Reach::kAnything;
+    const Reach inner = Callee(call)->entry() ? reaches_.Get(Callee(call)) : Reach::kAnything;
     if (inner != Reach::kParameters) return inner;
     Reach reach = Reach::kOwnLocals;
-    for (const Operand& argument : call->operands().subspan(1)) {
+    for (const Operand& argument : CallOp(call).arguments()) {
       if (IsPointer(argument.id()->type())) reach = std::max(reach, ReachOfPointer(argument.id()));
     }
     return reach;
@@ -129,7 +132,11 @@ class Shortener {
     const LocationId location = (exit->previous() ? exit->previous() : exit)->location();
     Inst* last = exit->previous();
     for (; last && last->op() != spv::OpVariable && ReachOf(last) == Reach::kOwnLocals; last = exit->previous()) {
-      last->type() ? last->ReplaceWith(module_.Undef(last->type())) : last->Erase();
+      if (last->type()) {
+        last->ReplaceWith(module_.Undef(last->type()));
+      } else {
+        last->Erase();
+      }
     }
     module_.Rewrite(exit, spv::OpUnreachable, {});
     Builder(module_).Before(exit).Emit(kOpAbort, nullptr, {module_.String("")})->set_location(location);

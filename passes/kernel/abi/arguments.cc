@@ -15,6 +15,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/signature.h"
 #include "passes/kernel/abi.h"
 #include "passes/kernel/abi/literal_samplers.h"
@@ -141,7 +142,7 @@ class Kernel {
     }
     const std::span<Inst* const> inner = Callee(users[0])->parameters();
     for (uint32_t i = 0; i < inner.size(); ++i) {
-      if (users[0]->arg(i + 1) == parameter) return inner[i]->name();
+      if (CallOp(users[0]).argument(i) == parameter) return inner[i]->name();
     }
     return {};
   }

@@ -13,6 +13,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "core/ir/views.h"
 #include "core/ir/workgroup_size.h"
 #include "passes/kernel/abi.h"
 #include "passes/kernel/work_item.h"
@@ -80,7 +81,7 @@ class BuiltIns {
     if (!built_in) return false;
     Inst* type = Pointee(variable->type());
     const uint64_t lanes = IsArray(type) ? PartCount(type).value_or(0) : Lanes(type);
-    if (!IsInt(IsArray(type) ? type->arg(0) : ScalarOf(type)) || lanes != WorkItemLanes(*built_in)) {
+    if (!IsInt(IsArray(type) ? ElementType(type) : ScalarOf(type)) || lanes != WorkItemLanes(*built_in)) {
       context_.Error(Code::kMalformed, variable, "the built-in `" + DisplayName(variable) + "` has the wrong type");
       return false;
     }
@@ -190,7 +191,7 @@ class BuiltIns {
     std::vector<Operand> parts;
     parts.reserve(Lanes(value->type()));
     for (uint32_t i = 0; i < Lanes(value->type()); ++i) {
-      parts.emplace_back(Widen(type->arg(0), IsVector(value->type()) ? builder_.Extract(value, i) : value));
+      parts.emplace_back(Widen(ElementType(type), IsVector(value->type()) ? builder_.Extract(value, i) : value));
     }
     return builder_.Construct(type, parts);
   }
@@ -202,11 +203,13 @@ class BuiltIns {
     if (const Loaded loaded = first ? loaded_.Get(first) : Loaded{};
         loaded.vector && (inst->op() == spv::OpCompositeExtract || inst->op() == spv::OpVectorExtractDynamic)) {
       builder_.Before(inst);
-      Inst* lane = inst->op() == spv::OpCompositeExtract ? module_.U32(inst->literal(1)) : inst->arg(1);
+      Inst* lane = inst->op() == spv::OpCompositeExtract ? module_.U32(ExtractOp(inst).first_index())
+                                                         : ExtractOp(inst).dynamic_index();
       return builder_.Replace(inst, Widen(inst->type(), Lane(loaded, lane)));
     }
     // It is what get_global_id(n) becomes if there is no such dimension.
-    if (inst->op() == spv::OpCompositeExtract && IsVector(first->type()) && inst->literal(1) >= Lanes(first->type())) {
+    if (inst->op() == spv::OpCompositeExtract && IsVector(first->type()) &&
+        ExtractOp(inst).first_index() >= Lanes(first->type())) {
       return inst->ReplaceWith(module_.Null(inst->type()));
     }
     for (const Operand& operand : inst->operands()) {
@@ -220,21 +223,22 @@ class BuiltIns {
     Inst* whole = Pointee(place.variable->type());
     if (inst->op() == spv::OpLoad) return ReplaceLoad(inst, place, whole);
     if (place.lane || !IsPointer(inst->type())) return false;
-    Inst* base = Pointee(inst->arg(0)->type());
-    const bool is_lane = IsComposite(whole) && Pointee(inst->type()) == whole->arg(0);
+    Inst* base = Pointee(SourceOf(inst)->type());
+    const bool is_lane = IsComposite(whole) && Pointee(inst->type()) == ElementType(whole);
     if (inst->op() == spv::OpBitcast || inst->op() == spv::OpPtrCastToGeneric || inst->op() == spv::OpCopyObject) {
       places_[inst] = place;
     } else if (is_lane && inst->size() == 2 &&
-               (IsAccessChain(inst->op()) || (IsPtrAccessChain(inst->op()) && base == whole->arg(0)))) {
-      places_[inst] = {place.variable, inst->arg(1)};
-    } else if (is_lane && inst->size() == 3 && IsPtrAccessChain(inst->op()) && ConstantBits(inst->arg(1)) == 0U) {
-      places_[inst] = {place.variable, inst->arg(2)};
+               (IsAccessChain(inst->op()) || (IsPtrAccessChain(inst->op()) && base == ElementType(whole)))) {
+      places_[inst] = {place.variable, inst->arg(ChainOp::kFirstIndex)};
+    } else if (is_lane && inst->size() == 3 && IsPtrAccessChain(inst->op()) &&
+               ConstantBits(inst->arg(ChainOp::kFirstIndex)) == 0U) {
+      places_[inst] = {place.variable, ChainOp(inst).indices().front().id()};
     }
     return false;
   }
 
   bool ReplaceLoad(Inst* load, Place place, Inst* whole) {
-    const bool is_lane = IsComposite(whole) && load->type() == whole->arg(0);
+    const bool is_lane = IsComposite(whole) && load->type() == ElementType(whole);
     if (!is_lane && (place.lane || load->type() != whole)) return false;
     const spv::BuiltIn built_in = built_ins_.Get(place.variable);
     Inst* value = ValueFor(load, built_in);

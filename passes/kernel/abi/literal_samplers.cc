@@ -5,6 +5,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/kernel/abi.h"
 
 namespace spvlegal {
@@ -33,8 +34,10 @@ std::vector<KernelArgument> LiteralSamplers::UsedBy(Function* kernel) const {
 }
 
 LiteralSamplers::Sampler& LiteralSamplers::SamplerOf(const Inst* literal) {
-  const uint32_t flags = (literal->literal(0) << 1) | (literal->literal(1) != 0 ? kernel_abi::kSamplerNormalized : 0) |
-                         (literal->literal(2) != 0 ? kernel_abi::kSamplerLinear : kernel_abi::kSamplerNearest);
+  enum : uint8_t { kAddressing, kNormalized, kFilter };
+  const uint32_t flags = (literal->literal(kAddressing) << 1) |
+                         (literal->literal(kNormalized) != 0 ? kernel_abi::kSamplerNormalized : 0) |
+                         (literal->literal(kFilter) != 0 ? kernel_abi::kSamplerLinear : kernel_abi::kSamplerNearest);
   for (Sampler& sampler : samplers_) {
     if (sampler.description.sampler_flags == flags) return sampler;
   }
@@ -50,8 +53,8 @@ LiteralSamplers::Sampler& LiteralSamplers::SamplerOf(const Inst* literal) {
 // The operand may also be a program-scope variable that holds a literal sampler.
 void LiteralSamplers::ReplaceOperand(Inst* inst, uint32_t position) {
   const Inst* operand = inst->arg(position);
-  const bool is_holder = operand->op() == spv::OpVariable && !operand->parent() && operand->size() > 1;
-  const Inst* literal = is_holder ? operand->arg(1) : operand;
+  const bool is_holder = operand->op() == spv::OpVariable && !operand->parent() && VariableOp(operand).initializer();
+  const Inst* literal = is_holder ? VariableOp(operand).initializer() : operand;
   if (literal->op() != spv::OpConstantSampler) return;
   Sampler& sampler = SamplerOf(literal);
   sampler.users.push_back(inst->function());

@@ -10,6 +10,7 @@
 
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/kernel/work_item.h"
 #include "spirv/unified1/GLSL.std.450.h"
 
@@ -88,26 +89,33 @@ class Groups {
   bool Lower(Inst* inst) {
     const spv::Op op = inst->op();
     if (op == spv::OpSubgroupShuffleINTEL || op == spv::OpSubgroupShuffleXorINTEL) {
+      enum : uint8_t { kValue, kLane };
       module_.Rewrite(
           inst, op == spv::OpSubgroupShuffleINTEL ? spv::OpGroupNonUniformShuffle : spv::OpGroupNonUniformShuffleXor,
-          {module_.U32(spv::ScopeSubgroup), inst->arg(0), inst->arg(1)});
+          {module_.U32(spv::ScopeSubgroup), inst->arg(kValue), inst->arg(kLane)});
       return true;
     }
     const bool is_broadcast = op == spv::OpGroupBroadcast || op == spv::OpGroupNonUniformBroadcast;
     const Arithmetic* arithmetic = op >= spv::OpGroupAll ? FindArithmetic(op) : nullptr;
     if (!is_broadcast && !arithmetic) return false;
     builder_.Before(inst);
-    const uint64_t scope = ConstantBits(inst->arg(0)).value_or(spv::ScopeMax);
+    const uint64_t scope = ConstantBits(GroupOp(inst).scope()).value_or(spv::ScopeMax);
     const bool is_vote = !is_broadcast && inst->size() == 2;
-    const uint32_t operation = is_broadcast || is_vote ? uint32_t{spv::GroupOperationReduce} : inst->literal(1);
+    const uint32_t operation =
+        is_broadcast || is_vote ? uint32_t{spv::GroupOperationReduce} : inst->literal(GroupOp::kOperation);
     if (scope == spv::ScopeSubgroup) {
-      is_broadcast ? LowerSubgroupBroadcast(inst) : module_.Rewrite(inst, arithmetic->vulkan_op, inst->operands());
+      if (is_broadcast) {
+        LowerSubgroupBroadcast(inst);
+      } else {
+        module_.Rewrite(inst, arithmetic->vulkan_op, inst->operands());
+      }
     } else if (scope != spv::ScopeWorkgroup || operation > spv::GroupOperationExclusiveScan) {
       context_.Error(Code::kUnsupported, inst, "this group operation has no Vulkan form at its scope");
     } else if (is_broadcast) {
-      builder_.Replace(inst, FromNumber(inst->type(), Broadcast(ToNumber(inst->arg(1)), inst->arg(2))));
+      builder_.Replace(
+          inst, FromNumber(inst->type(), Broadcast(ToNumber(GroupOp(inst).value()), GroupOp(inst).after_value())));
     } else {
-      Inst* value = ToNumber(inst->arg(is_vote ? 1 : 2));
+      Inst* value = ToNumber(GroupOp(inst).value());
       Function* scan = ScanFunction(*arithmetic, static_cast<spv::GroupOperation>(operation), value->type());
       builder_.Replace(inst, FromNumber(inst->type(), builder_.Call(scan, {value})));
     }
@@ -119,9 +127,9 @@ class Groups {
 
   // Vulkan's broadcast wants a constant lane before SPIR-V 1.5.
   void LowerSubgroupBroadcast(Inst* inst) {
-    Inst* lane = Id(inst->arg(2));
+    Inst* lane = Id(GroupOp(inst).after_value());
     module_.Rewrite(inst, ConstantBits(lane) ? spv::OpGroupNonUniformBroadcast : spv::OpGroupNonUniformShuffle,
-                    {inst->arg(0), inst->arg(1), lane});
+                    {GroupOp(inst).scope(), GroupOp(inst).value(), lane});
   }
 
   Inst* ToNumber(Inst* value) {

@@ -9,6 +9,7 @@
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "spirv/unified1/GLSL.std.450.h"
 
 namespace spvlegal {
@@ -46,20 +47,21 @@ Inst* EmitFloatUpdate(Builder& builder, const Inst* atomic) {
   Module& module = builder.module();
   Inst* type = atomic->type();
   Inst* bits = module.IntType(BitWidth(type));
-  Inst* pointer = PointerTo(builder, bits, atomic->arg(0));
+  Inst* pointer = PointerTo(builder, bits, AtomicOp(atomic).pointer());
   Inst* relaxed = module.U32(spv::MemorySemanticsMaskNone);
   const auto combine = [&](Inst* old) {
-    if (atomic->op() == spv::OpAtomicFAddEXT) return builder.Binary(spv::OpFAdd, old, atomic->arg(3));
+    if (atomic->op() == spv::OpAtomicFAddEXT) return builder.Binary(spv::OpFAdd, old, AtomicOp(atomic).value());
     return builder.Glsl(atomic->op() == spv::OpAtomicFMinEXT ? GLSLstd450NMin : GLSLstd450NMax, type,
-                        {old, atomic->arg(3)});
+                        {old, AtomicOp(atomic).value()});
   };
   Inst* found = nullptr;
   builder.While(
-      {builder.Emit(spv::OpAtomicLoad, bits, {pointer, atomic->arg(1), relaxed})},
+      {builder.Emit(spv::OpAtomicLoad, bits, {pointer, AtomicOp(atomic).scope(), relaxed})},
       [&](std::span<Inst* const> expected) {
         Inst* wanted = builder.Bitcast(bits, combine(builder.Bitcast(type, expected[0])));
-        found = builder.Emit(spv::OpAtomicCompareExchange, bits,
-                             {pointer, atomic->arg(1), atomic->arg(2), relaxed, wanted, expected[0]});
+        found = builder.Emit(
+            spv::OpAtomicCompareExchange, bits,
+            {pointer, AtomicOp(atomic).scope(), AtomicOp(atomic).semantics(), relaxed, wanted, expected[0]});
         return builder.Compare(spv::OpINotEqual, found, expected[0]);
       },
       [&](std::span<Inst*> expected) { expected[0] = found; });
@@ -68,11 +70,12 @@ Inst* EmitFloatUpdate(Builder& builder, const Inst* atomic) {
 
 // A load, store or exchange of a float needs a device feature that one of an integer does not.
 Inst* EmitOnBits(Builder& builder, const Inst* atomic) {
-  Inst* type = atomic->type() ? atomic->type() : atomic->arg(3)->type();
+  Inst* type = atomic->type() ? atomic->type() : AtomicOp(atomic).value()->type();
   if (!IsFloat(type) || BitWidth(type) < 32) return nullptr;
   Inst* bits = builder.module().IntType(BitWidth(type));
-  std::vector<Operand> operands = {PointerTo(builder, bits, atomic->arg(0)), atomic->arg(1), atomic->arg(2)};
-  if (atomic->op() != spv::OpAtomicLoad) operands.emplace_back(builder.Bitcast(bits, atomic->arg(3)));
+  std::vector<Operand> operands = {PointerTo(builder, bits, AtomicOp(atomic).pointer()), AtomicOp(atomic).scope(),
+                                   AtomicOp(atomic).semantics()};
+  if (atomic->op() != spv::OpAtomicLoad) operands.emplace_back(builder.Bitcast(bits, AtomicOp(atomic).value()));
   Inst* result = builder.Emit(atomic->op(), atomic->type() ? bits : nullptr, operands);
   return atomic->type() ? builder.Bitcast(type, result) : result;
 }
@@ -83,22 +86,24 @@ Inst* BitsOf(Builder& builder, Inst* value) {
 
 // OpenCL C compares the bits of floats too.
 Inst* EmitFloatCompareExchange(Builder& builder, const Inst* atomic) {
-  Inst* wanted = BitsOf(builder, atomic->arg(4));
-  Inst* expected = BitsOf(builder, atomic->arg(5));
-  Inst* pointer = PointerTo(builder, wanted->type(), atomic->arg(0));
+  Inst* wanted = BitsOf(builder, AtomicOp(atomic).value());
+  Inst* expected = BitsOf(builder, AtomicOp(atomic).comparator());
+  Inst* pointer = PointerTo(builder, wanted->type(), AtomicOp(atomic).pointer());
   Inst* found = builder.Emit(spv::OpAtomicCompareExchange, wanted->type(),
-                             {pointer, atomic->arg(1), atomic->arg(2), atomic->arg(3), wanted, expected});
+                             {pointer, AtomicOp(atomic).scope(), AtomicOp(atomic).semantics(),
+                              AtomicOp(atomic).unequal_semantics(), wanted, expected});
   return builder.Bitcast(atomic->type(), found);
 }
 
 Inst* EmitFlag(Builder& builder, const Inst* atomic) {
   Module& module = builder.module();
-  Inst* pointer = PointerTo(builder, module.U32Type(), atomic->arg(0));
+  Inst* pointer = PointerTo(builder, module.U32Type(), AtomicOp(atomic).pointer());
   if (atomic->op() == spv::OpAtomicFlagClear) {
-    return builder.Emit(spv::OpAtomicStore, nullptr, {pointer, atomic->arg(1), atomic->arg(2), module.U32(0)});
+    return builder.Emit(spv::OpAtomicStore, nullptr,
+                        {pointer, AtomicOp(atomic).scope(), AtomicOp(atomic).semantics(), module.U32(0)});
   }
-  Inst* old =
-      builder.Emit(spv::OpAtomicExchange, module.U32Type(), {pointer, atomic->arg(1), atomic->arg(2), module.U32(1)});
+  Inst* old = builder.Emit(spv::OpAtomicExchange, module.U32Type(),
+                           {pointer, AtomicOp(atomic).scope(), AtomicOp(atomic).semantics(), module.U32(1)});
   return builder.Compare(spv::OpINotEqual, old, module.U32(0));
 }
 
@@ -126,7 +131,7 @@ Inst* UnpackLanes(Builder& builder, Inst* type, Inst* packed) {
 
 // Null for any other cast.
 Inst* CastBools(Builder& builder, Inst* cast) {
-  Inst* from = cast->arg(0);
+  Inst* from = SourceOf(cast);
   if (IsBitPerLane(from->type(), cast->type())) return PackLanes(builder.Before(cast), cast->type(), from);
   return IsBitPerLane(cast->type(), from->type()) ? UnpackLanes(builder.Before(cast), cast->type(), from) : nullptr;
 }
@@ -135,7 +140,7 @@ Inst* CastBools(Builder& builder, Inst* cast) {
 Inst* Lower(PassContext& context, Builder& builder, Inst* inst) {
   Module& module = context.module();
   switch (inst->op()) {
-    case spv::OpSizeOf: return module.Int(inst->type(), context.layout().PaddedSize({Pointee(inst->arg(0)->type())}));
+    case spv::OpSizeOf: return module.Int(inst->type(), context.layout().PaddedSize({Pointee(SourceOf(inst)->type())}));
     case spv::OpBitcast: return CastBools(builder, inst);
     case spv::OpAtomicFlagTestAndSet:
     case spv::OpAtomicFlagClear: return EmitFlag(builder.Before(inst), inst);
@@ -149,9 +154,9 @@ Inst* Lower(PassContext& context, Builder& builder, Inst* inst) {
       return builder.Before(inst).Emit(spv::OpAtomicCompareExchange, inst->type(), inst->operands());
     case spv::OpIEqual: {
       // The verifier lets floats through only after a compare-exchange.
-      if (!IsFloat(inst->arg(0)->type())) return nullptr;
-      Inst* found = BitsOf(builder.Before(inst), inst->arg(0));
-      return builder.Compare(spv::OpIEqual, found, BitsOf(builder, inst->arg(1)));
+      if (!IsFloat(BinaryOp(inst).left()->type())) return nullptr;
+      Inst* found = BitsOf(builder.Before(inst), BinaryOp(inst).left());
+      return builder.Compare(spv::OpIEqual, found, BitsOf(builder, BinaryOp(inst).right()));
     }
     case spv::OpAtomicFAddEXT:
     case spv::OpAtomicFMinEXT:

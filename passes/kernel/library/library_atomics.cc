@@ -3,10 +3,14 @@
 #include <string_view>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/kernel/library/library_call.h"
 
 namespace spvlegal {
 namespace {
+
+// The arguments that follow the pointer: of a store or an update, and of a compare-exchange.
+enum : uint8_t { kValue = 1, kExpected = 1, kDesired };
 
 struct Update {
   std::string_view name;
@@ -39,7 +43,8 @@ Inst* EmitUpdate(const LibraryCall& call, std::string_view name, Inst* scope, ui
   const spv::Op on_integer = call.is_signed ? update->on_signed : update->on_unsigned;
   const spv::Op op = IsFloat(call.type()) ? update->on_float : on_integer;
   if (op == spv::OpNop) return nullptr;
-  Inst* value = IsFloat(call.type()) && name == "sub" ? call.builder.Unary(spv::OpFNegate, call.arg(1)) : call.arg(1);
+  Inst* value =
+      IsFloat(call.type()) && name == "sub" ? call.builder.Unary(spv::OpFNegate, call.arg(kValue)) : call.arg(kValue);
   return call.builder.Emit(op, call.type(), {PointerTo(call, call.type()), scope, call.module.U32(ordering), value});
 }
 
@@ -51,8 +56,9 @@ Inst* TranslateRelaxed(const LibraryCall& call, std::string_view name) {
                              {PointerTo(call, call.type()), scope, relaxed});
   }
   if (name == "cmpxchg" && call.Fits("ip==")) {
-    return call.builder.Emit(spv::OpAtomicCompareExchange, call.type(),
-                             {PointerTo(call, call.type()), scope, relaxed, relaxed, call.arg(2), call.arg(1)});
+    return call.builder.Emit(
+        spv::OpAtomicCompareExchange, call.type(),
+        {PointerTo(call, call.type()), scope, relaxed, relaxed, call.arg(kDesired), call.arg(kExpected)});
   }
   return EmitUpdate(call, name, scope, spv::MemorySemanticsMaskNone);
 }
@@ -60,12 +66,12 @@ Inst* TranslateRelaxed(const LibraryCall& call, std::string_view name) {
 // It compares bits, and leaves what it found in `*expected`.
 Inst* EmitCompareExchange(const LibraryCall& call) {
   Builder& builder = call.builder;
-  Inst* type = call.module.IntType(BitWidth(call.arg(2)->type()));
+  Inst* type = call.module.IntType(BitWidth(call.arg(kDesired)->type()));
   Inst* place = PointerTo(call, type, 1);
   Inst* expected = builder.Load(place);
   Inst* found = builder.Emit(spv::OpAtomicCompareExchange, type,
                              {PointerTo(call, type), call.Scope(5), call.module.U32(call.Ordering(3)),
-                              call.module.U32(call.Ordering(4)), builder.Bitcast(type, call.arg(2)), expected});
+                              call.module.U32(call.Ordering(4)), builder.Bitcast(type, call.arg(kDesired)), expected});
   Inst* differs = builder.Compare(spv::OpINotEqual, found, expected);
   builder.If(differs, [&] { builder.Store(place, found); });
   return call.FromTruth(builder.Unary(spv::OpLogicalNot, differs));
@@ -78,19 +84,20 @@ Inst* TranslateC11(const LibraryCall& call, std::string_view name) {
   const auto access = [&](spv::Op op, Inst* result, Inst* pointee) {
     return builder.Emit(op, result, {PointerTo(call, pointee), call.Scope(2), module.U32(call.Ordering(1))});
   };
-  if (name == "init" && call.Fits("vpn")) return builder.Store(PointerTo(call, call.arg(1)->type()), call.arg(1));
+  if (name == "init" && call.Fits("vpn"))
+    return builder.Store(PointerTo(call, call.arg(kValue)->type()), call.arg(kValue));
   if (name == "load" && call.Fits("np|ii")) return access(spv::OpAtomicLoad, call.type(), call.type());
   if (name == "store" && call.Fits("vpn|ii")) {
     return builder.Emit(
         spv::OpAtomicStore, nullptr,
-        {PointerTo(call, call.arg(1)->type()), call.Scope(3), module.U32(call.Ordering(2)), call.arg(1)});
+        {PointerTo(call, call.arg(kValue)->type()), call.Scope(3), module.U32(call.Ordering(2)), call.arg(kValue)});
   }
   if (name == "flag_clear" && call.Fits("vp|ii")) return access(spv::OpAtomicFlagClear, nullptr, module.U32Type());
   if (name == "flag_test_and_set" && call.Fits("bp|ii")) {
     return call.FromTruth(access(spv::OpAtomicFlagTestAndSet, module.BoolType(), module.U32Type()));
   }
   if (name == "compare_exchange_strong" || name == "compare_exchange_weak") {
-    return call.Fits("bppn|iii") && !IsVector(call.arg(2)->type()) ? EmitCompareExchange(call) : nullptr;
+    return call.Fits("bppn|iii") && !IsVector(call.arg(kDesired)->type()) ? EmitCompareExchange(call) : nullptr;
   }
   if (TakePrefix(name, "fetch_") || name == "exchange") return EmitUpdate(call, name, call.Scope(3), call.Ordering(2));
   return TranslateRelaxed(call, name);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/ir/builder.h"
+#include "core/ir/views.h"
 #include "passes/kernel/work_item.h"
 
 namespace spvlegal {
@@ -22,9 +23,9 @@ struct LibraryCall {
   uint32_t element_bytes;  // Likewise.
 
   Inst* type() const { return inst->type(); }
-  uint32_t count() const { return inst->size() - 1; }
-  Inst* arg(uint32_t position) const { return inst->arg(position + 1); }
-  std::vector<Operand> args() const { return {inst->operands().begin() + 1, inst->operands().end()}; }
+  uint32_t count() const { return inst->size() - CallOp::kFirstArgument; }
+  Inst* arg(uint32_t position) const { return CallOp(inst).argument(position); }
+  std::vector<Operand> args() const { return {CallOp(inst).arguments().begin(), CallOp(inst).arguments().end()}; }
 
   // Checks the result and then the arguments against one letter each: `v` void, `i` integer, `b` integer or bool,
   // `n` number or vector of them, `=` the result's type, `p` pointer, `m` image, `s` sampler, `e` event, `?` anything.

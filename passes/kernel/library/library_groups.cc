@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/kernel/library/library_call.h"
 
 namespace spvlegal {
@@ -116,9 +117,11 @@ Inst* EmitCopy(const LibraryCall& call, bool is_strided) {
   const auto elements = [&](Inst* pointer) {
     return call.builder.Bitcast(module.PointerType(StorageOf(pointer->type()), element), pointer);
   };
-  return call.builder.Emit(spv::OpGroupAsyncCopy, call.type(),
-                           {module.U32(spv::ScopeWorkgroup), elements(call.arg(0)), elements(call.arg(1)), call.arg(2),
-                            is_strided ? call.arg(3) : module.U32(1), call.arg(call.count() - 1)});
+  enum : uint8_t { kTarget, kSource, kCount, kStride };
+  return call.builder.Emit(
+      spv::OpGroupAsyncCopy, call.type(),
+      {module.U32(spv::ScopeWorkgroup), elements(call.arg(kTarget)), elements(call.arg(kSource)), call.arg(kCount),
+       is_strided ? call.arg(kStride) : module.U32(1), call.arg(call.count() - 1)});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/kernel/library/library_call.h"
 #include "spirv/unified1/OpenCL.std.h"
 
@@ -115,10 +116,11 @@ Inst* TranslateConversion(const LibraryCall& call, std::string_view target) {
   const bool saturates = TakeSuffix(target, "_sat");
   const spv::Op op = ConversionOp(call, !target.starts_with('u'), saturates);
   const bool changes_sign = op == spv::OpSatConvertUToS || op == spv::OpSatConvertSToU;
-  if (call.type() == call.arg(0)->type() && !changes_sign) return call.arg(0);
-  Inst* result = call.builder.Emit(op, call.type(), {call.arg(0)});
+  Inst* source = call.arg(0);
+  if (call.type() == source->type() && !changes_sign) return source;
+  Inst* result = call.builder.Emit(op, call.type(), {source});
   if (saturates && !changes_sign) call.module.Decorate(result, spv::DecorationSaturatedConversion);
-  if (rounding && (IsFloat(ScalarOf(call.type())) || IsFloat(ScalarOf(call.arg(0)->type())))) {
+  if (rounding && (IsFloat(ScalarOf(call.type())) || IsFloat(ScalarOf(source->type())))) {
     call.module.Decorate(result, spv::DecorationFPRoundingMode, {Lit(*rounding)});
   }
   return result;
@@ -130,7 +132,8 @@ Inst* TranslateReduction(const LibraryCall& call) {
     return builder.Emit(IsVector(call.arg(0)->type()) ? spv::OpDot : spv::OpFMul, call.type(), call.args());
   }
   if ((call.name != "any" && call.name != "all") || !call.Fits("in")) return nullptr;
-  Inst* signs = builder.Compare(spv::OpSLessThan, call.arg(0), call.module.Null(call.arg(0)->type()));
+  Inst* value = call.arg(0);
+  Inst* signs = builder.Compare(spv::OpSLessThan, value, call.module.Null(value->type()));
   if (!IsVector(signs->type())) return call.FromTruth(signs);
   return call.FromTruth(builder.Emit(call.name == "any" ? spv::OpAny : spv::OpAll, call.module.BoolType(), {signs}));
 }
