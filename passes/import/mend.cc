@@ -7,6 +7,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/initializers.h"
 
 namespace spvlegal {
@@ -69,23 +70,23 @@ class Mender {
           if (merge) Erase(merge);
           merge = inst;
           break;
-        case spv::OpFunctionCall: is_called_[inst->arg(0)] = true; break;
+        case spv::OpFunctionCall: is_called_[inst->arg(CallOp::kCallee)] = true; break;
         case spv::OpUConvert:
         case spv::OpSConvert:
         case spv::OpFConvert: MendConversion(inst); break;
         case spv::OpAny:
         case spv::OpAll:
-          if (IsBool(inst->arg(0)->type())) Replace(inst, inst->arg(0));
+          if (IsBool(SourceOf(inst)->type())) Replace(inst, SourceOf(inst));
           break;
         case spv::OpCopyObject: MendCopy(inst); break;
-        case spv::OpCopyMemorySized: UnmarkDestination(inst->arg(0)); break;
+        case spv::OpCopyMemorySized: UnmarkDestination(CopyOp(inst).target()); break;
         case spv::OpAssumeTrueKHR:
         case spv::OpLifetimeStart:
         case spv::OpLifetimeStop: Erase(inst); break;
         case spv::OpArithmeticFenceEXT:
-        case spv::OpExpectKHR: Replace(inst, inst->arg(0)); break;
+        case spv::OpExpectKHR: Replace(inst, SourceOf(inst)); break;
         case spv::OpFreezeKHR:
-          Replace(inst, IsPlainUndef(inst->arg(0)) ? module_.Null(inst->type()) : inst->arg(0));
+          Replace(inst, IsPlainUndef(SourceOf(inst)) ? module_.Null(inst->type()) : SourceOf(inst));
           break;
         case spv::OpPoisonKHR: Replace(inst, module_.Undef(inst->type())); break;
         default:
@@ -97,8 +98,9 @@ class Mender {
 
   void MendExit(Block* block, Inst* merge) {
     Inst* exit = block->terminator();
-    if (exit->op() == spv::OpBranchConditional && exit->arg(1) == exit->arg(2)) {
-      module_.Rewrite(exit, spv::OpBranch, {exit->arg(1)});
+    if (exit->op() == spv::OpBranchConditional &&
+        exit->arg(ConditionalOp::kIfTrue) == exit->arg(ConditionalOp::kIfFalse)) {
+      module_.Rewrite(exit, spv::OpBranch, {exit->arg(ConditionalOp::kIfTrue)});
       changed_ = true;
     }
     if (exit->op() == spv::OpSwitch) MendCases(exit);
@@ -112,9 +114,9 @@ class Mender {
 
   // The bits above a narrow selector's are zeros, or copies of its sign.
   void MendCases(Inst* branch) {
-    const Inst* type = branch->arg(0)->type();
+    const Inst* type = SwitchOp(branch).selector()->type();
     const uint32_t width = BitWidth(type);
-    for (uint32_t i = 2; width < 32 && i < branch->size(); i += 2) {
+    for (uint32_t i = SwitchOp::kFirstCase; width < 32 && i < branch->size(); i += 2) {
       const uint64_t bits = branch->literal(i) & LowBits(width);
       const auto word = static_cast<uint32_t>(IsSigned(type) ? static_cast<uint64_t>(SignExtend(bits, width)) : bits);
       changed_ |= word != branch->literal(i);
@@ -123,7 +125,7 @@ class Mender {
   }
 
   void DropUndefinedInitializer(Inst* variable) {
-    if (variable->size() < 2 || !IsPlainUndef(variable->arg(1))) return;
+    if (!VariableOp(variable).initializer() || !IsPlainUndef(VariableOp(variable).initializer())) return;
     DropInitializer(variable);
     changed_ = true;
   }
@@ -133,7 +135,7 @@ class Mender {
     Block* entry = variable->function()->entry();
     const bool is_in_entry = variable->block() == entry;
     // In a loop, it is initialized on each turn.
-    if (variable->size() > 1 && (!is_in_entry || variable->arg(1)->parent())) {
+    if (VariableOp(variable).initializer() && (!is_in_entry || VariableOp(variable).initializer()->parent())) {
       InitializeByStore(Builder(module_).After(variable), variable);
       changed_ = true;
     }
@@ -144,7 +146,7 @@ class Mender {
 
   // clang converts even where the width stays, as in convert_uint() of an int.
   void MendConversion(Inst* conversion) {
-    Inst* value = conversion->arg(0);
+    Inst* value = SourceOf(conversion);
     Inst* type = conversion->type();
     const bool keeps_width =
         IsInt(ScalarOf(type)) && IsInt(ScalarOf(value->type())) && BitWidth(type) == BitWidth(value->type());
@@ -155,7 +157,7 @@ class Mender {
   // A copy with a decoration or a zombie mark says something of its own.
   void MendCopy(Inst* copy) {
     if (!copy->decorations().empty() || !copy->zombie().empty()) return;
-    Replace(copy, Builder(module_).Before(copy).Reshape(copy->type(), copy->arg(0)));
+    Replace(copy, Builder(module_).Before(copy).Reshape(copy->type(), SourceOf(copy)));
   }
 
   // The copy has no result, so rust-gpu marks its destination instead. We can translate the copy.
@@ -196,6 +198,7 @@ class Mender {
     if (predecessors.empty()) return Replace(phi, module_.Undef(phi->type()));
     for (const Block* predecessor : predecessors) awaited_by_[predecessor] = phi;
     operands_.clear();
+    // Not PhiOp, since the input is still unchecked and may name something that is no block.
     for (uint32_t i = 0; i + 1 < phi->size(); i += 2) {
       if (std::exchange(awaited_by_[phi->arg(i + 1)], nullptr) != phi) continue;
       operands_.insert(operands_.end(), {phi->arg(i), phi->arg(i + 1)});

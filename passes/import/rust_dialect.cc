@@ -7,6 +7,7 @@
 #include "core/ir/marks.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -30,13 +31,14 @@ class Translator {
     switch (inst->op()) {
       case spv::OpLoad:
         if (mark == Mark::kVolatileLoad) MakeVolatile(inst);
-        return CastConstant(inst, 0, inst->type());
-      case spv::OpStore: return CastConstant(inst, 0, inst->arg(1)->type());
+        return CastConstant(inst, kPointerOperand, inst->type());
+      case spv::OpStore: return CastConstant(inst, kPointerOperand, StoreOp(inst).value()->type());
       case spv::OpCopyMemory:
-        if (IsPointer(inst->arg(0)->type())) CastConstant(inst, 1, Pointee(inst->arg(0)->type()));
+        if (IsPointer(CopyOp(inst).target()->type()))
+          CastConstant(inst, CopyOp::kSource, Pointee(CopyOp(inst).target()->type()));
         return;
       case spv::OpCopyMemorySized:
-        if (inst->arg(0)->op() == spv::OpFunctionParameter) module_.SetZombie(inst->arg(0), {});
+        if (CopyOp(inst).target()->op() == spv::OpFunctionParameter) module_.SetZombie(CopyOp(inst).target(), {});
         return;
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain:
@@ -65,9 +67,10 @@ class Translator {
 
   // A byte or a short is rotated by shifts whose counts are taken modulo 32.
   void WrapShiftCount(Inst* shift) {
-    Inst* count = shift->arg(1);
+    Inst* count = BinaryOp(shift).right();
     if (!IsInt(shift->type()) || !IsInt(count->type()) || BitWidth(shift->type()) >= 32) return;
-    shift->set_operand(1, b_.Before(shift).Binary(spv::OpBitwiseAnd, count, BitWidth(shift->type()) - 1));
+    shift->set_operand(BinaryOp::kRight,
+                       b_.Before(shift).Binary(spv::OpBitwiseAnd, count, BitWidth(shift->type()) - 1));
   }
 
   void MakeVolatile(Inst* load) {
@@ -78,10 +81,11 @@ class Translator {
   }
 
   void TranslateChain(Inst* chain) {
-    Inst* base = chain->arg(0);
+    Inst* base = ChainOp(chain).base();
     if (!IsLogicalPointer(base->type()) || !IsLogicalPointer(chain->type())) return;
     if (TypeAfterIndices(chain, chain->size()) == Pointee(chain->type())) return;
-    if (IsPtrAccessChain(chain->op()) && chain->size() == 2) return CastConstant(chain, 0, Pointee(chain->type()));
+    if (IsPtrAccessChain(chain->op()) && chain->size() == 2)
+      return CastConstant(chain, ChainOp::kBase, Pointee(chain->type()));
     if (IsConstantPointer(base) && !base->zombie().empty() && !IsStatic(base)) {
       // The type that the indices go through is lost.
       const Attributes mark = {.zombie = base->zombie(), .zombie_location = base->attributes()->zombie_location};
@@ -97,8 +101,9 @@ class Translator {
     if (!IsStruct(holder) || !IsInt(chain->arg(last)->type()) || (last == 1 && IsPtrAccessChain(chain->op()))) return;
     std::vector<Inst*> steps;
     Inst* index = chain->arg(last);
-    for (; index->op() == spv::OpIAdd && index->block() && steps.size() < limits::kNesting; index = index->arg(0)) {
-      steps.push_back(index->arg(1));
+    for (; index->op() == spv::OpIAdd && index->block() && steps.size() < limits::kNesting;
+         index = BinaryOp(index).left()) {
+      steps.push_back(BinaryOp(index).right());
     }
     const std::optional<uint64_t> sum = ConstantBits(index);
     if (!sum) return;
@@ -117,7 +122,7 @@ class Translator {
   }
 
   void TranslateBitcast(Inst* cast) {
-    Inst* value = cast->arg(0);
+    Inst* value = SourceOf(cast);
     Inst* from = value->type();
     Inst* to = cast->type();
     if (!from || from == to || !cast->zombie().empty() || (HasBits(from) && HasBits(to))) return;
@@ -129,8 +134,8 @@ class Translator {
 
   void Saturate(Inst* inst) {
     Inst* type = inst->type();
-    Inst* a = inst->arg(0);
-    Inst* b = inst->arg(1);
+    Inst* a = BinaryOp(inst).left();
+    Inst* b = BinaryOp(inst).right();
     if (!IsInt(type) || a->type() != type || b->type() != type) return;
     const bool adds = inst->op() == spv::OpIAdd;
     Inst* zero = module_.Null(type);

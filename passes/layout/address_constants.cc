@@ -19,7 +19,7 @@ namespace {
 // What OpSpecConstantOp can do to numbers only in a kernel.
 bool IsKernelOperation(const Inst* constant) {
   if (constant->op() != spv::OpSpecConstantOp) return false;
-  switch (static_cast<spv::Op>(constant->literal(0))) {
+  switch (ConstantOp(constant).op()) {
     case spv::OpConvertFToU:
     case spv::OpConvertFToS:
     case spv::OpConvertSToF:
@@ -72,8 +72,8 @@ class Expander {
 
   // Specialization constants too, since a variable that gets a new type cannot keep them in its initializer.
   bool NeedsStores(const Inst* variable) const {
-    if (variable->size() < 2) return false;
-    const Inst* initializer = variable->arg(1);
+    if (!VariableOp(variable).initializer()) return false;
+    const Inst* initializer = VariableOp(variable).initializer();
     const spv::StorageClass storage = StorageOf(variable);
     // Tables end up in Private too. With a location, an initializer is only a default for the host's value.
     const bool is_private = storage == spv::StorageClassPrivate || storage == spv::StorageClassCrossWorkgroup ||
@@ -88,8 +88,8 @@ class Expander {
     });
     for (Inst* variable : module_.variables) {
       if (!NeedsStores(variable)) continue;
-      if (IsSplit(variable->arg(1))) {
-        variable->set_operand(1, WithoutAddresses(variable->arg(1)));
+      if (IsSplit(VariableOp(variable).initializer())) {
+        variable->set_operand(VariableOp::kInitializer, WithoutAddresses(VariableOp(variable).initializer()));
       } else {
         DropInitializer(variable);
       }
@@ -166,7 +166,7 @@ class Expander {
       if (stack.back() != constant) continue;
       stack.pop_back();
       const bool computes = constant->op() == spv::OpSpecConstantOp;
-      const spv::Op op = computes ? static_cast<spv::Op>(constant->literal(0)) : spv::OpCompositeConstruct;
+      const spv::Op op = computes ? ConstantOp(constant).op() : spv::OpCompositeConstruct;
       code[constant] = builder_.Emit(op, constant->type(), Operands(operands).subspan(computes ? 1 : 0));
     }
     return code[root];

@@ -45,7 +45,7 @@ class BoundsFinder {
     Bounds& bounds = bounds_[id];
     const auto add_part = [&](const Shape& part, int64_t offset) {
       const NodeId inner = graph_.ids.Get(part.type);
-      Inst* scalar = ScalarOf(IsMatrix(part.type) ? part.type->arg(0) : part.type);
+      Inst* scalar = ScalarOf(IsMatrix(part.type) ? ElementType(part.type) : part.type);
       alignments_[id] = std::max(alignments_[id], inner ? alignments_[inner] : layout_.Alignment(scalar));
       const int64_t size = inner ? bounds_[inner].declared : static_cast<int64_t>(layout_.Size(part));
       bounds.declared = std::min(Bounds::kNone, std::max(bounds.declared, offset + size));

@@ -53,7 +53,7 @@ Carriers::Carriers(Module& module, Layout& layout, const ViewGraph& graph, std::
 
 Inst* Carriers::CarryArray(NodeId id) {
   Inst* type = graph_.nodes[id].type;
-  Inst* element = Of(type->arg(0));
+  Inst* element = Of(ElementType(type));
   const uint64_t stride = layout_.Stride({type});
   if (data_[id].fills_gaps && !IsAggregate(element) && !IsMatrix(element)) {
     if (IsBool(element)) element = module_.IntType(8);
@@ -63,7 +63,7 @@ Inst* Carriers::CarryArray(NodeId id) {
       element = NewStruct(nullptr, {element}, {module_.NewDecoration(spv::DecorationOffset, {Lit(0)}, 0)}, fillers);
     }
   }
-  if (element == type->arg(0)) return nullptr;
+  if (element == ElementType(type)) return nullptr;
   extents_[type] = layout_.Size(type);
   return module_.ArrayType(element, type->arg(1), static_cast<uint32_t>(stride));
 }
@@ -128,7 +128,11 @@ void Carriers::Fill(const HiddenData& data, int64_t start, int64_t end, std::vec
     if (data.fills_gaps) AddWords(start, run.start, fillers);
     // An index reaches these bytes at its own type.
     const bool keeps_type = run.type && (!data.fills_gaps || !IsBool(run.type));
-    keeps_type ? fillers.push_back({run.start, run.type}) : AddWords(run.start, run.end, fillers);
+    if (keeps_type) {
+      fillers.push_back({run.start, run.type});
+    } else {
+      AddWords(run.start, run.end, fillers);
+    }
     start = run.end;
   }
   if (data.fills_gaps) AddWords(start, end, fillers);

@@ -6,6 +6,7 @@
 #include "core/analysis/uses.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -43,7 +44,7 @@ class ValueCarrier {
   bool IsConcerned(const Inst* inst) const {
     if (inst->op() == spv::OpVariable) return false;
     if (inst->op() == spv::OpCopyMemory)
-      return !module_.semantics.has_c_memory && IsCarried(Pointee(inst->arg(0)->type()));
+      return !module_.semantics.has_c_memory && IsCarried(Pointee(CopyOp(inst).target()->type()));
     return IsCarried(inst->type()) || std::ranges::any_of(inst->operands(), [this](Operand operand) {
              return operand.is_id() && IsCarried(operand.id()->type());
            });
@@ -51,37 +52,41 @@ class ValueCarrier {
 
   void JoinLargeMove(Inst* store) {
     Inst* load = store->previous();
-    if (store->op() != spv::OpStore || store->size() != 2 || store->arg(1) != load || load->op() != spv::OpLoad ||
-        load->size() != 1 || !load->zombie().empty() || !IsCarried(load->type()) ||
+    if (store->op() != spv::OpStore || StoreOp(store).has_mask() || StoreOp(store).value() != load ||
+        load->op() != spv::OpLoad || load->size() != 1 || !load->zombie().empty() || !IsCarried(load->type()) ||
         carriers_.Extent(load->type()) <= kCopiedBytes || context_.uses()[load].size() != 1) {
       return;
     }
     Inst* size = module_.Int(module_.U32Type(), carriers_.Extent(load->type()));
-    module_.Rewrite(store, spv::OpCopyMemorySized, {store->arg(0), load->arg(0), size});
+    module_.Rewrite(store, spv::OpCopyMemorySized, {AccessedPointer(store), AccessedPointer(load), size});
     load->Erase();
   }
 
   void Rewrite(Inst* inst) {
     b_.Before(inst);
     switch (inst->op()) {
-      case spv::OpLoad: return inst->set_operand(0, b_.CastPointer(inst->arg(0), inst->type()));
+      case spv::OpLoad: return inst->set_operand(kPointerOperand, b_.CastPointer(AccessedPointer(inst), inst->type()));
       case spv::OpStore:
-        Pass(inst, 1, DeclaredType(inst->arg(1)));
-        return inst->set_operand(0, b_.CastPointer(inst->arg(0), inst->arg(1)->type()));
+        Pass(inst, StoreOp::kValue, DeclaredType(StoreOp(inst).value()));
+        return inst->set_operand(kPointerOperand, b_.CastPointer(AccessedPointer(inst), AccessedType(inst)));
       case spv::OpCopyMemory: return RewriteCopy(inst);
       case spv::OpFunctionCall:
-        for (uint32_t i = 1; i < inst->size(); ++i) Pass(inst, i, DeclaredType(Callee(inst)->parameters()[i - 1]));
-        return RequireSame(inst, DeclaredType(inst), DeclaredType(inst->arg(0)));
-      case spv::OpReturnValue: return Pass(inst, 0, DeclaredType(inst->function()));
+        for (uint32_t i = 0; i < CallOp(inst).arguments().size(); ++i) {
+          Pass(inst, CallOp::kFirstArgument + i, DeclaredType(Callee(inst)->parameters()[i]));
+        }
+        return RequireSame(inst, DeclaredType(inst), DeclaredType(Callee(inst)));
+      case spv::OpReturnValue: return Pass(inst, kSourceOperand, DeclaredType(inst->function()));
       case spv::OpPhi:
-        for (uint32_t i = 0; i < inst->size(); i += 2) {
-          b_.BeforeExit(AsBlock(inst->arg(i + 1)));
-          Pass(inst, i, DeclaredType(inst));
+        for (const PhiOp::Incoming from : PhiOp(inst).incoming()) {
+          b_.BeforeExit(from.block);
+          Pass(inst, from.position, DeclaredType(inst));
         }
         return;
-      case spv::OpSelect: Pass(inst, 1, DeclaredType(inst)); return Pass(inst, 2, DeclaredType(inst));
+      case spv::OpSelect:
+        Pass(inst, SelectOp::kIfTrue, DeclaredType(inst));
+        return Pass(inst, SelectOp::kIfFalse, DeclaredType(inst));
       case spv::OpCopyLogical:
-      case spv::OpCopyObject: return Pass(inst, 0, DeclaredType(inst));
+      case spv::OpCopyObject: return Pass(inst, kSourceOperand, DeclaredType(inst));
       case spv::OpCompositeConstruct: return RewriteConstruct(inst);
       case spv::OpCompositeExtract: return RewriteExtract(inst);
       case spv::OpCompositeInsert: return RewriteInsert(inst);
@@ -105,8 +110,8 @@ class ValueCarrier {
   }
 
   void RewriteCopy(Inst* copy) {
-    Inst* type = Pointee(copy->arg(0)->type());
-    RequireSame(copy, Pointee(copy->arg(1)->type()), type);
+    Inst* type = Pointee(CopyOp(copy).target()->type());
+    RequireSame(copy, Pointee(CopyOp(copy).source()->type()), type);
     if (carriers_.Extent(type) <= kCopiedBytes) {
       for (const uint32_t side : {0, 1}) copy->set_operand(side, b_.CastPointer(copy->arg(side), carriers_.Of(type)));
       return;
@@ -137,21 +142,22 @@ class ValueCarrier {
       type = PartType(type, inst->literal(i));
       if (!IsStruct(type) || IsStruct(declared)) continue;
       operands.emplace_back(Lit(0));
-      type = type->arg(0);
+      type = PartType(type, 0);
     }
     return type;
   }
 
   void RewriteExtract(Inst* extract) {
-    std::vector<Operand> operands = {Pack(extract->arg(0), carriers_.Of(DeclaredType(extract->arg(0))))};
-    Inst* type = AppendPath(extract, 1, operands);
+    std::vector<Operand> operands = {
+        Pack(ExtractOp(extract).composite(), carriers_.Of(DeclaredType(ExtractOp(extract).composite())))};
+    Inst* type = AppendPath(extract, ExtractOp::kFirstIndex, operands);
     if (!IsBool(extract->type()) || IsBool(type)) return module_.Rewrite(extract, spv::OpCompositeExtract, operands);
     module_.Rewrite(extract, spv::OpINotEqual, {b_.Emit(spv::OpCompositeExtract, type, operands), module_.Null(type)});
   }
 
   void RewriteInsert(Inst* insert) {
-    std::vector<Operand> operands = {insert->arg(0), Pack(insert->arg(1), insert->type())};
-    operands[0] = Pack(insert->arg(0), AppendPath(insert, 2, operands));
+    std::vector<Operand> operands = {InsertOp(insert).part(), Pack(InsertOp(insert).composite(), insert->type())};
+    operands[InsertOp::kPart] = Pack(InsertOp(insert).part(), AppendPath(insert, InsertOp::kFirstIndex, operands));
     module_.Rewrite(insert, spv::OpCompositeInsert, operands);
   }
 
@@ -181,7 +187,7 @@ class ValueCarrier {
     if (value->op() == spv::OpConstantNull && value->zombie().empty()) return module_.Null(type);
     if (!IsAggregate(type)) return b_.Select(value, module_.Int(type, 1), module_.Null(type));
     std::vector<Operand> parts;
-    if (!IsAggregate(value->type())) parts.emplace_back(Pack(value, type->arg(0)));
+    if (!IsAggregate(value->type())) parts.emplace_back(Pack(value, PartType(type, 0)));
     for (uint32_t i = 0, count = IsAggregate(value->type()) ? PartsToCopy(value->type()) : 0; i < count; ++i) {
       Inst* part = IsReplicated(value) && value->zombie().empty() ? ListedPart(value, i) : b_.Extract(value, i);
       parts.emplace_back(Pack(part, PartType(type, i)));

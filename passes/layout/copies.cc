@@ -10,6 +10,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/signature.h"
 
 namespace spvlegal {
@@ -34,7 +35,7 @@ bool IsOnDevice(const Side& side) { return IsDeviceAddress(side.pointer->type())
 
 bool MayBeInBuffer(const Side& side) {
   const Inst* pointer = side.pointer;
-  while (pointer->op() == spv::OpBitcast && IsPointer(pointer->arg(0)->type())) pointer = pointer->arg(0);
+  while (pointer->op() == spv::OpBitcast && IsPointer(SourceOf(pointer)->type())) pointer = SourceOf(pointer);
   const spv::StorageClass storage = StorageOf(pointer->type());
   return storage == spv::StorageClassCrossWorkgroup || storage == spv::StorageClassGeneric ||
          storage == spv::StorageClassStorageBuffer;
@@ -88,8 +89,8 @@ class CopyLowering {
       const CopyOperands operands = CopyOperandsOf(copy);
       writes_ = operands.target;
       reads_ = operands.source;
-      const Side target = {copy->arg(0), writes_.alignment};
-      Side source = {copy->arg(1), reads_.alignment};
+      const Side target = {CopyOp(copy).target(), writes_.alignment};
+      Side source = {CopyOp(copy).source(), reads_.alignment};
       // clang writes the target's alignment in a lone mask, so it is believed of the source only where one is needed.
       if (!operands.has_two_masks && !IsOnDevice(source)) source.alignment = 0;
       // LLVM has one flag for a whole copy, which may show in the first mask alone.
@@ -98,7 +99,7 @@ class CopyLowering {
       if (is_sized) {
         // rust-gpu marks the destination, since the copy has no result to mark.
         if (target.pointer->parent()) module_.SetZombie(target.pointer, "");
-        CopyBytes(target, source, copy->arg(2));
+        CopyBytes(target, source, CopyOp(copy).size());
       } else if (module_.semantics.has_c_memory && !has_open_length_(type)) {
         CopyBytes(target, source, module_.Int(module_.U32Type(), layout_.PaddedSize({type})));
       } else {
@@ -195,7 +196,7 @@ class CopyLowering {
 
   // What the pointer pointed to before it was cast, if that has the size of the copy.
   Inst* TypeOfSize(Inst* pointer, uint64_t bytes) {
-    for (; IsPointer(pointer->type()); pointer = pointer->arg(0)) {
+    for (; IsPointer(pointer->type()); pointer = SourceOf(pointer)) {
       Inst* type = Pointee(pointer->type());
       if (layout_.PaddedSize({type}) == bytes) return type;
       if (pointer->op() != spv::OpBitcast) break;

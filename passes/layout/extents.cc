@@ -6,7 +6,9 @@
 #include "core/analysis/layout_comparer.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/layout/carry_values.h"
+#include "passes/layout/survey_views.h"
 #include "passes/layout/unknown_sizes.h"
 
 namespace spvlegal {
@@ -18,8 +20,8 @@ bool CopyLogicalAsBytes(Module& module, Layout& layout) {
   LayoutComparer comparer(layout);
   Builder b(module);
   module.ForEachInst([&](Inst* inst) {
-    if (inst->op() != spv::OpCopyLogical || comparer.Differences({inst->type()}, {inst->arg(0)->type()}) != 0) return;
-    Inst* value = b.Before(inst).Reinterpret(inst->type(), inst->arg(0));
+    if (inst->op() != spv::OpCopyLogical || comparer.Differences({inst->type()}, {SourceOf(inst)->type()}) != 0) return;
+    Inst* value = b.Before(inst).Reinterpret(inst->type(), SourceOf(inst));
     b.Replace(inst, value);
   });
   return true;

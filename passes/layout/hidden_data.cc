@@ -8,12 +8,12 @@
 #include <tuple>
 
 #include "core/ir/query.h"
+#include "passes/layout/implied_touches.h"
 
 namespace spvlegal {
 namespace {
 
-// A larger view counts as one run of bytes, and a node with more touches as all data. Either only copies more.
-constexpr size_t kLeavesOfView = 64;
+// A node with more touches counts as all data, which only copies more.
 constexpr size_t kTouchesOfNode = 1024;
 constexpr uint8_t kMaxHops = 255;
 
@@ -36,9 +36,12 @@ class Spreader {
   std::vector<HiddenData> Run() {
     for (const auto& [node, touch] : graph_.touches) work_.push_back({node, touch});
     for (PlacementId id = 1; id < graph_.placements.size(); ++id) {
-      if (graph_.placements[id].kind == Placement::kOverlay) AddView(id);
+      if (graph_.placements[id].kind != Placement::kOverlay) continue;
+      for (const Touch& touch : TouchesOfView(layout_, graph_, bounds_, graph_.placements[id])) Rise(id, touch);
     }
-    if (!module_.semantics.has_c_layout) AddPassingData();
+    if (!module_.semantics.has_c_layout) {
+      for (const auto& [node, touch] : TouchesOfPassingData(graph_, bounds_)) work_.push_back({node, touch});
+    }
     while (!work_.empty()) {
       const Item item = work_.front();
       work_.pop_front();
@@ -58,71 +61,6 @@ class Spreader {
 
   Inst* TypeOf(NodeId id) const { return graph_.nodes[id].type; }
   int64_t SizeOf(const Shape& shape) { return static_cast<int64_t>(layout_.Size(shape)); }
-
-  // The members of an overlay are touches of its host.
-  void AddView(PlacementId id) {
-    const Placement& placement = graph_.placements[id];
-    Inst* type = TypeOf(placement.guest);
-    if (!type || placement.access == 0) return;
-    std::vector<Touch> leaves;
-    const int64_t size = bounds_[placement.guest].declared;
-    if (placement.is_indexed || size == Bounds::kNone || graph_.nodes[placement.guest].is_stepped) {
-      Inst* element = IsOpenArray(type) ? type->arg(0) : type;
-      leaves.push_back({.size = std::max<int64_t>(1, SizeOf({element})), .type = element, .is_indexed = true});
-    }
-    if (!placement.is_indexed && size != Bounds::kNone && !AddLeaves({type}, 0, false, leaves)) {
-      std::erase_if(leaves, [](const Touch& each) { return !each.is_indexed; });
-      leaves.push_back({.size = size, .type = type, .is_in_array = true});
-    }
-    for (Touch& leaf : leaves) {
-      leaf.proof = Proof::kFirm;
-      leaf.where = placement.where;
-      Rise(id, leaf);
-    }
-  }
-
-  bool AddLeaves(const Shape& shape, int64_t offset, bool is_in_array, std::vector<Touch>& leaves) {
-    const int64_t size = SizeOf(shape);
-    if (size == 0) return true;
-    if (!IsAggregate(shape.type)) {
-      leaves.push_back({.start = offset,
-                        .size = size,
-                        .type = IsMatrix(shape.type) ? nullptr : shape.type,
-                        .is_in_array = is_in_array});
-      return leaves.size() <= kLeavesOfView;
-    }
-    for (uint64_t i = 0; i < PartCount(shape.type).value_or(0); ++i) {
-      const int64_t start = offset + static_cast<int64_t>(layout_.PartOffset(shape, i));
-      if (!AddLeaves(Layout::Part(shape, i), start, is_in_array || IsArray(shape.type), leaves)) return false;
-    }
-    return true;
-  }
-
-  // What is loaded from memory that others see, and stored to such memory, may be a union that no code looks into.
-  void AddPassingData() {
-    std::vector<uint8_t> shared(data_.size());
-    for (auto id = static_cast<NodeId>(data_.size()); id-- > 1;) {
-      const Node& node = graph_.nodes[id];
-      const Bounds& bounds = bounds_[id];
-      shared[id] |= node.shared_access;
-      for (const PlacementId each : node.guests) {
-        if (graph_.placements[each].kind != Placement::kOverlay) shared[graph_.placements[each].guest] |= shared[id];
-      }
-      const bool passes_hosts = (bounds.host_access & kWrites) != 0;
-      if (!node.type || shared[id] != (kReads | kWrites) || bounds.declared == Bounds::kNone ||
-          (!passes_hosts && !bounds.is_on_plain_memory)) {
-        continue;
-      }
-      // A union is declared as a struct of one member, whose tail may hold another.
-      const int64_t own = bounds.is_exact                            ? bounds.limit
-                          : node.members.size() == 1 && passes_hosts ? bounds.aligned
-                                                                     : bounds.declared;
-      work_.push_back({id, {.size = std::min(own, bounds.limit), .proof = Proof::kFirm, .where = node.move}});
-      if (passes_hosts && bounds.limit != Bounds::kNone && !bounds.is_on_plain_memory) {
-        work_.push_back({id, {.size = bounds.limit, .proof = Proof::kPossible, .where = node.move}});
-      }
-    }
-  }
 
   bool IsNew(const Item& item) {
     const Touch& touch = item.touch;
@@ -271,7 +209,7 @@ class Spreader {
       const NodeId inner = graph_.ids.Get(node.type->arg(index));
       if (inner != 0 && (touch.start < offset + bounds_[inner].declared || bounds_[inner].may_be_enum)) {
         work_.push_back({inner, Shifted(touch, -offset)});
-        if (touch.type && IsArray(TypeOf(inner)) && TypeOf(inner)->arg(0) == touch.type) return;
+        if (touch.type && IsArray(TypeOf(inner)) && ElementType(TypeOf(inner)) == touch.type) return;
       }
     }
     data_[item.node].touches.push_back(touch);

@@ -8,6 +8,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -27,12 +28,12 @@ void WidenAddresses(Module& module) {
            holds_reference(type);
   });
   module.ForEachInst([&](const Inst* inst) {
-    is_observable |= inst->op() == spv::OpBitcast && (IsPointer(inst->type()) || IsPointer(inst->arg(0)->type()));
+    is_observable |= inst->op() == spv::OpBitcast && (IsPointer(inst->type()) || IsPointer(SourceOf(inst)->type()));
   });
   if (!is_observable) module.pointer_bytes = 8;
 }
 
-bool IsBytes(const Inst* type) { return IsArray(type) && IsInt(type->arg(0)) && BitWidth(type->arg(0)) == 8; }
+bool IsBytes(const Inst* type) { return IsArray(type) && IsInt(ElementType(type)) && BitWidth(ElementType(type)) == 8; }
 
 // A pointer to a member, taken as one to another type.
 struct MemberView {
@@ -49,14 +50,15 @@ bool MayBeUnion(const Module& module, const Inst* type) {
 std::vector<MemberView> FindUnionViews(const Module& module) {
   std::vector<MemberView> views;
   module.ForEachInst([&](const Inst* cast) {
-    if (cast->op() != spv::OpBitcast || !IsLogicalPointer(cast->type()) || !IsPointer(cast->arg(0)->type())) return;
-    const Inst* source = cast->arg(0);
+    if (cast->op() != spv::OpBitcast || !IsLogicalPointer(cast->type()) || !IsPointer(SourceOf(cast)->type())) return;
+    const Inst* source = SourceOf(cast);
     if (Inst* whole = Pointee(source->type()); module.from_zig && MayBeUnion(module, whole) && whole->size() == 1) {
       views.push_back({whole, 0, Pointee(cast->type())});
     }
-    if (!IsAccessChain(source->op()) || source->size() != 2) return;
-    if (Inst* holder = Pointee(source->arg(0)->type()); MayBeUnion(module, holder)) {
-      views.push_back({holder, static_cast<uint32_t>(ConstantBits(source->arg(1)).value_or(0)), Pointee(cast->type())});
+    if (!IsAccessChain(source->op()) || ChainOp(source).indices().size() != 1) return;
+    if (Inst* holder = Pointee(ChainOp(source).base()->type()); MayBeUnion(module, holder)) {
+      views.push_back({holder, static_cast<uint32_t>(ConstantBits(source->arg(ChainOp::kFirstIndex)).value_or(0)),
+                       Pointee(cast->type())});
     }
   });
   // A view that holds the struct is a way back to its owner.

@@ -87,6 +87,13 @@ struct Node {
 };
 
 struct ViewGraph {
+  NodeId NewNode(Inst* type = nullptr);
+  PlacementId AddPlacement(const Placement& placement);
+  // The node of a parameter, a phi, a select, or a function for its result. Made on first use.
+  NodeId CellOf(const Inst* value);
+  // Adds `access` to an overlay, and to those that it was reached through.
+  void NoteAccess(PlacementId id, uint8_t access);
+
   std::vector<Node> nodes = {Node()};
   std::vector<Placement> placements = {Placement()};
   std::vector<std::pair<NodeId, Touch>> touches;
@@ -94,9 +101,6 @@ struct ViewGraph {
   // What a pointer to neither a struct nor an array points to after it was in memory or in an integer.
   NodeId stored = 0;
 };
-
-// Needs: no dead code, and blocks in an order of dominance.
-ViewGraph SurveyViews(const Module& module, Layout& layout);
 
 }  // namespace spvlegal
 

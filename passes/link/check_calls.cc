@@ -9,6 +9,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -50,9 +51,9 @@ bool LacksDefinition(const Inst* variable) {
   switch (StorageOf(variable)) {
     case spv::StorageClassCrossWorkgroup:
     case spv::StorageClassGeneric:
-    case spv::StorageClassPrivate: return variable->size() < 2;
+    case spv::StorageClassPrivate: return !VariableOp(variable).initializer();
     case spv::StorageClassUniformConstant:
-      return variable->size() < 2 && !variable->Has(spv::DecorationBinding) &&
+      return !VariableOp(variable).initializer() && !variable->Has(spv::DecorationBinding) &&
              !IsHandle(InnermostElement(Pointee(variable->type())));
     default: return false;
   }

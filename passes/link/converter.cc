@@ -27,7 +27,7 @@ Function* Converter::RoutineFor(Module& module, Inst* to, Inst* from) {
   Function* routine = module.NewFunction(to, std::span<Inst* const>(&from, 1));
   Builder b(module);
   b.StartFunction(routine);
-  const auto convert = [&](Inst* element) { return Convert(b, to->arg(0), element); };
+  const auto convert = [&](Inst* element) { return Convert(b, ElementType(to), element); };
   b.Emit(spv::OpReturnValue, nullptr, {b.MapElements(to, routine->parameters()[0], convert)});
   return routines_[PairKey(to, from)] = routine;
 }

@@ -12,6 +12,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/link/converter.h"
 
 namespace spvlegal {
@@ -65,20 +66,21 @@ class AccessFitter {
 
   // Before any noted variable is replaced.
   void Fit(Inst* inst) {
-    if (inst->op() == spv::OpCopyMemory && (views_.Get(inst->arg(0)).actual || views_.Get(inst->arg(1)).actual)) {
-      Inst* target = Pointee(inst->arg(0)->type());
-      Inst* source = Pointee(inst->arg(1)->type());
+    if (inst->op() == spv::OpCopyMemory &&
+        (views_.Get(CopyOp(inst).target()).actual || views_.Get(CopyOp(inst).source()).actual)) {
+      Inst* target = Pointee(CopyOp(inst).target()->type());
+      Inst* source = Pointee(CopyOp(inst).source()->type());
       if (!matcher_.Match(target, source)) return;
-      Inst* load = b_.Before(inst).Load(inst->arg(1));
+      Inst* load = b_.Before(inst).Load(CopyOp(inst).source());
       return SplitCopy(b_.module(), inst, load, converter_.Convert(b_, target, load));
     }
     if (inst->op() != spv::OpLoad && inst->op() != spv::OpStore) return;
-    const View view = views_.Get(inst->arg(0));
+    const View view = views_.Get(AccessedPointer(inst));
     // Arrays may differ in length.
     if (!view.actual || !matcher_.Match(view.declared, view.actual)) return;
     if (inst->op() == spv::OpStore) {
-      if (!matcher_.Match(inst->arg(1)->type(), view.actual)) return;
-      inst->set_operand(1, converter_.Convert(b_.Before(inst), view.actual, inst->arg(1)));
+      if (!matcher_.Match(StoreOp(inst).value()->type(), view.actual)) return;
+      inst->set_operand(StoreOp::kValue, converter_.Convert(b_.Before(inst), view.actual, StoreOp(inst).value()));
     } else if (matcher_.Match(inst->type(), view.actual)) {
       Inst* load = b_.Before(inst).Emit(spv::OpLoad, view.actual, inst->operands());
       b_.Replace(inst, converter_.Convert(b_, inst->type(), load));
@@ -122,7 +124,7 @@ class AccessFitter {
       case spv::OpPtrCastToGeneric:
       case spv::OpSelect: return reach(user);
       case spv::OpStore:
-        if (user->arg(1) == pointer) Refuse(user, view, "be stored");
+        if (StoreOp(user).value() == pointer) Refuse(user, view, "be stored");
         return;
       case spv::OpCompositeConstruct:
       case spv::OpCompositeInsert: return Refuse(user, view, "be stored");

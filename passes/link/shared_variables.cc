@@ -9,6 +9,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/layout_comparer.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -24,7 +25,7 @@ bool IsLonger(const Inst* variable, const Inst* other) {
 }  // namespace
 
 bool NeedsNoExport(const Module& module, const Inst* inst) {
-  if (inst->op() != spv::OpVariable || inst->size() > 1) return false;
+  if (inst->op() != spv::OpVariable || VariableOp(inst).initializer()) return false;
   const spv::StorageClass storage = StorageOf(inst);
   if (!module.semantics.host_binds_variables) return storage == spv::StorageClassWorkgroup;
   // Push constants are merged by their layout.
@@ -64,7 +65,7 @@ std::vector<const Symbol*> JoinImports(PassContext& context, std::span<const Sym
     }
     const Inst* kept = Pointee(first->type());
     const Inst* own = Pointee(variable->type());
-    if (IsLonger(first, variable) ? !matcher.Match(kept->arg(0), own->arg(0)) : !matcher.Match(kept, own)) {
+    if (IsLonger(first, variable) ? !matcher.Match(ElementType(kept), ElementType(own)) : !matcher.Match(kept, own)) {
       if (StorageOf(variable) == spv::StorageClassWorkgroup) unjoined_names.insert(symbol->name);
       continue;
     }

@@ -54,7 +54,8 @@ std::string TypeMatcher::CompareVariables(const Inst* use, const Inst* definitio
   const Inst* wanted = Pointee(use->type());
   const Inst* given = Pointee(definition->type());
   // C lets a declaration leave out the length.
-  const bool matches = IsArray(wanted) && IsArray(given) ? Match(wanted->arg(0), given->arg(0)) : Match(wanted, given);
+  const bool matches =
+      IsArray(wanted) && IsArray(given) ? Match(ElementType(wanted), ElementType(given)) : Match(wanted, given);
   return matches ? "" : "the types differ";
 }
 

@@ -37,7 +37,7 @@ struct Access {
 
 // A number or a vector of them: what an access can be bitcast to and from.
 inline bool IsNumeric(const Inst* type) {
-  const Inst* scalar = IsVector(type) ? type->arg(0) : type;
+  const Inst* scalar = IsVector(type) ? ElementType(type) : type;
   return IsInt(scalar) || IsFloat(scalar);
 }
 

@@ -9,6 +9,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
 #include "core/ir/memory_operands.h"
+#include "core/ir/views.h"
 #include "core/transform/chain_steps.h"
 #include "core/transform/retype.h"
 #include "core/transform/split_access.h"
@@ -57,7 +58,7 @@ class Splitter {
     const bool is_followed = is_chain || op == spv::OpLoad || op == spv::OpStore || op == spv::OpCopyObject;
     RefuseLostShapes(inst, inst->operands().subspan(is_followed ? 1 : 0));
     if (!is_followed) return;
-    const Inst* base = inst->arg(0);
+    const Inst* base = SourceOf(inst);
     Shape shape = matrix_shapes_.Get(base);
     if (op == spv::OpCopyObject) {
       matrix_shapes_[inst] = shape;
@@ -90,7 +91,7 @@ class Splitter {
   }
 
   void LowerChain(Inst* chain, Shape shape) {
-    Inst* pointer = chain->arg(0);
+    Inst* pointer = ChainOp(chain).base();
     const auto step = [&](Inst* index, uint64_t stride) {
       pointer = b_.StepAddress(pointer, index, stride, Pointee(chain->type()));
     };
@@ -104,7 +105,7 @@ class Splitter {
     });
     step(module_.U32(1), offset);
     module_.Rewrite(chain, spv::OpBitcast, {pointer});
-    if (chain->arg(0)->type() == chain->type()) module_.Rewrite(chain, spv::OpCopyObject, chain->operands());
+    if (SourceOf(chain)->type() == chain->type()) module_.Rewrite(chain, spv::OpCopyObject, chain->operands());
     if (shape != Shape{shape.type}) matrix_shapes_[chain] = shape;
   }
 

@@ -37,16 +37,17 @@ class Lowerer {
   bool Lower(Inst* inst) {
     const spv::Op op = inst->op();
     if (op == spv::OpConvertUToPtr) {
-      if (!IsDeviceAddress(inst->type()) || BitWidth(inst->arg(0)->type()) == 64) return false;
-      inst->set_operand(0, b_.Before(inst).ResizeInt(module_.IntType(64), inst->arg(0)));
+      if (!IsDeviceAddress(inst->type()) || BitWidth(SourceOf(inst)->type()) == 64) return false;
+      inst->set_operand(kSourceOperand, b_.Before(inst).ResizeInt(module_.IntType(64), SourceOf(inst)));
       return true;
     }
     const bool takes_two = op == spv::OpPtrEqual || op == spv::OpPtrNotEqual || op == spv::OpPtrDiff;
     const bool resizes = op == spv::OpConvertPtrToU && BitWidth(inst->type()) != 64;
-    if ((!takes_two && !resizes) || !IsDeviceAddress(inst->arg(0)->type())) return false;
+    if ((!takes_two && !resizes) || !IsDeviceAddress(SourceOf(inst)->type())) return false;
     b_.Before(inst);
-    Inst* first = Bits(inst->arg(0));
-    b_.Replace(inst, takes_two ? Combine(inst, first, Bits(inst->arg(1))) : b_.ResizeInt(inst->type(), first));
+    Inst* first = Bits(SourceOf(inst));
+    b_.Replace(inst,
+               takes_two ? Combine(inst, first, Bits(BinaryOp(inst).right())) : b_.ResizeInt(inst->type(), first));
     return true;
   }
 
@@ -54,7 +55,7 @@ class Lowerer {
     if (inst->op() != spv::OpPtrDiff) {
       return b_.Compare(inst->op() == spv::OpPtrEqual ? spv::OpIEqual : spv::OpINotEqual, first, second);
     }
-    const auto stride = static_cast<int64_t>(layout_.PointerStride(inst->arg(0)->type()));
+    const auto stride = static_cast<int64_t>(layout_.PointerStride(BinaryOp(inst).left()->type()));
     Inst* bytes = b_.Binary(spv::OpISub, first, second);
     return b_.ResizeInt(inst->type(), DivideExactly(b_, bytes, std::max<int64_t>(stride, 1)), true);
   }
@@ -73,7 +74,9 @@ class Lowerer {
     return found;
   }
 
-  bool StartsWithNull(const Inst* variable) const { return variable->size() > 1 && HoldsNull(variable->arg(1)); }
+  bool StartsWithNull(const Inst* variable) const {
+    return VariableOp(variable).initializer() && HoldsNull(VariableOp(variable).initializer());
+  }
 
   void StoreGlobalInitializers() {
     for (Inst* variable : module_.variables) {

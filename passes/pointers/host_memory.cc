@@ -7,13 +7,14 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
 
 // OpenGL's `uniform float x;`. With a location, an initializer is only a default.
 bool IsLooseUniform(PassContext& context, const Inst* variable) {
-  if (variable->size() >= 2 && !variable->Has(spv::DecorationLocation)) return false;
+  if (VariableOp(variable).initializer() && !variable->Has(spv::DecorationLocation)) return false;
   Inst* type = Pointee(variable->type());
   return !TypeContains(IsReference)(type) && context.layout().Size(type) != 0;
 }
@@ -21,7 +22,7 @@ bool IsLooseUniform(PassContext& context, const Inst* variable) {
 }  // namespace
 
 bool IsVendorDescriptor(const Inst* variable) {
-  if (StorageOf(variable) != spv::StorageClassUniformConstant || variable->size() >= 2) return false;
+  if (StorageOf(variable) != spv::StorageClassUniformConstant || VariableOp(variable).initializer()) return false;
   const Inst* type = InnermostElement(Pointee(variable->type()));
   return !IsHandle(type) && !IsScalar(type) && !IsComposite(type) && !IsPointer(type);
 }
@@ -38,7 +39,7 @@ void CheckUniformConstants(PassContext& context, const DirectPointers& direct) {
   InstMap<const Inst*> first_users;
   InstMap<bool> is_filled;  // An initializer that holds an address has become a store.
   module.ForEachInst([&](const Inst* inst) {
-    if (inst->op() == spv::OpStore && inst->Has(kInitializes)) is_filled[inst->arg(0)] = true;
+    if (inst->op() == spv::OpStore && inst->Has(kInitializes)) is_filled[AccessedPointer(inst)] = true;
     for (const Operand& operand : inst->operands()) {
       if (operand.is_id() && !first_users.Get(operand.id())) first_users[operand.id()] = inst;
     }

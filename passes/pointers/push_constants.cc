@@ -7,6 +7,7 @@
 #include "core/analysis/uniformity.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -16,8 +17,8 @@ constexpr uint64_t kMaxUnrolled = 4;
 // A load's variable, then all indices of the chains that lead from it.
 std::vector<Operand> PathOf(const Inst* load) {
   std::vector<Operand> path;
-  const Inst* pointer = load->arg(0);
-  for (; IsAccessChain(pointer->op()) || pointer->op() == spv::OpCopyObject; pointer = pointer->arg(0)) {
+  const Inst* pointer = AccessedPointer(load);
+  for (; IsAccessChain(pointer->op()) || pointer->op() == spv::OpCopyObject; pointer = SourceOf(pointer)) {
     path.insert(path.begin(), pointer->operands().begin() + 1, pointer->operands().end());
   }
   path.insert(path.begin(), pointer);
@@ -65,15 +66,15 @@ bool IndexPushConstantsUniformly(PassContext& context) {
   if (std::ranges::count(module.variables, spv::StorageClassPushConstant, StorageOf) == 0) return false;
   std::vector<Inst*> loads;
   module.ForEachInst([&](Inst* inst) {
-    if (inst->op() != spv::OpLoad || !IsPointer(inst->arg(0)->type()) ||
-        StorageOf(inst->arg(0)->type()) != spv::StorageClassPushConstant)
+    if (inst->op() != spv::OpLoad || !IsPointer(AccessedPointer(inst)->type()) ||
+        StorageOf(AccessedPointer(inst)->type()) != spv::StorageClassPushConstant)
       return;
     if (std::ranges::any_of(PathOf(inst), [](Operand step) { return step.id()->parent() != nullptr; }))
       loads.push_back(inst);
   });
   if (loads.empty()) return false;
   const Uniformity uniformity(module, context.call_graph(), context.uses(), context.flows());
-  std::erase_if(loads, [&](const Inst* load) { return !uniformity.Varies(load->arg(0)); });
+  std::erase_if(loads, [&](const Inst* load) { return !uniformity.Varies(AccessedPointer(load)); });
   Builder b(module);
   // Last first, so that splitting a block moves little.
   for (Inst* load : std::views::reverse(loads)) {

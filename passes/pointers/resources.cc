@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/ir/descriptor.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -25,7 +26,8 @@ bool EndsInRuntimeArray(const Inst* type) {
 
 // Its initializer outlives the pass that computes null device addresses, which have no constant.
 bool IsFilledLate(const Inst* variable) {
-  return Is(variable, spv::OpVariable) && StorageOf(variable) == spv::StorageClassWorkgroup && variable->size() > 1;
+  return Is(variable, spv::OpVariable) && StorageOf(variable) == spv::StorageClassWorkgroup &&
+         VariableOp(variable).initializer();
 }
 
 spv::Capability NarrowStorage(const Inst* variable, uint32_t width) {
@@ -43,13 +45,13 @@ spv::Capability NarrowStorage(const Inst* variable, uint32_t width) {
 
 bool IsArrayOfBlocks(const Inst* type) {
   return IsArray(type) && PartCount(type) && !type->Has(spv::DecorationArrayStride) &&
-         (IsBlock(type->arg(0)) || IsArrayOfBlocks(type->arg(0)));
+         (IsBlock(ElementType(type)) || IsArrayOfBlocks(ElementType(type)));
 }
 
 uint32_t BufferCount(const Inst* type, const Inst* buffer) {
   if (type == buffer) return 1;
   if (!buffer || !IsArray(type)) return 0;
-  return static_cast<uint32_t>(PartCount(type).value_or(0)) * BufferCount(type->arg(0), buffer);
+  return static_cast<uint32_t>(PartCount(type).value_or(0)) * BufferCount(ElementType(type), buffer);
 }
 
 bool HasExplicitLayout(const Inst* variable) {
@@ -78,7 +80,7 @@ bool IsBufferArray(const Inst* variable) {
   const bool is_descriptor =
       StorageOf(variable) == spv::StorageClassStorageBuffer || StorageOf(variable) == spv::StorageClassUniform;
   return is_descriptor && IsArray(type) &&
-         (IsBlock(type->arg(0)) || EndsInRuntimeArray(type->arg(0)) || IsArrayOfBlocks(type->arg(0)));
+         (IsBlock(ElementType(type)) || EndsInRuntimeArray(ElementType(type)) || IsArrayOfBlocks(ElementType(type)));
 }
 
 bool HasOpenRowsOfBuffers(const Inst* variable) {
@@ -87,24 +89,24 @@ bool HasOpenRowsOfBuffers(const Inst* variable) {
   bool is_open = false;
   const Inst* type = Pointee(variable->type());
   if (!IsArray(type)) return false;
-  for (type = type->arg(0); IsArray(type) && !type->Has(spv::DecorationArrayStride); type = type->arg(0))
+  for (type = ElementType(type); IsArray(type) && !type->Has(spv::DecorationArrayStride); type = ElementType(type))
     is_open |= IsOpenArray(type);
   return is_open && IsBlock(type);
 }
 
 bool IsNestedBufferArray(const Inst* variable) {
-  return IsBufferArray(variable) && IsArrayOfBlocks(Pointee(variable->type())->arg(0));
+  return IsBufferArray(variable) && IsArrayOfBlocks(ElementType(Pointee(variable->type())));
 }
 
 Inst* ContentType(const Inst* variable) {
   Inst* type = Pointee(variable->type());
   if (!IsBufferArray(variable)) return type;
-  return IsArrayOfBlocks(type->arg(0)) ? InnermostElement(type) : type->arg(0);
+  return IsArrayOfBlocks(ElementType(type)) ? InnermostElement(type) : ElementType(type);
 }
 
 Inst* BufferArrayOf(Module& module, const Inst* variable, Inst* content) {
   Inst* array = Pointee(variable->type());
-  if (!IsNestedBufferArray(variable)) return module.ArrayType(content, IsRuntimeArray(array) ? nullptr : array->arg(1));
+  if (!IsNestedBufferArray(variable)) return module.ArrayType(content, ArrayLength(array));
   const uint32_t count = BufferCount(array, InnermostElement(array));
   return module.ArrayType(content, count == 0 ? nullptr : module.U32(count));
 }
@@ -149,7 +151,7 @@ bool TypeRules::CanHold(const Inst* variable, const Inst* scalar) {
 
 bool TypeRules::CanKeepType(const Inst* variable) {
   Inst* type = ContentType(variable);
-  if (IsHandleVariable(variable)) return !IsArray(type) || !IsArray(type->arg(0));
+  if (IsHandleVariable(variable)) return !IsArray(type) || !IsArray(ElementType(type));
   if (needs_new_type_(type) || (IsFilledLate(variable) && has_address_(type))) return false;
   if (!HasExplicitLayout(variable)) {
     return StorageOf(variable) != spv::StorageClassWorkgroup || IsBlock(type) || !has_narrow_integers_(type) ||
@@ -176,7 +178,7 @@ uint32_t TypeRules::RequiredAlignment(const Shape& shape, const BlockRules& rule
   if (!rules.is_scalar) {
     return std::max(layout_.Alignment(shape), rules.rounds_to_16 && !IsVector(type) ? 16U : 1U);
   }
-  if (!IsStruct(type)) return RequiredAlignment({type->arg(0)}, rules);
+  if (!IsStruct(type)) return RequiredAlignment({ElementType(type)}, rules);
   if (!scalar_alignments_.contains(type)) {
     uint32_t alignment = 1;
     for (const Operand& member : type->operands())
@@ -199,9 +201,10 @@ bool TypeRules::IsLaidOut(const Shape& shape, const BlockRules& rules, bool is_o
   }
   if (IsMatrix(type)) {
     const uint32_t stride = layout_.MatrixStride(shape);
-    const uint32_t run = shape.row_major ? type->literal(1) : Lanes(type->arg(0));
-    return stride % RequiredAlignment(shape, rules) == 0 && stride >= run * layout_.Size(ScalarOf(type->arg(0))) &&
-           CanHold(rules.variable, ScalarOf(type->arg(0)));
+    const uint32_t run =
+        shape.row_major ? static_cast<uint32_t>(PartCount(type).value_or(0)) : Lanes(ElementType(type));
+    return stride % RequiredAlignment(shape, rules) == 0 && stride >= run * layout_.Size(ScalarOf(ElementType(type))) &&
+           CanHold(rules.variable, ScalarOf(ElementType(type)));
   }
   if (!IsArray(type)) return CanHold(rules.variable, ScalarOf(type));
   const Shape element = Layout::Part(shape, 0);
@@ -216,7 +219,7 @@ bool TypeRules::IsPlaced(const Shape& member, uint64_t offset, const BlockRules&
   if (!IsVector(member.type) || !knows_line || context_.options().target.vulkan_minor == 0) return false;
   const uint64_t size = layout_.Size(member);
   const bool straddles = size <= 16 ? offset / 16 != (offset + size - 1) / 16 : offset % 16 != 0;
-  return offset % layout_.Size(member.type->arg(0)) == 0 && !straddles;
+  return offset % layout_.Size(ElementType(member.type)) == 0 && !straddles;
 }
 
 bool TypeRules::AreMembersLaidOut(Inst* struct_type, const BlockRules& rules, bool is_outermost) {

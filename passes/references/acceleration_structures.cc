@@ -6,6 +6,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -24,8 +25,8 @@ bool IsDescriptor(const Inst* variable) {
 
 bool LoadsDescriptor(const Inst* value) {
   if (value->op() != spv::OpLoad) return false;
-  const Inst* base = value->arg(0);
-  while (IsAccessChain(base->op())) base = base->arg(0);
+  const Inst* base = AccessedPointer(value);
+  while (IsAccessChain(base->op())) base = ChainOp(base).base();
   return IsDescriptor(base);
 }
 
@@ -73,7 +74,7 @@ bool PassAccelerationAddresses(PassContext& context) {
   for (Inst* value : values) {
     if (value->type() == scene) value->set_type(address);
     if (value->op() == spv::OpConvertUToAccelerationStructureKHR) {
-      b.Replace(value, b.Before(value).Bitcast(address, value->arg(0)));
+      b.Replace(value, b.Before(value).Bitcast(address, SourceOf(value)));
     } else if (IsStruct(value->type())) {
       std::vector<Operand> members(value->type()->operands().begin(), value->type()->operands().end());
       const auto is_scene = [](Operand member) { return IsScene(member.id()); };

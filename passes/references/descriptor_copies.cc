@@ -6,11 +6,12 @@
 #include "core/analysis/direct_pointers.h"
 #include "core/analysis/uses.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
 
-bool IsArrayOfHandles(const Inst* type) { return IsArray(type) && IsHandle(type->arg(0)); }
+bool IsArrayOfHandles(const Inst* type) { return IsArray(type) && IsHandle(ElementType(type)); }
 
 // The one store to a variable that is otherwise only read, here and in callees. Null if there is none such.
 Inst* OnlyStore(const Uses& uses, const DirectPointers& direct, const Inst* variable) {
@@ -39,16 +40,16 @@ bool ForwardDescriptorCopies(PassContext& context) {
   module.ForEachInst([&](const Inst* inst) {
     if (inst->op() != spv::OpVariable || !IsArrayOfHandles(Pointee(inst->type()))) return;
     Inst* store = OnlyStore(uses, direct, inst);
-    if (!store || store->arg(1)->op() != spv::OpLoad) return;
-    const Inst* source = store->arg(1)->arg(0);
+    if (!store || StoreOp(store).value()->op() != spv::OpLoad) return;
+    const Inst* source = AccessedPointer(StoreOp(store).value());
     const bool is_descriptor = source->op() == spv::OpVariable && StorageOf(source) == spv::StorageClassUniformConstant;
     const bool is_unchanging =
         source->op() == spv::OpFunctionParameter && direct.IsDirect(source) && !direct.IsWrittenByCallee(source);
     if (is_descriptor || is_unchanging) stores.push_back(store);
   });
   for (Inst* store : stores) {
-    Inst* load = store->arg(1);
-    store->arg(0)->ReplaceWith(load->arg(0));
+    Inst* load = StoreOp(store).value();
+    AccessedPointer(store)->ReplaceWith(AccessedPointer(load));
     store->Erase();
     if (uses[load].size() == 1) load->Erase();
   }

@@ -11,6 +11,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/memory_operands.h"
+#include "core/ir/views.h"
 #include "core/transform/signature.h"
 #include "core/transform/split_access.h"
 
@@ -30,7 +31,7 @@ bool SampledImagesTravel(const Module& module) {
   }
   bool travels = false;
   module.ForEachInst([&](const Inst* inst) {
-    Inst* type = inst->op() == spv::OpStore ? inst->arg(1)->type() : inst->type();
+    Inst* type = AccessedType(inst);
     travels |= IsSampledImage(InnermostElement(type)) &&
                (IsArray(type) || (inst->op() != spv::OpLoad && inst->op() != spv::OpSampledImage));
   });
@@ -75,7 +76,7 @@ class Flattener {
     if (!Splits(type)) {
       leaves.push_back({type, 0, {}, false});
     } else if (IsSampledImage(type)) {
-      leaves = {{type->arg(0), 0, {}, true},
+      leaves = {{ElementType(type), 0, {}, true},
                 {module_.Intern(spv::OpTypeSampler, nullptr), module_.pointer_bytes, {}, true}};
     } else {
       for (uint32_t i = 0; i < PartCount(type).value_or(limits::kValueParts + 1); ++i) {
@@ -162,52 +163,71 @@ class Flattener {
     first_new_ = module_.inst_count();
     switch (inst->op()) {
       case spv::OpVariable: return;
-      case spv::OpLoad:
-      case spv::OpStore: return AccessLeaves(inst);
+      case spv::OpLoad: return SplitLoad(inst);
+      case spv::OpStore: return SplitStore(inst);
       case spv::OpCompositeConstruct:
       case spv::OpSampledImage:
       case spv::OpCopyObject:
       case spv::OpCopyLogical:
         for (const Operand& part : inst->operands()) Collect(part.id(), scratch_);
         return Define(inst, scratch_);
-      case spv::OpImage: Collect(inst->arg(0), scratch_); return Forward(inst, scratch_[0].id());
+      case spv::OpImage: Collect(SourceOf(inst), scratch_); return Forward(inst, scratch_[0].id());
       case spv::OpCompositeExtract: return SplitExtract(inst);
       case spv::OpCompositeInsert: return SplitInsert(inst);
       case spv::OpSelect: return SplitSelect(inst);
       case spv::OpPhi: return SplitPhi(inst);
       case spv::OpFunctionCall: return SplitCall(inst);
       case spv::OpReturnValue:
-        Collect(inst->arg(0), scratch_);
-        return inst->set_operand(0, b_.Emit(spv::OpCompositeConstruct, inst->function()->type(), scratch_));
+        Collect(SourceOf(inst), scratch_);
+        return inst->set_operand(kSourceOperand,
+                                 b_.Emit(spv::OpCompositeConstruct, inst->function()->type(), scratch_));
       default: return RebuildOperands(inst);
     }
   }
 
-  void AccessLeaves(Inst* inst) {
-    const bool is_store = inst->op() == spv::OpStore;
-    Inst* type = is_store ? inst->arg(1)->type() : inst->type();
-    const spv::StorageClass storage = StorageOf(inst->arg(0)->type());
-    Inst* whole = Pointee(inst->arg(0)->type()) == type ? inst->arg(0)
-                                                        : b_.Bitcast(module_.PointerType(storage, type), inst->arg(0));
-    MemoryOperands operands = MemoryOperandsOf(inst);
-    const uint32_t alignment = operands.alignment;
-    if (is_store) Collect(inst->arg(1), scratch_);
-    size_t position = 0;
-    for (const Leaf& leaf : LeavesOf(type)) {
-      Inst* pointer = b_.AccessChain(whole, leaf.path);
-      if (leaf.in_sampled_image) {
-        pointer = b_.Bitcast(module_.PointerType(storage, leaf.type), pointer);
-        const bool is_sampler = leaf.type->op() == spv::OpTypeSampler;
-        if (is_sampler) pointer = b_.Emit(spv::OpPtrAccessChain, pointer->type(), {pointer, module_.U32(1)});
-      }
-      Inst* access = is_store ? b_.Store(pointer, scratch_[position++].id()) : b_.Load(pointer);
-      if (!is_store) scratch_.emplace_back(access);
-      if (is_store) access->set_attributes(inst->attributes());
-      if (alignment != 0) operands.alignment = AlignmentAt(leaf.offset, alignment);
-      SetMemoryOperands(module_, access, operands);
+  // The pointer of a load or a store, as one to the type that is moved.
+  Inst* WholePointer(const Inst* access) {
+    Inst* pointer = AccessedPointer(access);
+    Inst* type = AccessedType(access);
+    if (Pointee(pointer->type()) == type) return pointer;
+    return b_.Bitcast(module_.PointerType(StorageOf(pointer->type()), type), pointer);
+  }
+
+  Inst* LeafPointer(Inst* whole, const Leaf& leaf) {
+    Inst* pointer = b_.AccessChain(whole, leaf.path);
+    if (!leaf.in_sampled_image) return pointer;
+    pointer = b_.Bitcast(module_.PointerType(StorageOf(whole->type()), leaf.type), pointer);
+    if (leaf.type->op() != spv::OpTypeSampler) return pointer;
+    return b_.Emit(spv::OpPtrAccessChain, pointer->type(), {pointer, module_.U32(1)});
+  }
+
+  void SetLeafOperands(Inst* access, const Leaf& leaf, MemoryOperands of_whole) {
+    if (of_whole.alignment != 0) of_whole.alignment = AlignmentAt(leaf.offset, of_whole.alignment);
+    SetMemoryOperands(module_, access, of_whole);
+  }
+
+  void SplitLoad(Inst* load) {
+    Inst* whole = WholePointer(load);
+    const MemoryOperands operands = MemoryOperandsOf(load);
+    for (const Leaf& leaf : LeavesOf(load->type())) {
+      Inst* part = b_.Load(LeafPointer(whole, leaf));
+      SetLeafOperands(part, leaf, operands);
+      scratch_.emplace_back(part);
     }
-    if (is_store) return inst->Erase();
-    Define(inst, scratch_);
+    Define(load, scratch_);
+  }
+
+  void SplitStore(Inst* store) {
+    Inst* whole = WholePointer(store);
+    const MemoryOperands operands = MemoryOperandsOf(store);
+    Collect(StoreOp(store).value(), scratch_);
+    size_t position = 0;
+    for (const Leaf& leaf : LeavesOf(AccessedType(store))) {
+      Inst* part = b_.Store(LeafPointer(whole, leaf), scratch_[position++].id());
+      part->set_attributes(store->attributes());
+      SetLeafOperands(part, leaf, operands);
+    }
+    store->Erase();
   }
 
   struct Position {
@@ -220,7 +240,7 @@ class Flattener {
     Position at = {inst->arg(composite)->type(), 0, composite + 1};
     for (; at.next_operand < inst->size() && Splits(at.type); ++at.next_operand) {
       const uint32_t index = inst->literal(at.next_operand);
-      if (IsArray(at.type)) at.first_leaf += index * LeavesOf(at.type->arg(0)).size();
+      if (IsArray(at.type)) at.first_leaf += index * LeavesOf(ElementType(at.type)).size();
       for (uint32_t i = 0; IsStruct(at.type) && i < index; ++i) at.first_leaf += LeavesOf(at.type->arg(i)).size();
       at.type = PartType(at.type, index);
     }
@@ -236,22 +256,22 @@ class Flattener {
   }
 
   void SplitExtract(Inst* inst) {
-    const Position at = Follow(inst, 0);
-    Collect(inst->arg(0), scratch_);
+    const Position at = Follow(inst, ExtractOp::kComposite);
+    Collect(ExtractOp(inst).composite(), scratch_);
     if (at.next_operand < inst->size()) return Redirect(inst, 0, scratch_[at.first_leaf], at);
     if (!Splits(at.type)) return Forward(inst, scratch_[at.first_leaf].id());
     Define(inst, Operands(scratch_).subspan(at.first_leaf, LeavesOf(at.type).size()));
   }
 
   void SplitInsert(Inst* inst) {
-    const Position at = Follow(inst, 1);
-    Collect(inst->arg(1), scratch_);
+    const Position at = Follow(inst, InsertOp::kComposite);
+    Collect(InsertOp(inst).composite(), scratch_);
     std::vector<Operand> inserted;
     if (at.next_operand < inst->size()) {
       Redirect(inst, 1, scratch_[at.first_leaf], at);
       inserted.emplace_back(b_.Emit(spv::OpCompositeInsert, at.type, inst->operands()));
     } else {
-      Collect(inst->arg(0), inserted);
+      Collect(InsertOp(inst).part(), inserted);
     }
     std::ranges::copy(inserted, scratch_.begin() + static_cast<ptrdiff_t>(at.first_leaf));
     Define(inst, scratch_);
@@ -259,10 +279,10 @@ class Flattener {
 
   void SplitSelect(Inst* inst) {
     std::vector<Operand> if_false;
-    Collect(inst->arg(1), scratch_);
-    Collect(inst->arg(2), if_false);
+    Collect(SelectOp(inst).if_true(), scratch_);
+    Collect(SelectOp(inst).if_false(), if_false);
     for (size_t i = 0; i < scratch_.size(); ++i)
-      scratch_[i] = b_.Select(inst->arg(0), scratch_[i].id(), if_false[i].id());
+      scratch_[i] = b_.Select(SelectOp(inst).condition(), scratch_[i].id(), if_false[i].id());
     Define(inst, scratch_);
   }
 
@@ -274,11 +294,11 @@ class Flattener {
   }
 
   void FillPhi(Inst* phi) {
-    for (uint32_t i = 0; i < phi->size(); i += 2) {
+    for (const PhiOp::Incoming from : PhiOp(phi).incoming()) {
       scratch_.clear();
-      Collect(phi->arg(i), scratch_);
+      Collect(from.value, scratch_);
       for (size_t leaf = 0; leaf < scratch_.size(); ++leaf) {
-        parts_[first_part_.Get(phi) + leaf].id()->set_operand(i, scratch_[leaf]);
+        parts_[first_part_.Get(phi) + leaf].id()->set_operand(from.position, scratch_[leaf]);
       }
     }
   }

@@ -10,6 +10,7 @@
 #include "core/analysis/uses.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "spirv/unified1/GLSL.std.450.h"
 
 namespace spvlegal {
@@ -67,14 +68,14 @@ class Tracer {
         return true;
       case spv::OpLoad:
       case spv::OpCopyObject:
-      case spv::OpCopyLogical: work_.push_back({inst->arg(0), part.path}); return true;
+      case spv::OpCopyLogical: work_.push_back({SourceOf(inst), part.path}); return true;
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain:
       case spv::OpCompositeExtract: {
         std::optional<Path> path = IndicesOf(inst, 1);
         if (!path) return false;
         path->insert(path->end(), part.path.begin(), part.path.end());
-        work_.push_back({inst->arg(0), *path});
+        work_.push_back({SourceOf(inst), *path});
         return true;
       }
       case spv::OpCompositeInsert: {
@@ -88,9 +89,9 @@ class Tracer {
         work_.push_back({inst->arg(part.path[0]), Path(part.path.begin() + 1, part.path.end())});
         return true;
       case spv::OpFunctionParameter: {
-        const std::span<Inst* const> parameters = inst->function()->parameters();
-        const auto position = static_cast<uint32_t>(std::ranges::find(parameters, inst) - parameters.begin());
-        for (const Inst* call : calls_.CallsTo(inst->function())) work_.push_back({call->arg(position + 1), part.path});
+        const uint32_t position = ParameterIndex(inst);
+        for (const Inst* call : calls_.CallsTo(inst->function()))
+          work_.push_back({CallOp(call).argument(position), part.path});
         return true;
       }
       default: return false;
@@ -111,8 +112,8 @@ class Tracer {
 
   bool FindStores(const Part& part) {
     for (Inst* user : uses_[part.whole]) {
-      if (user->op() == spv::OpStore && user->arg(0) == part.whole) {
-        work_.push_back({user->arg(1), part.path});
+      if (user->op() == spv::OpStore && AccessedPointer(user) == part.whole) {
+        work_.push_back({StoreOp(user).value(), part.path});
       } else if (IsAccessChain(user->op())) {
         const std::optional<Path> indices = IndicesOf(user, 1);
         if (!indices) return false;
@@ -135,12 +136,13 @@ class Tracer {
 };
 
 bool InterpolatesACopy(const Inst* inst, const Inst* glsl) {
-  if (inst->op() != spv::OpExtInst || inst->arg(0) != glsl || inst->literal(1) < GLSLstd450InterpolateAtCentroid ||
-      inst->literal(1) > GLSLstd450InterpolateAtOffset) {
+  if (inst->op() != spv::OpExtInst || ExtInstOp(inst).set() != glsl ||
+      ExtInstOp(inst).number() < GLSLstd450InterpolateAtCentroid ||
+      ExtInstOp(inst).number() > GLSLstd450InterpolateAtOffset) {
     return false;
   }
-  const Inst* base = inst->arg(2);
-  while (IsAccessChain(base->op())) base = base->arg(0);
+  const Inst* base = ExtInstOp(inst).argument(0);
+  while (IsAccessChain(base->op())) base = ChainOp(base).base();
   return base->op() != spv::OpVariable || StorageOf(base) != spv::StorageClassInput;
 }
 
@@ -150,10 +152,12 @@ void Reinterpolate(PassContext& context, Tracer& tracer, Inst* inst) {
   builder.Before(inst);
   std::vector<Operand> lanes;
   for (uint32_t lane = 0; lane < Lanes(inst->type()); ++lane) {
-    const std::optional<Part> source = tracer.Source({inst->arg(2), IsVector(inst->type()) ? Path{lane} : Path()});
+    const std::optional<Part> source =
+        tracer.Source({ExtInstOp(inst).argument(0), IsVector(inst->type()) ? Path{lane} : Path()});
     if (!source) {
       // A pointer may still turn out to lead into inputs alone.
-      if (!IsPointer(inst->arg(2)->type()) || StorageOf(inst->arg(2)->type()) == spv::StorageClassFunction) {
+      if (!IsPointer(ExtInstOp(inst).argument(0)->type()) ||
+          StorageOf(ExtInstOp(inst).argument(0)->type()) == spv::StorageClassFunction) {
         context.Error(Code::kUnsupported, inst, "what is interpolated here is not a plain copy of one input");
       }
       return;
@@ -162,7 +166,7 @@ void Reinterpolate(PassContext& context, Tracer& tracer, Inst* inst) {
     for (const uint32_t index : source->path) indices.emplace_back(module.U32(index));
     Inst* pointer = builder.AccessChain(source->whole, indices);
     lanes.emplace_back(builder.Emit(spv::OpExtInst, ScalarOf(inst->type()), inst->operands()));
-    lanes.back().id()->set_operand(2, pointer);
+    lanes.back().id()->set_operand(ExtInstOp::kFirstArgument, pointer);
   }
   builder.Replace(inst, builder.Construct(inst->type(), lanes));
 }

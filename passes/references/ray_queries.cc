@@ -7,6 +7,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
+#include "core/ir/views.h"
 #include "core/transform/retype.h"
 
 namespace spvlegal {
@@ -21,7 +22,8 @@ class Indirection {
   bool Run() {
     bool copies = false;
     module_.ForEachInst([&](Inst* inst) {
-      if (inst->op() == spv::OpStore && IsQuery(inst->arg(1)->type()) && IsConstant(inst->arg(1))) return inst->Erase();
+      if (inst->op() == spv::OpStore && IsQuery(StoreOp(inst).value()->type()) && IsConstant(StoreOp(inst).value()))
+        return inst->Erase();
       copies |= holds_query_(inst->type());
     });
     if (!copies) return true;

@@ -11,6 +11,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/analysis/uses.h"
 #include "core/ir/builder.h"
+#include "core/ir/views.h"
 #include "core/transform/signature.h"
 
 namespace spvlegal {
@@ -81,9 +82,9 @@ class Localizer {
       // Its function would get no copy to point into.
       if (uses_[pointer].empty()) return false;
       for (Inst* user : uses_[pointer]) {
-        if (IsAccessChain(user->op()) && std::ranges::all_of(user->operands().subspan(1), is_constant)) {
+        if (IsAccessChain(user->op()) && std::ranges::all_of(ChainOp(user).indices(), is_constant)) {
           pointers.push_back(user);
-        } else if (user->op() == spv::OpLoad || (user->op() == spv::OpStore && user->arg(1) != pointer)) {
+        } else if (user->op() == spv::OpLoad || (user->op() == spv::OpStore && StoreOp(user).value() != pointer)) {
           found.accesses.push_back(user);
           if (user->op() == spv::OpStore) found.store_count += is_repeated_.Get(user->function()) ? 2 : 1;
         } else {
@@ -124,7 +125,7 @@ class Localizer {
       frames_[function].copies.push_back({each.variable, local, last_written_.Get(function) == each.variable});
       frames_[function].words += words;
     }
-    for (Inst* user : uses_[each.variable]) user->set_operand(0, LocalFor(user, each.variable));
+    for (Inst* user : uses_[each.variable]) user->set_operand(kPointerOperand, LocalFor(user, each.variable));
     return true;
   }
 
@@ -137,7 +138,8 @@ class Localizer {
     for (const Copy& copy : copies) {
       Inst* type = Pointee(copy.local->type());
       if (is_entry) {
-        if (copy.variable->size() > 1) b_.AtStart(function->entry()).Store(copy.local, copy.variable->arg(1));
+        if (VariableOp(copy.variable).initializer())
+          b_.AtStart(function->entry()).Store(copy.local, VariableOp(copy.variable).initializer());
         continue;
       }
       b_.AtStart(function->entry()).Store(copy.local, AppendParameter(module_, function, type));

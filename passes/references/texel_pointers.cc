@@ -2,6 +2,7 @@
 
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 
@@ -11,11 +12,11 @@ bool LoadTexelImages(PassContext& context) {
   Builder builder(module);
   bool changed = false;
   module.ForEachInst([&](Inst* inst) {
-    if (inst->op() != spv::OpImageTexelPointer || !IsPointer(inst->arg(0)->type())) return;
-    const Inst* base = inst->arg(0);
-    while (IsAccessChain(base->op())) base = base->arg(0);
+    if (inst->op() != spv::OpImageTexelPointer || !IsPointer(ImageOp(inst).image()->type())) return;
+    const Inst* base = ImageOp(inst).image();
+    while (IsAccessChain(base->op())) base = ChainOp(base).base();
     if (base->op() == spv::OpVariable && StorageOf(base) == spv::StorageClassUniformConstant) return;
-    inst->set_operand(0, builder.Before(inst).Load(inst->arg(0)));
+    inst->set_operand(ImageOp::kImage, builder.Before(inst).Load(ImageOp(inst).image()));
     changed = true;
   });
   return changed;

@@ -6,6 +6,7 @@
 
 #include "core/ir/effects.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/signature.h"
 #include "passes/simplify/unreachable_blocks.h"
 
@@ -83,9 +84,9 @@ class Liveness {
       VisitFunction(AsFunction(inst));
     } else if (inst->op() == spv::OpFunctionCall && Callee(inst)->entry()) {
       calls_.push_back(inst);
-      Mark(inst->arg(0));
+      Mark(Callee(inst));
       const std::span<Inst* const> parameters = Callee(inst)->parameters();
-      for (uint32_t i = 0; i < parameters.size(); ++i) MarkOnceLive(parameters[i], inst->arg(i + 1));
+      for (uint32_t i = 0; i < parameters.size(); ++i) MarkOnceLive(parameters[i], CallOp(inst).argument(i));
     } else {
       MarkAll(inst->operands());
     }
@@ -120,8 +121,8 @@ class Liveness {
     // The next function may lie on either side.
     PrefetchNear(inst, -kPrefetchDistance);
     PrefetchNear(inst, kPrefetchDistance);
-    if (inst->op() == spv::OpStore && IsPrivateVariable(inst->arg(0))) {
-      MarkOnceLive(inst->arg(0), inst);
+    if (inst->op() == spv::OpStore && IsPrivateVariable(AccessedPointer(inst))) {
+      MarkOnceLive(AccessedPointer(inst), inst);
     } else if (!IsLive(inst) && HasEffects(inst)) {
       Mark(inst);
     }

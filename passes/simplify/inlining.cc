@@ -11,6 +11,7 @@
 #include "core/ir/descriptor.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/inliner.h"
 
 namespace spvlegal {
@@ -42,7 +43,7 @@ bool MayStoreWideReference(const Module& module) {
   }
   bool stores = false;
   module.ForEachInst(
-      [&](const Inst* inst) { stores |= inst->op() == spv::OpStore && IsReference(inst->arg(1)->type()); });
+      [&](const Inst* inst) { stores |= inst->op() == spv::OpStore && IsReference(StoreOp(inst).value()->type()); });
   return stores;
 }
 
@@ -70,7 +71,7 @@ using OperandFinder = uint32_t (*)(const Inst*);
 // Such as Rust's size_of.
 Inst* ConstantResult(const Function* function) {
   const Inst* exit = function->entry() ? function->entry()->terminator() : nullptr;
-  return Is(exit, spv::OpReturnValue) && IsConstant(exit->arg(0)) ? exit->arg(0) : nullptr;
+  return Is(exit, spv::OpReturnValue) && IsConstant(SourceOf(exit)) ? SourceOf(exit) : nullptr;
 }
 
 class OperandFolder {
@@ -153,7 +154,7 @@ bool InlineAndFold(PassContext& context, std::span<const OperandFinder> finders,
   const CallGraph& calls = context.call_graph();
   for (const Function* function : calls.callees_first()) {
     InlineCalls(inliner, calls.CallsIn(function), budget,
-                [&](const Inst* call) { return is_wanted.Get(call->arg(0)); });
+                [&](const Inst* call) { return is_wanted.Get(Callee(call)); });
     if (!folder.Run(function, finders)) continue;
     uint32_t size = 0;
     function->ForEachInst([&](const Inst*) { ++size; });
@@ -181,7 +182,7 @@ bool InlineForWideReferences(PassContext& context) {
     if (!is_called.Get(function)) continue;
     InlineCalls(inliner, calls.CallsIn(function), budget, takes_pointer);
     function->ForEachInst([&](const Inst* inst) {
-      if (inst->op() == spv::OpFunctionCall) is_called[inst->arg(0)] = true;
+      if (inst->op() == spv::OpFunctionCall) is_called[Callee(inst)] = true;
     });
   }
   return inliner.copied() != 0;

@@ -7,6 +7,7 @@
 #include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
+#include "core/ir/views.h"
 #include "core/transform/chain_steps.h"
 #include "core/transform/initializers.h"
 #include "core/transform/split_access.h"
@@ -94,8 +95,8 @@ class Promoter {
         if (IsPointer(inst->type())) phis.push_back(inst);
         return;
       }
-      const bool has_base = inst->size() != 0 && inst->operands()[0].is_id();
-      const Place base = has_base ? places_.Get(inst->arg(0)) : Place();
+      const bool has_base = inst->size() != 0 && inst->operands()[kSourceOperand].is_id();
+      const Place base = has_base ? places_.Get(SourceOf(inst)) : Place();
       const bool is_understood = base.variable != 0 && Follow(inst, base);
       MarkStuck(inst->operands().subspan(is_understood ? 1 : 0));
     });
@@ -162,7 +163,7 @@ class Promoter {
     for (bool settled = false; !settled;) {
       extents_.clear();
       for (const Inst* access : accesses_) {
-        const Place place = places_.Get(access->arg(0));
+        const Place place = places_.Get(AccessedPointer(access));
         Variable& variable = variables_[place.variable];
         variable.is_stuck = variable.is_stuck || !AddExtents(AccessedType(access), place);
       }
@@ -205,7 +206,7 @@ class Promoter {
     }
     slot_accesses_.clear();
     for (Inst* access : accesses_) {
-      const Place place = places_.Get(access->arg(0));
+      const Place place = places_.Get(AccessedPointer(access));
       if (variables_[place.variable].is_stuck) continue;
       if (IsTakenApart(AccessedType(access), variables_[place.variable].depth)) {
         SplitIntoSlots(access, place);

@@ -7,6 +7,7 @@
 #include "core/analysis/control_flow.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -24,7 +25,7 @@ class Renamer {
     Inst* inst = access.inst;
     builder_.Before(inst);
     if (inst->op() == spv::OpStore) {
-      Set(access.slot, Convert(types_[access.slot], inst->arg(1)));
+      Set(access.slot, Convert(types_[access.slot], StoreOp(inst).value()));
       inst->Erase();
     } else {
       Inst* value = Convert(inst->type(), ValueOf(access.slot));
@@ -46,8 +47,8 @@ class Renamer {
   Inst* Convert(Inst* type, Inst* value) {
     if (value->type() == type) return value;
     if (value->op() == spv::OpUndef && value->zombie().empty()) return module_.Undef(type);
-    const bool is_round_trip = value->op() == spv::OpBitcast && value->arg(0)->type() == type;
-    return is_round_trip ? value->arg(0) : builder_.Bitcast(type, value);
+    const bool is_round_trip = value->op() == spv::OpBitcast && SourceOf(value)->type() == type;
+    return is_round_trip ? SourceOf(value) : builder_.Bitcast(type, value);
   }
 
   Module& module_;
@@ -126,8 +127,8 @@ class SsaBuilder {
     operands_.assign(cfg_.predecessors[number].size() * 2, module_.Undef(type));
     // A continue target that nothing reaches is still a predecessor of its header.
     const Inst* merge = block->merge();
-    if (Is(merge, spv::OpLoopMerge) && AsBlock(merge->arg(1))->number() == kNoNode) {
-      operands_.insert(operands_.end(), {module_.Undef(type), merge->arg(1)});
+    if (Is(merge, spv::OpLoopMerge) && MergeOp(merge).continue_target()->number() == kNoNode) {
+      operands_.insert(operands_.end(), {module_.Undef(type), MergeOp(merge).continue_target()});
     }
     Inst* phi = module_.NewInst(spv::OpPhi, type, operands_);
     block->Insert(phi, block->first());

@@ -6,6 +6,7 @@
 
 #include "core/analysis/cfg.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -19,26 +20,29 @@ KeptBlocks FindKeptBlocks(const Cfg& cfg) {
   KeptBlocks kept;
   for (Block* block : cfg.blocks) {
     const Inst* merge = block->merge();
-    if (merge && !IsReachable(merge->arg(0))) kept.emplace(AsBlock(merge->arg(0)), nullptr);
-    if (Is(merge, spv::OpLoopMerge) && !IsReachable(merge->arg(1))) kept[AsBlock(merge->arg(1))] = block;
+    if (merge && !IsReachable(MergeOp(merge).merge_block())) kept.emplace(MergeOp(merge).merge_block(), nullptr);
+    if (Is(merge, spv::OpLoopMerge) && !IsReachable(MergeOp(merge).continue_target()))
+      kept[MergeOp(merge).continue_target()] = block;
   }
   return kept;
 }
 
 bool IsEmptied(const Block* block, const Block* header) {
   const Inst* only = block->first();
-  return header ? only->op() == spv::OpBranch && only->arg(0) == header : only->op() == spv::OpUnreachable;
+  return header ? only->op() == spv::OpBranch && BranchOp(only).target() == header : only->op() == spv::OpUnreachable;
 }
 
 void PrunePhis(Module& module, const Block* block, const KeptBlocks& kept) {
   const Inst* merge = block->merge();
-  Block* dead_latch = Is(merge, spv::OpLoopMerge) && !IsReachable(merge->arg(1)) ? AsBlock(merge->arg(1)) : nullptr;
+  Block* dead_latch = Is(merge, spv::OpLoopMerge) && !IsReachable(MergeOp(merge).continue_target())
+                          ? MergeOp(merge).continue_target()
+                          : nullptr;
   for (Inst* phi = block->first(); Is(phi, spv::OpPhi); phi = phi->next()) {
     uint32_t size = 0;
-    for (uint32_t i = 0; i < phi->size(); i += 2) {
-      if (!IsReachable(phi->arg(i + 1))) continue;
-      phi->set_operand(size++, phi->arg(i));
-      phi->set_operand(size++, phi->arg(i + 1));
+    for (const PhiOp::Incoming from : PhiOp(phi).incoming()) {
+      if (!IsReachable(from.block)) continue;
+      phi->set_operand(size++, from.value);
+      phi->set_operand(size++, from.block);
     }
     phi->Truncate(size);
     if (dead_latch && kept.at(dead_latch) == block) module.AppendOperands(phi, {module.Undef(phi->type()), dead_latch});

@@ -13,6 +13,7 @@
 #include "core/ir/fold.h"
 #include "core/ir/function_copier.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 namespace {
@@ -36,15 +37,19 @@ bool IsTracked(const Inst* type) { return IsBool(type) || (IsInt(type) && BitWid
 
 uint32_t WidthOf(const Inst* type) { return IsBool(type) ? 1 : BitWidth(type); }
 
+// Of a select, a conditional branch or a switch.
+Inst* SelectorOf(const Inst* inst) { return inst->arg(SwitchOp::kSelector); }
+
 Block* TakenTarget(const Inst* branch, uint64_t selector) {
-  if (branch->op() == spv::OpBranchConditional) return AsBlock(branch->arg(selector != 0 ? 1 : 2));
-  const uint32_t width = BitWidth(branch->arg(0)->type());
-  const uint32_t words = width > 32 ? 2 : 1;
-  for (uint32_t i = 2; i < branch->size(); i += words + 1) {
-    const uint64_t high = words == 2 ? branch->literal(i + 1) : 0;
-    if ((((high << 32) | branch->literal(i)) & LowBits(width)) == selector) return AsBlock(branch->arg(i + words));
+  if (branch->op() == spv::OpBranchConditional) {
+    return selector != 0 ? ConditionalOp(branch).if_true() : ConditionalOp(branch).if_false();
   }
-  return AsBlock(branch->arg(1));
+  const SwitchOp choice(branch);
+  const uint64_t mask = LowBits(BitWidth(choice.selector()->type()));
+  for (const SwitchOp::Case each : choice.cases()) {
+    if ((each.value & mask) == selector) return each.target;
+  }
+  return choice.default_target();
 }
 
 class Propagation {
@@ -74,8 +79,9 @@ class Propagation {
     if (value->parent() || value->op() == spv::OpFunction) return facts_.Get(value);
     if (!value->zombie().empty()) return kVaries;
     if (value->op() == spv::OpConstantComposite && IsAggregate(value->type())) return {Fact::kAggregate, 0, value};
-    if (value->op() == spv::OpVariable && StorageOf(value) == spv::StorageClassUniformConstant && value->size() > 1) {
-      return {Fact::kPointer, 0, value->arg(1)};
+    if (value->op() == spv::OpVariable && StorageOf(value) == spv::StorageClassUniformConstant &&
+        VariableOp(value).initializer()) {
+      return {Fact::kPointer, 0, VariableOp(value).initializer()};
     }
     const std::optional<uint64_t> bits = ConstantBits(value);
     return bits && IsTracked(value->type()) ? Fact{Fact::kConstant, *bits} : kVaries;
@@ -108,23 +114,26 @@ class Propagation {
 
   void Visit(const Inst* inst) {
     switch (inst->op()) {
-      case spv::OpBranch: return Take(inst->block(), AsBlock(inst->arg(0)));
+      case spv::OpBranch: return Take(inst->block(), BranchOp(inst).target());
       case spv::OpBranchConditional:
       case spv::OpSwitch: return VisitBranch(inst);
-      case spv::OpReturnValue: return Learn(inst->function(), FactOf(inst->arg(0)));
+      case spv::OpReturnValue: return Learn(inst->function(), FactOf(SourceOf(inst)));
       case spv::OpFunctionCall:
-        for (uint32_t i = 1; i < inst->size(); ++i) Learn(Callee(inst)->parameters()[i - 1], FactOf(inst->arg(i)));
+        for (uint32_t i = 0; i < CallOp(inst).arguments().size(); ++i) {
+          Learn(Callee(inst)->parameters()[i], FactOf(CallOp(inst).argument(i)));
+        }
         Enter(Callee(inst)->entry());
         return Learn(inst, Callee(inst)->entry() ? FactOf(Callee(inst)) : kVaries);
       case spv::OpPhi:
-        for (uint32_t i = 0; i < inst->size() && facts_.Get(inst) != kVaries; i += 2) {
-          if (edges_.contains(PairKey(inst->arg(i + 1), inst->block()))) Learn(inst, FactOf(inst->arg(i)));
+        for (const PhiOp::Incoming from : PhiOp(inst).incoming()) {
+          if (facts_.Get(inst) == kVaries) break;
+          if (edges_.contains(PairKey(from.block, inst->block()))) Learn(inst, FactOf(from.value));
         }
         return;
       case spv::OpSelect: {
-        const Fact condition = FactOf(inst->arg(0));
-        if (condition == kVaries || condition.bits != 0) Learn(inst, FactOf(inst->arg(1)));
-        if (condition.kind != Fact::kNotSeen && condition.bits == 0) Learn(inst, FactOf(inst->arg(2)));
+        const Fact condition = FactOf(SelectOp(inst).condition());
+        if (condition == kVaries || condition.bits != 0) Learn(inst, FactOf(SelectOp(inst).if_true()));
+        if (condition.kind != Fact::kNotSeen && condition.bits == 0) Learn(inst, FactOf(SelectOp(inst).if_false()));
         return;
       }
       case spv::OpAccessChain:
@@ -139,7 +148,7 @@ class Propagation {
   }
 
   void VisitBranch(const Inst* branch) {
-    const Fact selector = FactOf(branch->arg(0));
+    const Fact selector = FactOf(SelectorOf(branch));
     const Block* block = branch->block();
     if (selector.kind == Fact::kConstant) Take(block, TakenTarget(branch, selector.bits));
     if (selector == kVaries) block->ForEachSuccessor([&](const Block* successor) { Take(block, successor); });
@@ -147,14 +156,14 @@ class Propagation {
 
   // A load or a chain in constant memory, or a part of a constant. Only at the type that the constant has.
   Fact Access(const Inst* inst) const {
-    const Fact base = FactOf(inst->arg(0));
+    const Fact base = FactOf(SourceOf(inst));
     if (!base.object) return base.kind == Fact::kNotSeen ? base : kVaries;
     const Inst* object = base.object;
     // A cast may have led to the first part.
-    while (base.kind == Fact::kPointer && Pointee(inst->arg(0)->type()) != object->type()) {
+    while (base.kind == Fact::kPointer && Pointee(SourceOf(inst)->type()) != object->type()) {
       const bool starts_late = object->type()->DecorationValue(spv::DecorationOffset, 0).value_or(0) != 0;
       if (FactOf(object).kind != Fact::kAggregate || object->size() == 0 || starts_late) return kVaries;
-      object = object->arg(0);
+      object = ListedPart(object, 0);
     }
     for (uint32_t i = 1; inst->op() != spv::OpLoad && i < inst->size(); ++i) {
       const Fact index = inst->operands()[i].is_id() ? FactOf(inst->arg(i)) : Fact{Fact::kConstant, inst->literal(i)};
@@ -173,11 +182,12 @@ class Propagation {
   }
 
   Fact Compute(const Inst* inst) const {
-    if (inst->op() == spv::OpBitcast && IsPointer(inst->type()) && IsPointer(inst->arg(0)->type())) {
-      return FactOf(inst->arg(0));
+    if (inst->op() == spv::OpBitcast && IsPointer(inst->type()) && IsPointer(SourceOf(inst)->type())) {
+      return FactOf(SourceOf(inst));
     }
     if (!IsTracked(inst->type()) || !CanEvaluate(inst->op())) return kVaries;
-    const Fact a = FactOf(inst->arg(0));
+    const Inst* first = inst->arg(0);  // Also the last, if the operation is unary.
+    const Fact a = FactOf(first);
     const Fact b = FactOf(inst->arg(inst->size() - 1));
     if (a.kind == Fact::kNotSeen || b.kind == Fact::kNotSeen) return {};
     const Fact decisive = {Fact::kConstant, inst->op() == spv::OpLogicalOr ? 1U : 0U};
@@ -185,7 +195,7 @@ class Propagation {
         inst->op() == spv::OpLogicalOr || inst->op() == spv::OpLogicalAnd || inst->op() == spv::OpBitwiseAnd;
     if (short_circuits && (a == decisive || b == decisive)) return decisive;
     if (a.kind != Fact::kConstant || b.kind != Fact::kConstant) return kVaries;
-    const std::optional<uint64_t> bits = Evaluate(inst->op(), a.bits, b.bits, WidthOf(inst->arg(0)->type()));
+    const std::optional<uint64_t> bits = Evaluate(inst->op(), a.bits, b.bits, WidthOf(first->type()));
     return bits ? Fact{Fact::kConstant, *bits & LowBits(WidthOf(inst->type()))} : kVaries;
   }
 
@@ -204,7 +214,7 @@ class CallSeparator {
  public:
   CallSeparator(PassContext& context, const Propagation& propagation) : module_(context.module()) {
     const auto fails = [&](const Inst* inst) {
-      if (inst->op() == spv::OpFunctionCall && fails_.Get(inst->arg(0))) return true;
+      if (inst->op() == spv::OpFunctionCall && fails_.Get(Callee(inst))) return true;
       if (inst->op() == kOpDeferredError) return true;
       return !inst->zombie().empty() && HasEffects(inst);
     };
@@ -219,9 +229,9 @@ class CallSeparator {
     for (const EntryPoint& entry : module_.entry_points) Claim(entry.function);
     for (size_t done = 0; done < claimed_.size(); ++done) {
       claimed_[done]->ForEachInst([&](Inst* call) {
-        if (call->op() != spv::OpFunctionCall || !fails_.Get(call->arg(0)) || Claim(Callee(call))) return;
+        if (call->op() != spv::OpFunctionCall || !fails_.Get(Callee(call)) || Claim(Callee(call))) return;
         if (Callee(call)->parameters().empty() || copied_ >= kCopyBudget) return;
-        call->set_operand(0, copier_.Copy(Callee(call)));
+        call->set_operand(CallOp::kCallee, copier_.Copy(Callee(call)));
         fails_[Callee(call)] = true;
         Claim(Callee(call));
       });
@@ -248,10 +258,10 @@ class CallSeparator {
 void ForgetPredecessor(const Block* block, const Block* predecessor) {
   for (Inst* phi = block->first(); phi->op() == spv::OpPhi; phi = phi->next()) {
     uint32_t size = 0;
-    for (uint32_t i = 0; i < phi->size(); i += 2) {
-      if (phi->arg(i + 1) == predecessor) continue;
-      phi->set_operand(size++, phi->arg(i));
-      phi->set_operand(size++, phi->arg(i + 1));
+    for (const PhiOp::Incoming from : PhiOp(phi).incoming()) {
+      if (from.block == predecessor) continue;
+      phi->set_operand(size++, from.value);
+      phi->set_operand(size++, from.block);
     }
     phi->Truncate(size);
   }
@@ -281,7 +291,7 @@ bool FoldBranches(PassContext& context) {
   module.ForEachInst([&](Inst* inst) {
     const bool is_select = inst->op() == spv::OpSelect && inst->zombie().empty();
     if (!is_select && inst->op() != spv::OpBranchConditional && inst->op() != spv::OpSwitch) return;
-    const Fact selector = propagation->FactOf(inst->arg(0));
+    const Fact selector = propagation->FactOf(SelectorOf(inst));
     if (selector.kind != Fact::kConstant) return;
     changed = true;
     if (!is_select) return FoldBranch(module, inst, selector.bits);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 
 namespace spvlegal {
 
@@ -26,19 +27,19 @@ bool OnlyMoves(spv::Op op) {
 }
 
 bool IsPlaceholder(const Inst* conversion) {
-  const std::optional<uint64_t> address = ConstantBits(conversion->arg(0));
+  const std::optional<uint64_t> address = ConstantBits(SourceOf(conversion));
   if (!address || *address == 0) return address.has_value();
   return conversion->zombie().empty() && (*address <= 4096 || static_cast<uint32_t>(*address) == 0xAAAAAAAA);
 }
 
 bool KeepsAddress(const Inst* inst) {
-  if (inst->op() == spv::OpBitwiseAnd) return SignedConstant(inst->arg(1)).value_or(0) < 0;
+  if (inst->op() == spv::OpBitwiseAnd) return SignedConstant(BinaryOp(inst).right()).value_or(0) < 0;
   return inst->op() == spv::OpIAdd || inst->op() == spv::OpISub || inst->op() == spv::OpUConvert;
 }
 
 bool MayLeaveItsObject(const Inst* chain) {
-  if (chain->op() != spv::OpPtrAccessChain || BitWidth(chain->arg(1)->type()) <= 32) return false;
-  const std::optional<int64_t> step = SignedConstant(chain->arg(1));
+  if (chain->op() != spv::OpPtrAccessChain || BitWidth(ChainOp(chain).element()->type()) <= 32) return false;
+  const std::optional<int64_t> step = SignedConstant(ChainOp(chain).element());
   return !step || *step != static_cast<int16_t>(*step);
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/chain_steps.h"
 #include "passes/pointers/resources.h"
 
@@ -40,16 +41,18 @@ uint32_t TrailingZeros(const Inst* value, int depth, const Inst* loop = nullptr)
     case spv::OpBitwiseAnd: return std::max(of(0), of(1));
     case spv::OpIMul: return std::min(of(0) + of(1), 64U);
     case spv::OpShiftLeftLogical:
-      return static_cast<uint32_t>(std::min<uint64_t>(of(0) + ConstantBits(value->arg(1)).value_or(0), 64));
+      return static_cast<uint32_t>(std::min<uint64_t>(of(0) + ConstantBits(BinaryOp(value).right()).value_or(0), 64));
     case spv::OpShiftRightLogical:
     case spv::OpShiftRightArithmetic: {
       // What is assumed of a loop's phi holds only through steps that lose no zeros.
       const uint32_t zeros = loop ? 0 : of(0);
-      return zeros - static_cast<uint32_t>(std::min<uint64_t>(zeros, ConstantBits(value->arg(1)).value_or(64)));
+      return zeros -
+             static_cast<uint32_t>(std::min<uint64_t>(zeros, ConstantBits(BinaryOp(value).right()).value_or(64)));
     }
     case spv::OpPhi:
-      if (loop || value->size() != 4) return 0;
-      return std::min(TrailingZeros(value->arg(0), depth - 1, value), TrailingZeros(value->arg(2), depth - 1, value));
+      if (loop || PhiOp(value).count() != 2) return 0;
+      return std::min(TrailingZeros(PhiOp(value)[0].value, depth - 1, value),
+                      TrailingZeros(PhiOp(value)[1].value, depth - 1, value));
     default: return 0;
   }
 }
@@ -61,8 +64,8 @@ bool IsExact(const Inst* inst) {
 
 bool IsDisjointOr(const Inst* inst) {
   if (inst->op() != spv::OpBitwiseOr) return false;
-  const std::optional<uint64_t> bits = ConstantBits(inst->arg(1));
-  return bits && *bits < (uint64_t{1} << std::min(TrailingZeros(inst->arg(0), kMaxDepth), kMaxShift));
+  const std::optional<uint64_t> bits = ConstantBits(BinaryOp(inst).right());
+  return bits && *bits < (uint64_t{1} << std::min(TrailingZeros(BinaryOp(inst).left(), kMaxDepth), kMaxShift));
 }
 
 }  // namespace
@@ -71,10 +74,10 @@ const ChainOffset& ChainReader::Read(const Inst* chain, PathId base_path, const 
   result_.constant = 0;
   result_.terms.clear();
   result_.slot_terms.clear();
-  const Inst* base_type = chain->arg(0)->type();
+  const Inst* base_type = ChainOp(chain).base()->type();
   // A call or a phi may have changed the pointer's type without a cast.
   const bool is_at_buffers =
-      IsArray(Pointee(base_type)) && BufferCount(Pointee(base_type)->arg(0), buffer_element) != 0;
+      IsArray(Pointee(base_type)) && BufferCount(ElementType(Pointee(base_type)), buffer_element) != 0;
   PathId path = is_at_buffers ? base_path : paths_.Cast(base_path, Pointee(base_type));
   const Shape start = paths_.ShapeOf(path, Pointee(base_type));
   const Shape shape = ForEachStep(layout_, chain, start, [&](const ChainStep& step) {
@@ -139,17 +142,17 @@ void ChainReader::AddByteIndex(Inst* index, int64_t stride, int depth) {
     return;
   }
   const spv::Op op = depth > 0 && index->parent() ? index->op() : spv::OpNop;
-  if (op == spv::OpSConvert && BitWidth(index->type()) > BitWidth(index->arg(0)->type())) {
-    return AddByteIndex(index->arg(0), stride, depth - 1);
+  if (op == spv::OpSConvert && BitWidth(index->type()) > BitWidth(SourceOf(index)->type())) {
+    return AddByteIndex(SourceOf(index), stride, depth - 1);
   }
   if (op != spv::OpNop && (IsDisjointOr(index) || (IsExact(index) && (op == spv::OpIAdd || op == spv::OpISub)))) {
-    AddByteIndex(index->arg(0), stride, depth - 1);
-    return AddByteIndex(index->arg(1), op == spv::OpISub ? Product(stride, -1) : stride, depth - 1);
+    AddByteIndex(BinaryOp(index).left(), stride, depth - 1);
+    return AddByteIndex(BinaryOp(index).right(), op == spv::OpISub ? Product(stride, -1) : stride, depth - 1);
   }
   if ((op == spv::OpIMul || op == spv::OpShiftLeftLogical) && IsExact(index)) {
-    const std::optional<int64_t> factor = SignedConstant(index->arg(1));
+    const std::optional<int64_t> factor = SignedConstant(BinaryOp(index).right());
     if (factor && (op == spv::OpIMul || (*factor >= 0 && *factor < 31))) {
-      return AddByteIndex(index->arg(0), Product(stride, op == spv::OpIMul ? *factor : int64_t{1} << *factor),
+      return AddByteIndex(BinaryOp(index).left(), Product(stride, op == spv::OpIMul ? *factor : int64_t{1} << *factor),
                           depth - 1);
     }
   }

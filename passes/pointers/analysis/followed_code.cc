@@ -3,15 +3,16 @@
 #include <algorithm>
 
 #include "core/analysis/type_predicate.h"
+#include "core/ir/views.h"
 #include "passes/pointers/analysis/points_to.h"
 
 namespace spvlegal {
 namespace {
 
 bool MakesData(const Inst* inst) {
-  if (inst->op() == spv::OpStore) return IsReference(inst->arg(1)->type());
+  if (inst->op() == spv::OpStore) return IsReference(StoreOp(inst).value()->type());
   const bool converts = inst->op() == spv::OpConvertPtrToU || inst->op() == spv::OpBitcast;
-  return converts && IsReference(inst->arg(0)->type()) && !IsReference(inst->type());
+  return converts && IsReference(SourceOf(inst)->type()) && !IsReference(inst->type());
 }
 
 }  // namespace
@@ -41,7 +42,7 @@ bool FollowedCode::IsFollowed(const Inst* inst, bool with_data) const {
   const bool is_data = inst->type() && !IsReference(inst->type()) && !IsBool(ScalarOf(inst->type()));
   if (with_data && (is_data || inst->op() == spv::OpStore)) return true;
   if (inst->op() == spv::OpReturnValue)
-    return with_data || IsStructOfReferences(inst->arg(0)->type()) || IsIndirect(inst->arg(0));
+    return with_data || IsStructOfReferences(SourceOf(inst)->type()) || IsIndirect(SourceOf(inst));
   return std::ranges::any_of(inst->operands(), [&](Operand operand) {
     return operand.is_id() && operand.id()->op() != spv::OpFunction &&
            (IsIndirect(operand.id()) || IsStructOfReferences(operand.id()->type()));

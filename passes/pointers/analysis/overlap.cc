@@ -8,6 +8,7 @@
 
 #include "core/analysis/uses.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/pointers/analysis/entry_roots.h"
 
 namespace spvlegal {
@@ -35,7 +36,8 @@ class OverlapCheck {
     for (const Instance* instance : InstanceTree(entry)) {
       instance->copy->ForEachInst([&](const Inst* inst) {
         if (RelatesAddresses(inst))
-          Check(inst, points_to_.FactOf(*instance, inst->arg(0)), points_to_.FactOf(*instance, inst->arg(1)));
+          Check(inst, points_to_.FactOf(*instance, BinaryOp(inst).left()),
+                points_to_.FactOf(*instance, BinaryOp(inst).right()));
       });
     }
   }
@@ -68,15 +70,15 @@ class OverlapCheck {
     };
     if (inst->op() == spv::OpISub) {
       inst = only_user(inst);
-      if (!Is(inst, spv::OpULessThan) || !IsConstant(inst->arg(1))) return false;
+      if (!Is(inst, spv::OpULessThan) || !IsConstant(BinaryOp(inst).right())) return false;
     } else if (inst->op() != spv::OpPtrEqual && inst->op() != spv::OpPtrNotEqual && inst->op() != spv::OpIEqual &&
                inst->op() != spv::OpINotEqual) {
       return false;
     }
     const Inst* user = only_user(inst);
     if (inst->op() == spv::OpPtrNotEqual || inst->op() == spv::OpINotEqual) return Is(user, spv::OpLogicalAnd);
-    return Is(user, spv::OpLogicalOr) ||
-           (Is(user, spv::OpSelect) && user->arg(2) == inst && ConstantBits(user->arg(1)) == 1U);
+    return Is(user, spv::OpLogicalOr) || (Is(user, spv::OpSelect) && SelectOp(user).if_false() == inst &&
+                                          ConstantBits(SelectOp(user).if_true()) == 1U);
   }
 
   void Check(const Inst* inst, const Fact& first, const Fact& second) {

@@ -49,7 +49,8 @@ PathId Paths::Join(PathId a, PathId b) {
   const Shape second = nodes_[b].shape;
   const uint8_t differences = comparer_.Differences({first.type}, {second.type});
   if (differences == LayoutComparer::kPlaces) return kClashingPath;
-  // The pointer's own type may be a twin that does not tell this layout. Always the older type, so that joins settle.
+  // The pointer's own type may be a variant that does not tell this layout. Always the older type, so that joins
+  // settle.
   if (differences == 0 && HasOwnLayout(first.type) && HasOwnLayout(second.type) &&
       HaveSameMatrixLayout(first, second)) {
     return Detached(first.type->index() < second.type->index() ? first : second);
@@ -63,7 +64,7 @@ PathId Paths::Join(PathId a, PathId b) {
   return common == kLostPath ? LoseBoth(a, b) : common;
 }
 
-// The twins of what the path leads to that, by their own layout, have some part elsewhere.
+// The variants of what the path leads to that, by their own layout, have some part elsewhere.
 const Paths::TypeSet& Paths::MisfitsOf(PathId path) {
   if (nodes_[path].misfits) return *nodes_[path].misfits;
   Inst* held = nodes_[path].shape.type;
@@ -77,13 +78,14 @@ const Paths::TypeSet& Paths::MisfitsOf(PathId path) {
   }
   for (auto [at, end] = plain_aggregates_->equal_range(PartCount(held).value_or(0)); at != end; ++at) {
     Inst* plain = at->second;
-    if (IsTwin(held, plain) && comparer_.Differences({held}, {plain}) != 0) known->second.push_back(plain->index());
+    if (IsVariantOf(held, plain) && comparer_.Differences({held}, {plain}) != 0)
+      known->second.push_back(plain->index());
   }
   std::ranges::sort(known->second);
   return known->second;
 }
 
-// A lost path goes by the pointer's own type, which may yet turn out to be a twin of what `a` or `b` leads to.
+// A lost path goes by the pointer's own type, which may yet turn out to be a variant of what `a` or `b` leads to.
 PathId Paths::LoseBoth(PathId a, PathId b) {
   TypeSet misfits;
   std::ranges::set_union(MisfitsOf(a), MisfitsOf(b), std::back_inserter(misfits));
@@ -115,30 +117,30 @@ PathId Paths::Move(PathId from) const {
 }
 
 // Whether the two have the same parts, and `pointee` says nothing of its own about where they are.
-bool Paths::IsTwin(const Inst* held, const Inst* pointee) {
+bool Paths::IsVariantOf(const Inst* held, const Inst* pointee) {
   if (held == pointee) return true;
   if (!IsAggregate(held) || held->op() != pointee->op() || PartCount(held) != PartCount(pointee) ||
       HasOwnLayout(pointee)) {
     return false;
   }
   const uint64_t key = PairKey(held, pointee);
-  if (!twins_.contains(key)) {
-    bool are_twins = true;
+  if (!variants_.contains(key)) {
+    bool is_variant = true;
     for (uint32_t i = 0; i < (IsStruct(held) ? held->size() : 1); ++i)
-      are_twins &= IsTwin(held->arg(i), pointee->arg(i));
-    twins_[key] = are_twins;
+      is_variant &= IsVariantOf(held->arg(i), pointee->arg(i));
+    variants_[key] = is_variant;
   }
-  return twins_[key];
+  return variants_[key];
 }
 
 PathId Paths::Cast(PathId from, Inst* pointee) {
   if (from <= kClashingPath) return from;
   if (Clashes(from, pointee)) return kClashingPath;
   if (nodes_[from].misfits) return IsAggregate(pointee) ? from : kLostPath;
-  if (IsTwin(nodes_[from].shape.type, pointee)) return from;
+  if (IsVariantOf(nodes_[from].shape.type, pointee)) return from;
   const auto is_slice_of = [&](PathId array) {
     const Shape shape = nodes_[array].shape;
-    return IsArray(shape.type) && IsArray(pointee) && shape.type->arg(0) == pointee->arg(0) &&
+    return IsArray(shape.type) && IsArray(pointee) && ElementType(shape.type) == ElementType(pointee) &&
            layout_.Stride(shape) == layout_.Stride({pointee}) &&
            (!PartCount(shape.type) || !MayLeaveItsMember(Step(array, 0)));
   };
@@ -153,7 +155,7 @@ PathId Paths::Cast(PathId from, Inst* pointee) {
 
 Shape Paths::ShapeOf(PathId path, Inst* pointee) {
   const Shape held = nodes_[path].shape;
-  return held.type && IsTwin(held.type, pointee) ? held : Shape{pointee, held.matrix_stride, held.row_major};
+  return held.type && IsVariantOf(held.type, pointee) ? held : Shape{pointee, held.matrix_stride, held.row_major};
 }
 
 PathId Paths::LayoutOf(PathId path, Inst* pointee) {

@@ -42,7 +42,7 @@ class Paths {
   bool Clashes(PathId path, const Inst* pointee) const;
 
   // What the memory holds where a pointer to `pointee` has this path: that type with the matrix layout that holds
-  // there, or a twin of it with offsets of its own, as when DXC passes part of a buffer to a function.
+  // there, or a variant of it with offsets of its own, as when DXC passes part of a buffer to a function.
   Shape ShapeOf(PathId path, Inst* pointee);
   // A path that knows only that shape; kLostPath if `pointee` alone tells it.
   PathId LayoutOf(PathId path, Inst* pointee);
@@ -62,7 +62,7 @@ class Paths {
 
   bool IsElement(PathId path) const { return nodes_[path].parent != kNoPath && nodes_[path].member == kNoMember; }
   bool MayLeaveItsMember(PathId element) const;
-  bool IsTwin(const Inst* held, const Inst* pointee);
+  bool IsVariantOf(const Inst* held, const Inst* pointee);
   PathId Detached(const Shape& shape);
   const TypeSet& MisfitsOf(PathId path);
   PathId LoseBoth(PathId a, PathId b);
@@ -76,7 +76,7 @@ class Paths {
   std::map<TypeSet, PathId> lost_ids_;
   std::unordered_map<const Inst*, TypeSet> misfits_;
   std::optional<std::unordered_multimap<uint64_t, Inst*>> plain_aggregates_;  // By their number of parts.
-  std::unordered_map<uint64_t, bool> twins_;
+  std::unordered_map<uint64_t, bool> variants_;
 };
 
 }  // namespace spvlegal

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 
 #include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
+#include "core/ir/views.h"
 #include "passes/pointers/analysis/address_flow.h"
 #include "passes/pointers/analysis/contents.h"
 #include "passes/pointers/analysis/entry_roots.h"
 #include "passes/pointers/analysis/followed_code.h"
+#include "passes/pointers/analysis/memories.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
@@ -64,10 +65,6 @@ class Solver {
     uint32_t instance;
     size_t position = 0;
   };
-  struct Memory {
-    Contents contents;
-    std::vector<uint32_t> readers;
-  };
 
   // None if it would be a copy that the budget does not cover.
   std::optional<uint32_t> InstanceFor(Function* function, std::vector<uint32_t> key, uint64_t& budget) {
@@ -100,7 +97,7 @@ class Solver {
     std::vector<uint32_t> key;
     for (uint32_t i = 0; i < function->parameters().size(); ++i) {
       if (!result_.IsIndirect(function->parameters()[i])) continue;
-      const Fact argument = FactOf(call->arg(i + 1));
+      const Fact argument = FactOf(CallOp(call).argument(i));
       key.insert(key.end(), {argument.roots, argument.path});
     }
     if (const std::optional<uint32_t> own = InstanceFor(function, std::move(key), copy_budget_)) return *own;
@@ -108,7 +105,7 @@ class Solver {
     for (uint32_t i = 0; i < function->parameters().size(); ++i) {
       const Inst* type = function->parameters()[i]->type();
       if (!IsLogicalPointer(type)) continue;
-      const PathId layout = result_.paths.LayoutOf(FactOf(call->arg(i + 1)).path, Pointee(type));
+      const PathId layout = result_.paths.LayoutOf(FactOf(CallOp(call).argument(i)).path, Pointee(type));
       // No set of roots is that large, so this is not a key of the first kind.
       if (layout != kLostPath) layouts.insert(layouts.end(), {UINT32_MAX - i, layout});
     }
@@ -164,8 +161,8 @@ class Solver {
   void Evaluate(Inst* inst) {
     const spv::Op op = inst->op();
     if (op == spv::OpFunctionCall) return EvaluateCall(inst);
-    if (op == spv::OpReturnValue) return EvaluateReturn(inst->arg(0));
-    if (op == spv::OpStore) return Store(inst->arg(0), inst->arg(1)->type(), FactOf(inst->arg(1)));
+    if (op == spv::OpReturnValue) return EvaluateReturn(SourceOf(inst));
+    if (op == spv::OpStore) return Store(AccessedPointer(inst), AccessedType(inst), FactOf(StoreOp(inst).value()));
     if (IsAtomic(op)) return EvaluateAtomic(inst);
     if (!inst->type() || IsView(inst) || IsBool(ScalarOf(inst->type()))) return;
     Update(inst, Transfer(inst));
@@ -175,11 +172,13 @@ class Solver {
     const spv::Op op = inst->op();
     if (op == spv::OpVariable) return result_.FactOfVariable(inst);
     if (op == spv::OpLoad) return Load(inst);
-    if (op == spv::OpImage) return FactOf(IsView(inst->arg(0)) ? inst->arg(0)->arg(0) : inst->arg(0));
+    if (op == spv::OpImage)
+      return FactOf(IsView(SourceOf(inst)) ? SampledImageOp(SourceOf(inst)).image() : SourceOf(inst));
     if ((IsAccessChain(op) || IsPtrAccessChain(op)) && IsReference(inst->type())) return Advance(inst);
-    if (op == spv::OpCompositeExtract && inst->arg(0)->op() == spv::OpFunctionCall &&
-        IsStructOfReferences(inst->arg(0)->type())) {
-      return current_->callees[result_.numbers.Get(inst->arg(0))]->results[inst->literal(1)];
+    if (op == spv::OpCompositeExtract && ExtractOp(inst).composite()->op() == spv::OpFunctionCall &&
+        IsStructOfReferences(ExtractOp(inst).composite()->type())) {
+      return current_->callees[result_.numbers.Get(ExtractOp(inst).composite())]
+          ->results[ExtractOp(inst).first_index()];
     }
     if (!OnlyMoves(op) && (IsFloat(ScalarOf(inst->type())) || op == spv::OpPtrDiff || op == spv::OpArrayLength))
       return {};
@@ -191,7 +190,7 @@ class Solver {
     }
     if (!OnlyMoves(op) && fact.roots != 0) {
       fact = Blurred(fact);
-      fact.is_derived |= !KeepsAddress(inst) || (op == spv::OpISub && FactOf(inst->arg(1)).roots != 0);
+      fact.is_derived |= !KeepsAddress(inst) || (op == spv::OpISub && FactOf(BinaryOp(inst).right()).roots != 0);
     }
     if (IsReference(inst->type())) return AsReference(inst, fact);
     if (OnlyMoves(op) && IsReference(inst->arg(0)->type())) roots_.MarkEscaping(fact.roots);
@@ -203,13 +202,14 @@ class Solver {
     fact.non_uniform |= op == spv::OpPhi || op == spv::OpSelect;
     fact.may_be_integer |= op == spv::OpGenericCastToPtrExplicit;
     if (IsPointer(inst->type())) fact.path = result_.paths.Cast(fact.path, Pointee(inst->type()));
-    const bool converts = op == spv::OpConvertUToPtr || (op == spv::OpBitcast && !IsReference(inst->arg(0)->type()));
+    const bool converts = op == spv::OpConvertUToPtr || (op == spv::OpBitcast && !IsReference(SourceOf(inst)->type()));
     if (!converts) return OnlyMoves(op) || op == spv::OpUndef ? fact : Foreign(inst, fact, true);
-    const bool is_sure = op == spv::OpConvertUToPtr &&
-                         (!inst->zombie().empty() || (inst->arg(0)->op() == spv::OpLoad && IsFromHost(inst->arg(0))));
+    const bool is_sure =
+        op == spv::OpConvertUToPtr &&
+        (!inst->zombie().empty() || (SourceOf(inst)->op() == spv::OpLoad && IsFromHost(SourceOf(inst))));
     fact = FromData(fact);
     if (fact.may_be_from_host) return FromHost(inst, fact);
-    return IsPlaceholder(inst) ? fact : Foreign(inst, fact, is_sure && !IsConstant(inst->arg(0)));
+    return IsPlaceholder(inst) ? fact : Foreign(inst, fact, is_sure && !IsConstant(SourceOf(inst)));
   }
 
   static Fact FromData(Fact fact) {
@@ -233,7 +233,7 @@ class Solver {
   }
 
   Fact Advance(const Inst* chain) {
-    Fact fact = FactOf(chain->arg(0));
+    Fact fact = FactOf(ChainOp(chain).base());
     if (fact.roots == 0) return fact;
     const ChainOffset& step = result_.chains.Read(chain, fact.path, roots_.BufferElement(fact.roots));
     int64_t period = fact.offset.period;
@@ -246,36 +246,22 @@ class Solver {
     return fact;
   }
 
-  // Direct variables hold no references, but may hold an address as an integer.
-  Memory& MemoryOf(bool is_direct, uint32_t id) {
-    return (is_direct ? direct_memories_ : memories_)[(uint64_t{entry_} << 32) | id];
-  }
-
-  template <typename Visit>
-  void ForEachMemory(Inst* pointer, Inst* type, Visit visit) {
-    if (const uint32_t family = direct_.FamilyOf(pointer)) return visit(MemoryOf(true, family), Congruence(), 1);
+  MemoryRange RangeOf(Inst* pointer, Inst* type) {
+    if (const uint32_t family = direct_.FamilyOf(pointer)) return {.entry = entry_, .family = family};
     const Fact place = FactOf(pointer);
     const auto size = static_cast<int64_t>(context_.layout().Size(type));
-    for (const RootId root : roots_.Members(place.roots)) {
-      if (!roots_[root].is_handle) visit(MemoryOf(false, root), place.offset, size);
-    }
+    return {.entry = entry_, .roots = place.roots, .offset = place.offset, .size = size};
   }
 
   Fact ReadMemory(Inst* pointer, Inst* type) {
-    Fact fact;
-    if (!code_.follows_data()) return fact;
-    ForEachMemory(pointer, type, [&](Memory& memory, const Congruence& offset, int64_t size) {
-      if (memory.readers.empty() || memory.readers.back() != current_id_) memory.readers.push_back(current_id_);
-      memory.contents.Load(lattice_, offset, size, fact);
-    });
-    return fact;
+    return code_.follows_data() ? memories_.Load(RangeOf(pointer, type), current_id_) : Fact();
   }
 
   bool IsFromHost(const Inst* load) {
-    Inst* pointer = load->arg(0);
+    Inst* pointer = AccessedPointer(load);
     if (!IsLogicalPointer(pointer->type())) return true;
     if (direct_.FamilyOf(pointer) != 0) {
-      while (IsAccessChain(pointer->op())) pointer = pointer->arg(0);
+      while (IsAccessChain(pointer->op())) pointer = ChainOp(pointer).base();
       return pointer->op() == spv::OpVariable && HasExplicitLayout(pointer);
     }
     return std::ranges::any_of(roots_.Members(FactOf(pointer).roots),
@@ -284,15 +270,16 @@ class Solver {
 
   Fact Load(const Inst* load) {
     Inst* type = load->type();
-    Fact fact = ReadMemory(load->arg(0), type);
+    Fact fact = ReadMemory(AccessedPointer(load), type);
     // What the program stores in a buffer does not show that the host, or an earlier dispatch, stored nothing there.
     fact.may_be_from_host |= fact.roots != 0 && !IsHandle(type) && IsFromHost(load);
     if (!IsReference(type)) return fact;
-    const Fact place = FactOf(load->arg(0));
+    const Fact place = FactOf(AccessedPointer(load));
     const std::span<const RootId> sources = roots_.Members(place.roots);
     if (IsHandle(type)) {
       // A handle is the place that it was loaded from.
-      if (sources.empty() ? IsLogicalPointer(load->arg(0)->type()) : roots_.AreHandles(place.roots)) return place;
+      if (sources.empty() ? IsLogicalPointer(AccessedPointer(load)->type()) : roots_.AreHandles(place.roots))
+        return place;
       // The place may be a descriptor on one path, and a copy of one on another.
       Join(lattice_, fact, OnlyRoots(place, [](const Root& root) { return root.is_handle; }));
       return FromData(OnlyRoots(fact, [&](const Root& root) { return ProvidesHandle(root, type); }));
@@ -317,20 +304,16 @@ class Solver {
   void Store(Inst* pointer, Inst* type, const Fact& value) {
     if (value.roots == 0 && !value.foreign) return;
     roots_.MarkEscaping(value.roots);
-    ForEachMemory(pointer, type, [&](Memory& memory, const Congruence& offset, int64_t size) {
-      if (!memory.contents.Store(lattice_, offset, size, value)) return;
-      for (const uint32_t reader : memory.readers) Invalidate(reader);
-      memory.readers.clear();
-    });
+    for (const uint32_t reader : memories_.Store(RangeOf(pointer, type), value)) Invalidate(reader);
   }
 
   void EvaluateAtomic(const Inst* atomic) {
-    Inst* pointer = atomic->arg(0);
+    Inst* pointer = AccessedPointer(atomic);
     if (!code_.follows_data() || IsView(pointer)) return;
     Inst* type = Pointee(pointer->type());
     Fact value = ReadMemory(pointer, type);
     if (atomic->type()) Update(atomic, value);
-    for (uint32_t i = 1; i < atomic->size(); ++i) Join(lattice_, value, FactOf(atomic->arg(i)));
+    for (uint32_t i = AtomicOp::kScope; i < atomic->size(); ++i) Join(lattice_, value, FactOf(atomic->arg(i)));
     Store(pointer, type, Blurred(value));
   }
 
@@ -344,7 +327,7 @@ class Solver {
     for (uint32_t i = 0; i < function->parameters().size(); ++i) {
       const uint32_t number = result_.numbers.Get(function->parameters()[i]);
       if (number == 0) continue;
-      Fact argument = FactOf(call->arg(i + 1));
+      Fact argument = FactOf(CallOp(call).argument(i));
       argument.non_uniform |= function->parameters()[i]->Has(spv::DecorationNonUniform);
       if (!Join(lattice_, callee.facts[number], argument)) continue;
       if (callee.facts[number].may_be_integer) roots_.MarkEscaping(callee.facts[number].roots);
@@ -382,8 +365,7 @@ class Solver {
   std::vector<State> states_;
   std::vector<uint32_t> stale_;
   std::vector<Frame> stack_;
-  std::unordered_map<uint64_t, Memory> memories_;
-  std::unordered_map<uint64_t, Memory> direct_memories_;
+  Memories memories_{lattice_, roots_};
   Instance* current_ = nullptr;
   uint32_t current_id_ = 0;
   uint32_t entry_ = 0;

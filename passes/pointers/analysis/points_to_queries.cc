@@ -17,7 +17,7 @@ bool ProvidesHandle(const Root& root, const Inst* handle_type) {
   const Inst* type = InnermostElement(root.type);
   if (!root.is_handle || type == handle_type) return root.is_handle;
   return type->op() == spv::OpTypeSampledImage &&
-         (type->arg(0) == handle_type || handle_type->op() == spv::OpTypeSampler);
+         (ElementType(type) == handle_type || handle_type->op() == spv::OpTypeSampler);
 }
 
 Fact PointsTo::FactOfVariable(Inst* variable) {

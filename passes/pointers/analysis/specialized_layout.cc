@@ -7,7 +7,7 @@ namespace spvlegal {
 
 bool SpecializedLayout::HasOpenOffsets(const Inst* type) {
   if (!IsOpen(type)) return false;
-  if (IsArray(type)) return IsOpen(type->arg(0));
+  if (IsArray(type)) return IsOpen(ElementType(type));
   return std::ranges::any_of(type->operands().first(type->size() - 1),
                              [&](Operand member) { return IsOpen(member.id()); }) ||
          HasOpenOffsets(type->arg(type->size() - 1));
@@ -31,12 +31,12 @@ Inst* SpecializedLayout::Bytes(const Shape& shape) {
   Inst* type = shape.type;
   if (!IsOpen(type)) return module_.Int(module_.U32Type(), layout_.PaddedSize(shape));
   if (IsStruct(type)) return Times(Places(type).back(), layout_.Alignment(type));
-  Inst* length = IsRuntimeArray(type) ? module_.U32(0) : type->arg(1);
+  Inst* length = IsRuntimeArray(type) ? module_.U32(0) : ArrayLength(type);
   if (BitWidth(length->type()) != 32) {
     length = module_.Intern(spv::OpSpecConstantOp, module_.U32Type(), {Lit(spv::OpUConvert), length});
   }
   Inst* stride =
-      IsOpen(type->arg(0)) ? Bytes(Layout::Part(shape, 0)) : module_.Int(module_.U32Type(), layout_.Stride(shape));
+      IsOpen(ElementType(type)) ? Bytes(Layout::Part(shape, 0)) : module_.Int(module_.U32Type(), layout_.Stride(shape));
   return Apply(spv::OpIMul, length, stride);
 }
 

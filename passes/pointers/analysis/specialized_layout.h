@@ -37,7 +37,8 @@ class SpecializedLayout {
 
   Module& module_;
   Layout& layout_;
-  TypeContains is_open_{[](const Inst* type) { return Is(type, spv::OpTypeArray) && IsSpecConstant(type->arg(1)); }};
+  TypeContains is_open_{
+      [](const Inst* type) { return Is(type, spv::OpTypeArray) && IsSpecConstant(ArrayLength(type)); }};
   std::unordered_map<const Inst*, std::vector<Inst*>> places_;
 };
 

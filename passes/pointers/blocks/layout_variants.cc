@@ -33,13 +33,14 @@ Inst* StructLike(Module& module, const Inst* type, const std::vector<Decoration>
 }  // namespace
 
 Inst* LayoutVariants::ArrayLike(const Inst* array, Inst* element, uint32_t stride) {
-  return module_.ArrayType(element, IsRuntimeArray(array) ? nullptr : array->arg(1), stride);
+  return module_.ArrayType(element, ArrayLength(array), stride);
 }
 
 Inst* LayoutVariants::MakePlain(Inst* type) {
   Inst* variant = type;
   // An array cannot be empty, but a struct can.
-  if (IsArray(type)) variant = PartCount(type) == 0U ? module_.StructType({}) : ArrayLike(type, Plain(type->arg(0)), 0);
+  if (IsArray(type))
+    variant = PartCount(type) == 0U ? module_.StructType({}) : ArrayLike(type, Plain(ElementType(type)), 0);
   if (IsStruct(type)) {
     const auto keep = [](spv::Decoration kind) {
       return kind == kMemberName || kind == spv::DecorationRelaxedPrecision;
@@ -60,7 +61,7 @@ Inst* LayoutVariants::PlainConstant(Inst* constant) {
 }
 
 Inst* LayoutVariants::Interface(Inst* type, bool keeps_offsets) {
-  if (IsArray(type)) return ArrayLike(type, Interface(type->arg(0), keeps_offsets), 0);
+  if (IsArray(type)) return ArrayLike(type, Interface(ElementType(type), keeps_offsets), 0);
   if (!IsStruct(type)) return type;
   // Offsets in an output block belong to transform feedback.
   const bool is_feedback = keeps_offsets || (IsBlock(type) && module_.Declares(spv::CapabilityTransformFeedback));

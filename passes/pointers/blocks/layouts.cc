@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/ir/builder.h"
+#include "core/ir/views.h"
 #include "passes/pointers/blocks/layout_variants.h"
 #include "passes/pointers/resources.h"
 
@@ -66,16 +67,17 @@ class LayoutAssigner {
       type = variants_.Plain(old);
     }
     variable->set_type(module_.PointerType(storage, type));
-    if (variable->size() < 2) return;
-    Inst* initializer = variants_.PlainConstant(variable->arg(1));
-    variable->set_operand(1, initializer->type() == type ? initializer : ConstantAs(type, initializer));
+    if (!VariableOp(variable).initializer()) return;
+    Inst* initializer = variants_.PlainConstant(VariableOp(variable).initializer());
+    variable->set_operand(VariableOp::kInitializer,
+                          initializer->type() == type ? initializer : ConstantAs(type, initializer));
   }
 
   Inst* ConstantAs(Inst* type, Inst* constant) {
     if (constant->type() == type) return constant;
     if (type->size() == 0) return module_.Null(type);
     if (IsReplicated(constant) && type->op() == constant->type()->op() && type->size() == constant->type()->size()) {
-      return module_.Intern(constant->op(), type, {ConstantAs(PartType(type, 0), constant->arg(0))});
+      return module_.Intern(constant->op(), type, {ConstantAs(PartType(type, 0), ListedPart(constant, 0))});
     }
     if (constant->op() != spv::OpConstantComposite && constant->op() != spv::OpSpecConstantComposite)
       return module_.Null(type);
@@ -102,8 +104,8 @@ class LayoutAssigner {
     if (op == spv::OpImageTexelPointer)
       return inst->set_type(module_.PointerType(spv::StorageClassImage, Pointee(inst->type())));
     if (IsAggregate(inst->type())) inst->set_type(variants_.Plain(inst->type()));
-    if (op == spv::OpCopyLogical && inst->type() == inst->arg(0)->type()) return inst->ReplaceWith(inst->arg(0));
-    if (inst->size() != 0 && inst->operands()[0].is_id()) Unwrap(inst);
+    if (op == spv::OpCopyLogical && inst->type() == SourceOf(inst)->type()) return inst->ReplaceWith(SourceOf(inst));
+    if (inst->size() != 0 && inst->operands()[kSourceOperand].is_id()) Unwrap(inst);
   }
 
   // One has to be made in the block that uses it, and a switch over roots or a loop of atomics may have come between.
@@ -119,12 +121,12 @@ class LayoutAssigner {
 
   // Makes the first operand point at the content rather than at the Block around it.
   void Unwrap(Inst* user) {
-    if (wrappings_.Get(user->arg(0)) != Wrapping::kAtBlock) return;
-    user->set_operand(0, b_.Before(user).AccessChain(user->arg(0), {module_.U32(0)}));
+    if (wrappings_.Get(SourceOf(user)) != Wrapping::kAtBlock) return;
+    user->set_operand(kSourceOperand, b_.Before(user).AccessChain(SourceOf(user), {module_.U32(0)}));
   }
 
   void RetypeChain(Inst* chain) {
-    const Inst* base = chain->arg(0);
+    const Inst* base = ChainOp(chain).base();
     if (!IsLogicalPointer(base->type())) return;
     const Wrapping wrapping = wrappings_.Get(base);
     const uint32_t block_position = wrapping == Wrapping::kAtBlock ? 1 : 2;
@@ -158,9 +160,9 @@ class LayoutAssigner {
 
   void RetypeLoad(Inst* load) {
     Unwrap(load);
-    MendAlignment(load, 1);
+    MendAlignment(load, LoadOp::kMask);
     if (!IsAggregate(load->type())) return;
-    Inst* held = Pointee(load->arg(0)->type());
+    Inst* held = Pointee(AccessedPointer(load)->type());
     load->set_type(held);
     if (variants_.Plain(held) == held) return;
     Inst* raw = b_.Before(load).Emit(spv::OpLoad, held, load->operands());
@@ -170,17 +172,17 @@ class LayoutAssigner {
 
   void RetypeStore(Inst* store) {
     Unwrap(store);
-    MendAlignment(store, 2);
-    Inst* value = store->arg(1);
-    Inst* held = Pointee(store->arg(0)->type());
+    MendAlignment(store, StoreOp::kMask);
+    Inst* value = StoreOp(store).value();
+    Inst* held = Pointee(AccessedPointer(store)->type());
     if (value->type() != held && IsAggregate(held)) {
-      store->set_operand(1, b_.Before(store).Emit(spv::OpCopyLogical, held, {value}));
+      store->set_operand(StoreOp::kValue, b_.Before(store).Emit(spv::OpCopyLogical, held, {value}));
     }
   }
 
   // Only an access by device address has a use for an alignment, and it needs one.
   void MendAlignment(Inst* access, uint32_t position) {
-    const Inst* pointer_type = access->arg(0)->type();
+    const Inst* pointer_type = AccessedPointer(access)->type();
     const bool is_aligned = AlignedOperand(access, position) != 0;
     if (is_aligned != IsLogicalPointer(pointer_type)) return;
     std::vector<Operand> operands(access->operands().begin(), access->operands().end());
@@ -197,7 +199,7 @@ class LayoutAssigner {
 
   uint32_t ScalarAlignment(Inst* type) {
     if (!IsComposite(type)) return layout_.Alignment(type);
-    if (!IsStruct(type)) return ScalarAlignment(type->arg(0));
+    if (!IsStruct(type)) return ScalarAlignment(ElementType(type));
     if (scalar_alignments_.Get(type) == 0) {
       uint32_t alignment = 1;
       for (const Operand& member : type->operands()) alignment = std::max(alignment, ScalarAlignment(member.id()));

@@ -9,6 +9,7 @@
 #include "core/analysis/uses.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/effects.h"
+#include "core/ir/views.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
@@ -67,10 +68,10 @@ class Spreader {
       if (std::exchange(is_reached_[user->function()], true)) return;
       for (Inst* call : calls_.CallsTo(user->function())) Reach(call);
     } else if (op == spv::OpStore) {
-      if (IsIndexVariable(user->arg(0))) Reach(user->arg(0));
+      if (IsIndexVariable(AccessedPointer(user))) Reach(AccessedPointer(user));
     } else if (IsAccessChain(op)) {
-      if (user->arg(0) == value) return Reach(user);
-      if (user->arg(1) == value && IsDescriptorArray(user->arg(0))) MarkResource(user);
+      if (ChainOp(user).base() == value) return Reach(user);
+      if (user->arg(ChainOp::kFirstIndex) == value && IsDescriptorArray(ChainOp(user).base())) MarkResource(user);
     } else if (op == spv::OpLoad || op == spv::OpPhi || grammar::ClassOf(op) == grammar::OpClass::kComputation ||
                (op == spv::OpExtInst && !HasEffects(user))) {
       if (IsInt(ScalarOf(user->type()))) Reach(user);
@@ -78,11 +79,10 @@ class Spreader {
   }
 
   void ReachArguments(const Inst* parameter) {
-    const std::span<Inst* const> parameters = parameter->function()->parameters();
-    const auto position = static_cast<uint32_t>(std::ranges::find(parameters, parameter) - parameters.begin());
-    const auto is_store = [](const Inst* user) { return user->op() != spv::OpLoad && !IsAccessChain(user->op()); };
-    if (std::ranges::none_of(uses_[parameter], is_store)) return;
-    for (const Inst* call : calls_.CallsTo(parameter->function())) Reach(call->arg(position + 1));
+    const uint32_t position = ParameterIndex(parameter);
+    const auto may_store = [](const Inst* user) { return user->op() != spv::OpLoad && !IsAccessChain(user->op()); };
+    if (std::ranges::none_of(uses_[parameter], may_store)) return;
+    for (const Inst* call : calls_.CallsTo(parameter->function())) Reach(CallOp(call).argument(position));
   }
 
   // Vulkan wants the mark on the pointer or the handle that is finally used.

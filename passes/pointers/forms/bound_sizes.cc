@@ -4,6 +4,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/pointers/forms/storage.h"
 #include "passes/pointers/resources.h"
 
@@ -12,15 +13,16 @@ namespace {
 
 // That of a block which is only a runtime array, or else 0.
 uint32_t StrideOfWholeBlock(const Inst* type) {
-  const bool is_array = IsBlock(type) && type->size() == 1 && IsRuntimeArray(type->arg(0)) &&
+  const bool is_array = IsBlock(type) && type->size() == 1 && IsRuntimeArray(PartType(type, 0)) &&
                         type->DecorationValue(spv::DecorationOffset, 0) == 0U;
-  return is_array ? type->arg(0)->DecorationValue(spv::DecorationArrayStride).value_or(0) : 0;
+  return is_array ? PartType(type, 0)->DecorationValue(spv::DecorationArrayStride).value_or(0) : 0;
 }
 
 void MakeAtomic(Module& module, Inst* load, spv::StorageClass storage) {
   if (load->op() != spv::OpLoad || !IsInt(load->type())) return;
-  module.Rewrite(load, spv::OpAtomicLoad,
-                 {load->arg(0), module.U32(ScopeOfWords(module, storage)), module.U32(spv::MemorySemanticsMaskNone)});
+  module.Rewrite(
+      load, spv::OpAtomicLoad,
+      {AccessedPointer(load), module.U32(ScopeOfWords(module, storage)), module.U32(spv::MemorySemanticsMaskNone)});
 }
 
 }  // namespace

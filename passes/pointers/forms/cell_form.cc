@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/ir/effects.h"
+#include "core/ir/views.h"
 #include "core/transform/split_access.h"
 #include "passes/pointers/forms/expand_atomics.h"
 #include "passes/pointers/forms/words.h"
@@ -60,7 +61,8 @@ class CellForm {
   size_t CountNeighbours(std::span<const Access> accesses) {
     const auto is_narrow_store = [&](const Access& access) {
       if (access.kind != AccessKind::kStore) return false;
-      const bool is_plain = access.inst->size() < 3 || (access.inst->literal(2) & ~spv::MemoryAccessAlignedMask) == 0;
+      const bool is_plain = !StoreOp(access.inst).has_mask() ||
+                            (access.inst->literal(StoreOp::kMask) & ~spv::MemoryAccessAlignedMask) == 0;
       return is_plain && layout_.Size(access.shape) < 4 && PromisedAlignment(context_, access) == 0;
     };
     size_t count = 0;
@@ -118,7 +120,7 @@ class CellForm {
     const auto lane_size = static_cast<int64_t>(layout_.Size(ScalarOf(cell->type)));
     const bool is_whole = position == cell->position && can_cast(cell->type);
     const bool is_lane =
-        IsVector(cell->type) && (position - cell->position) % lane_size == 0 && can_cast(cell->type->arg(0));
+        IsVector(cell->type) && (position - cell->position) % lane_size == 0 && can_cast(ElementType(cell->type));
     if (!is_whole && !is_lane) return nullptr;
 
     indices_.clear();
@@ -217,9 +219,9 @@ class CellForm {
     const auto size = static_cast<int64_t>(layout_.Size(type));
     Inst* pointer = CellPointer({type}, start_);
     Inst* held = pointer ? Pointee(pointer->type()) : nullptr;
-    if (held == type) return atomic->set_operand(0, pointer);
+    if (held == type) return atomic->set_operand(kPointerOperand, pointer);
     if (IsInt(held) && (IsInt(type) || OnlyMovesBits(atomic->op()))) return EmitAtomicAs(pointer);
-    if (Inst* element = size >= 4 ? InView(type) : nullptr) return atomic->set_operand(0, element);
+    if (Inst* element = size >= 4 ? InView(type) : nullptr) return atomic->set_operand(kPointerOperand, element);
     if (IsInt(held) && size >= 4) return ExpandAtomicOnHalf(b_, atomic, type, pointer, module_.U32(0));
     if (size == 4 && start_.congruence().IsMultipleOf(4)) {
       if (const auto half = HalfOfLong(start_)) return ExpandAtomicOnHalf(b_, atomic, type, half->pointer, half->shift);
@@ -238,13 +240,17 @@ class CellForm {
         atomic->op() == spv::OpAtomicCompareExchange || atomic->op() == spv::OpAtomicCompareExchangeWeak;
     for (size_t i = compares ? 4 : 3; i < operands.size(); ++i) operands[i] = b_.Bitcast(held, operands[i].id());
     Inst* result = b_.Emit(atomic->op(), atomic->type() ? held : nullptr, operands);
-    atomic->type() ? b_.Replace(atomic, b_.Bitcast(atomic->type(), result)) : atomic->Erase();
+    if (atomic->type()) {
+      b_.Replace(atomic, b_.Bitcast(atomic->type(), result));
+    } else {
+      atomic->Erase();
+    }
   }
 
   void EmitLength() {
     Inst* length = access_->inst;
     const Shape holder = access_->shape;
-    const uint32_t member = length->literal(1);
+    const uint32_t member = ArrayLengthOp(length).member();
     const uint64_t stride = layout_.Stride(Layout::Part(holder, member));
     if (!IsStorageBuffer(root_.variable) || stride == 0) {
       return context_.Error(Code::kUnsupported, length,

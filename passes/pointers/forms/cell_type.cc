@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/diagnostics/diagnostic.h"
+#include "core/ir/views.h"
 #include "passes/pointers/analysis/specialized_layout.h"
 #include "passes/pointers/forms/byte_image.h"
 
@@ -63,8 +64,8 @@ void MoveAccessDecorations(Module& module, const Root& root) {
 }
 
 Inst* NewInitializer(PassContext& context, const Root& root, Inst* type) {
-  if (root.owner || root.variable->size() < 2) return nullptr;
-  ByteImage image(context.module(), context.layout(), root.variable->arg(1));
+  if (root.owner || !VariableOp(root.variable).initializer()) return nullptr;
+  ByteImage image(context.module(), context.layout(), VariableOp(root.variable).initializer());
   Inst* initializer = image.is_zero() ? context.module().Null(type) : image.Read({type}, 0);
   if (!initializer) {
     context.Error(Code::kLimit, root.variable,

@@ -85,7 +85,7 @@ Inst* DeclaredForm::Locate(const Shape& sought, Offset offset) {
     } else if (IsMatrix(shape.type) && shape.row_major) {
       if (IsVector(wanted) && !lies_alike(Layout::Part(shape, 0))) return nullptr;
       if (!TakeRowMajorIndices(shape, wanted, offset) || !IsZero(offset)) return nullptr;
-      Inst* found = IsVector(wanted) ? shape.type->arg(0) : shape.type->arg(0)->arg(0);
+      Inst* found = IsVector(wanted) ? ElementType(shape.type) : ElementType(ElementType(shape.type));
       return Matches(found, wanted) && Lanes(found) == Lanes(wanted) ? found : nullptr;
     } else if (!IsComposite(shape.type) || !TakeIndex(offset, layout_.Stride(shape), PartCount(shape.type))) {
       return nullptr;
@@ -155,7 +155,7 @@ bool DeclaredForm::TakeIndex(Offset& offset, uint64_t stride, std::optional<uint
 
 // The bytes are rows of columns, but the chain goes to the column first.
 bool DeclaredForm::TakeRowMajorIndices(const Shape& matrix, Inst* wanted, Offset& offset) {
-  const Inst* column = matrix.type->arg(0);
+  const Inst* column = ElementType(matrix.type);
   room_ = 0;
   if (!IsVector(wanted) && !TakeIndex(offset, layout_.MatrixStride(matrix), Lanes(column))) return false;
   room_ = 0;

@@ -1,6 +1,7 @@
 #include "passes/pointers/forms/expand_atomics.h"
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "spirv/unified1/GLSL.std.450.h"
 
 namespace spvlegal {
@@ -8,14 +9,14 @@ namespace {
 
 // What the atomic leaves in memory; null if it only reads.
 Inst* NewValue(Builder& b, const Inst* atomic, Inst* old) {
-  const auto binary = [&](spv::Op op) { return b.Binary(op, old, atomic->arg(3)); };
-  const auto extreme = [&](GLSLstd450 op) { return b.Glsl(op, old->type(), {old, atomic->arg(3)}); };
+  const auto binary = [&](spv::Op op) { return b.Binary(op, old, AtomicOp(atomic).value()); };
+  const auto extreme = [&](GLSLstd450 op) { return b.Glsl(op, old->type(), {old, AtomicOp(atomic).value()}); };
   switch (atomic->op()) {
     case spv::OpAtomicStore:
-    case spv::OpAtomicExchange: return atomic->arg(3);
+    case spv::OpAtomicExchange: return AtomicOp(atomic).value();
     case spv::OpAtomicCompareExchange:
     case spv::OpAtomicCompareExchangeWeak:
-      return b.Select(b.Compare(spv::OpIEqual, old, atomic->arg(5)), atomic->arg(4), old);
+      return b.Select(b.Compare(spv::OpIEqual, old, AtomicOp(atomic).comparator()), AtomicOp(atomic).value(), old);
     case spv::OpAtomicIIncrement: return b.Binary(spv::OpIAdd, old, 1);
     case spv::OpAtomicIDecrement: return b.Binary(spv::OpISub, old, 1);
     case spv::OpAtomicIAdd: return binary(spv::OpIAdd);
@@ -44,16 +45,20 @@ void ExpandPrivateAtomics(Builder& builder, Layout& layout, std::vector<Access>&
     Inst* type = accesses[i].shape.type;
     const Lit aligned(spv::MemoryAccessAlignedMask);
     const Lit alignment(layout.Alignment(type));
-    Inst* old = builder.Before(atomic).Emit(spv::OpLoad, type, {atomic->arg(0), aligned, alignment});
+    Inst* old = builder.Before(atomic).Emit(spv::OpLoad, type, {AccessedPointer(atomic), aligned, alignment});
     accesses[i].inst = old;
     accesses[i].kind = AccessKind::kLoad;
     if (Inst* value = NewValue(builder, atomic, old)) {
       Access store = accesses[i];
-      store.inst = builder.Emit(spv::OpStore, nullptr, {atomic->arg(0), value, aligned, alignment});
+      store.inst = builder.Emit(spv::OpStore, nullptr, {AccessedPointer(atomic), value, aligned, alignment});
       store.kind = AccessKind::kStore;
       accesses.push_back(store);
     }
-    atomic->type() ? builder.Replace(atomic, old) : atomic->Erase();
+    if (atomic->type()) {
+      builder.Replace(atomic, old);
+    } else {
+      atomic->Erase();
+    }
   }
 }
 
@@ -66,8 +71,8 @@ void ExpandAtomicOnHalf(Builder& builder, Inst* atomic, Inst* type, Inst* cell, 
   };
   Inst* relaxed = module.U32(spv::MemorySemanticsMaskNone);
   const bool only_reads = atomic->op() == spv::OpAtomicLoad;
-  Inst* seen =
-      builder.Emit(spv::OpAtomicLoad, long_type, {cell, atomic->arg(1), only_reads ? atomic->arg(2) : relaxed});
+  Inst* seen = builder.Emit(spv::OpAtomicLoad, long_type,
+                            {cell, AtomicOp(atomic).scope(), only_reads ? AtomicOp(atomic).semantics() : relaxed});
   const auto try_once = [&](std::span<Inst*> carried) {
     Inst* old = half_of(carried[0]);
     Inst* bits = builder.Bitcast(bits_type, NewValue(builder, atomic, old));
@@ -75,14 +80,19 @@ void ExpandAtomicOnHalf(Builder& builder, Inst* atomic, Inst* type, Inst* cell, 
         builder.ResizeInt(long_type, builder.Binary(spv::OpBitwiseXor, bits, builder.Bitcast(bits->type(), old)));
     Inst* wanted =
         builder.Binary(spv::OpBitwiseXor, carried[0], builder.Binary(spv::OpShiftLeftLogical, change, shift));
-    Inst* found = builder.Emit(spv::OpAtomicCompareExchange, long_type,
-                               {cell, atomic->arg(1), atomic->arg(2), relaxed, wanted, carried[0]});
+    Inst* found =
+        builder.Emit(spv::OpAtomicCompareExchange, long_type,
+                     {cell, AtomicOp(atomic).scope(), AtomicOp(atomic).semantics(), relaxed, wanted, carried[0]});
     carried[1] = builder.Compare(spv::OpINotEqual, found, carried[0]);
     carried[0] = found;
   };
   const auto has_failed = [](std::span<Inst* const> carried) { return carried[1]; };
   if (!only_reads) seen = builder.While({seen, module.Bool(true)}, has_failed, try_once)[0];
-  atomic->type() ? builder.Replace(atomic, half_of(seen)) : atomic->Erase();
+  if (atomic->type()) {
+    builder.Replace(atomic, half_of(seen));
+  } else {
+    atomic->Erase();
+  }
 }
 
 }  // namespace spvlegal

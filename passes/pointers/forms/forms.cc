@@ -7,6 +7,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/unavoidable.h"
 #include "core/ir/descriptor.h"
+#include "core/ir/views.h"
 #include "core/transform/initializers.h"
 #include "passes/pointers/forms/byte_image.h"
 #include "passes/pointers/forms/cell_form.h"
@@ -96,7 +97,7 @@ class FormChooser {
     const bool can_keep_type = has_type && !has_open_offsets && rules_.CanKeepType(root.variable);
     if (can_keep_type && IsRayData(storage)) DivertMisfits(root, declared, accesses);
     if (can_keep_type && std::ranges::all_of(accesses, [&](const Access& each) { return declared.Fits(each); })) {
-      Storage kept(b_, root, storage, root.type, root.variable->size() > 1 ? root.variable->arg(1) : nullptr);
+      Storage kept(b_, root, storage, root.type, VariableOp(root.variable).initializer());
       for (const Access& access : accesses) declared.Emit(b_, kept, access);
     } else if (picky != accesses.end() && !IsPrivate(storage) && !HasViewsFor(root, accesses)) {
       RefuseReinterpretation(root, picky->inst);
@@ -105,7 +106,7 @@ class FormChooser {
     } else if (TypeContains(IsReference)(root.type)) {
       RefuseReinterpretation(root, accesses[0].inst);
     } else {
-      EmitThroughTwin(root, accesses);
+      EmitThroughPrivateCopy(root, accesses);
     }
   }
 
@@ -119,8 +120,8 @@ class FormChooser {
     const uint64_t size = layout_.Size(handle);
     Inst* type = root.type;
     // Vulkan has no arrays of arrays of descriptors.
-    if (IsArray(type) && IsArray(type->arg(0))) {
-      if (TypeContains(IsRuntimeArray)(type->arg(0))) {
+    if (IsArray(type) && IsArray(ElementType(type))) {
+      if (TypeContains(IsRuntimeArray)(ElementType(type))) {
         return context_.Error(Code::kMalformed, root.variable,
                               "`" + DisplayName(root.variable) + "` is an array of arrays without a length");
       }
@@ -153,8 +154,8 @@ class FormChooser {
     return layout_.PartOffset(shape, last) + Extent(Layout::Part(shape, last));
   }
 
-  // A tagged access that sticks out of a block is meant for another root, and must not make the block larger than
-  // what the host binds.
+  // Where the root is chosen at run time, an access that sticks out of a block is meant for another root. It must not
+  // make the block larger than what the host binds.
   bool SticksOut(const Root& root, const Access& access) {
     return !access.is_certain && HasExplicitLayout(root.variable) &&
            access.offset.constant() + Extent(access.shape) > layout_.Extent(root.type);
@@ -176,7 +177,11 @@ class FormChooser {
         if (!IsOutOfRange(root, access)) return false;
         if (access.is_certain) RefuseIfReached(root, access);
       }
-      access.inst->type() ? access.inst->ReplaceWith(module_.Undef(access.inst->type())) : access.inst->Erase();
+      if (access.inst->type()) {
+        access.inst->ReplaceWith(module_.Undef(access.inst->type()));
+      } else {
+        access.inst->Erase();
+      }
       return true;
     });
   }
@@ -193,25 +198,26 @@ class FormChooser {
   }
 
   bool HasOpenInitializer(const Root& root) {
-    return root.variable->size() > 1 && root.variable->arg(1)->op() != spv::OpConstantNull &&
-           has_open_length_(root.type);
+    return VariableOp(root.variable).initializer() &&
+           VariableOp(root.variable).initializer()->op() != spv::OpConstantNull && has_open_length_(root.type);
   }
 
   // Whether the initializer's bytes are the same for any specialized length.
   bool HasFixedImage(const Root& root) {
     if (!HasOpenInitializer(root)) return true;
-    const Inst* tail = root.variable->arg(1);
+    const Inst* tail = VariableOp(root.variable).initializer();
     while (IsStruct(tail->type()) && tail->size() != 0 && ListsParts(tail)) tail = ListedPart(tail, tail->size() - 1);
     return tail->op() == spv::OpConstantNull && !specialized_.HasOpenOffsets(root.type);
   }
 
   void FoldConstantLoads(const Root& root, std::vector<Access>& accesses) {
-    if (root.variable->size() < 2 || !HasFixedImage(root)) return;
+    if (!VariableOp(root.variable).initializer() || !HasFixedImage(root)) return;
     std::optional<ByteImage> image;
     std::erase_if(accesses, [&](const Access& access) {
       if (access.kind != AccessKind::kLoad) return false;
-      if (!access.offset.is_constant() && root.variable->arg(1)->op() != spv::OpConstantNull) return false;
-      if (!image) image.emplace(module_, layout_, root.variable->arg(1));
+      if (!access.offset.is_constant() && VariableOp(root.variable).initializer()->op() != spv::OpConstantNull)
+        return false;
+      if (!image) image.emplace(module_, layout_, VariableOp(root.variable).initializer());
       Inst* value = image->Read(access.shape, access.offset.is_constant() ? access.offset.constant() : 0);
       if (value) access.inst->ReplaceWith(value);
       return value != nullptr;
@@ -234,7 +240,7 @@ class FormChooser {
   }
 
   // Other shaders read and write ray data in mid-function, so each access that its type has no part for goes to a
-  // twin that is copied just before, and back just after.
+  // private copy that is filled just before, and written back just after.
   void DivertMisfits(const Root& root, DeclaredForm& declared, std::vector<Access>& accesses) {
     if (has_open_length_(root.type)) return;
     std::vector<Access> diverted;
@@ -244,17 +250,17 @@ class FormChooser {
       return true;
     });
     if (diverted.empty()) return;
-    const Root twin = {module_.NewVariable(spv::StorageClassPrivate, root.type), root.type};
+    const Root private_copy = {module_.NewVariable(spv::StorageClassPrivate, root.type), root.type};
     for (size_t i = 0, count = diverted.size(); i < count; ++i) {
       Inst* inst = diverted[i].inst;
       Inst* before = b_.Before(inst).Load(root.variable);
-      diverted.push_back(WholeAccess(b_.Store(twin.variable, before), root));
+      diverted.push_back(WholeAccess(b_.Store(private_copy.variable, before), root));
       if (inst->op() != spv::OpStore) continue;
-      Inst* after = b_.After(inst).Load(twin.variable);
+      Inst* after = b_.After(inst).Load(private_copy.variable);
       diverted.push_back(WholeAccess(after, root));
       b_.Store(root.variable, after);
     }
-    EmitCells(twin, spv::StorageClassPrivate, diverted);
+    EmitCells(private_copy, spv::StorageClassPrivate, diverted);
   }
 
   static Access WholeAccess(Inst* inst, const Root& root) {
@@ -262,7 +268,7 @@ class FormChooser {
   }
 
   // Copies an input when the entry point starts, or an output when it returns.
-  void EmitThroughTwin(const Root& root, std::vector<Access>& accesses) {
+  void EmitThroughPrivateCopy(const Root& root, std::vector<Access>& accesses) {
     const bool is_input = StorageOf(root.variable) == spv::StorageClassInput;
     const auto can_copy = [&](const EntryPoint& entry) {
       return is_input || entry.model == spv::ExecutionModelVertex || entry.model == spv::ExecutionModelFragment ||
@@ -273,21 +279,21 @@ class FormChooser {
         !std::ranges::all_of(entries, [&](const EntryPoint* entry) { return can_copy(*entry); })) {
       return RefuseReinterpretation(root, accesses[0].inst);
     }
-    Root twin = {module_.NewVariable(spv::StorageClassPrivate, root.type), root.type};
+    Root private_copy = {module_.NewVariable(spv::StorageClassPrivate, root.type), root.type};
     for (const EntryPoint* entry : entries) {
-      if (is_input || root.variable->size() > 1) {
+      if (is_input || VariableOp(root.variable).initializer()) {
         b_.AtStart(entry->function->entry());
-        Inst* value = is_input ? b_.Load(root.variable) : root.variable->arg(1);
-        accesses.push_back(WholeAccess(b_.Store(twin.variable, value), root));
+        Inst* value = is_input ? b_.Load(root.variable) : VariableOp(root.variable).initializer();
+        accesses.push_back(WholeAccess(b_.Store(private_copy.variable, value), root));
       }
       for (Block* block : entry->function->blocks()) {
         if (is_input || block->terminator()->op() != spv::OpReturn) continue;
-        Inst* value = b_.BeforeExit(block).Load(twin.variable);
+        Inst* value = b_.BeforeExit(block).Load(private_copy.variable);
         accesses.push_back(WholeAccess(value, root));
         b_.Store(root.variable, value);
       }
     }
-    EmitCells(twin, spv::StorageClassPrivate, accesses);
+    EmitCells(private_copy, spv::StorageClassPrivate, accesses);
   }
 
   std::vector<const EntryPoint*> EntriesThatUse(const std::vector<Access>& accesses) {
@@ -330,8 +336,10 @@ void EmitAccesses(PassContext& context, TypeRules& rules, PointsTo& points_to, A
   if (!context.failed()) SettlePartialWords(context, chooser.partial_words());
   // A driver keeps a Private variable in registers only if it may inline, and NVIDIA's miscompiles Private arrays
   // that functions share if it may not.
+  constexpr uint32_t kControl = 0;  // The operand of OpFunction.
   for (Function* function : context.module().functions) {
-    if (moves_locals) function->set_operand(0, Lit(function->literal(0) & ~spv::FunctionControlDontInlineMask));
+    if (moves_locals)
+      function->set_operand(kControl, Lit(function->literal(kControl) & ~spv::FunctionControlDontInlineMask));
   }
 }
 

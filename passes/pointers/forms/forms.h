@@ -8,7 +8,7 @@
 namespace spvlegal {
 
 // Picks for each root the first form that fits all its accesses, and rewrites them: its declared type, else a type
-// of cells made from the accesses. A stage input or output cannot change its type, so it gets a private twin.
+// of cells made from the accesses. A stage input or output cannot change its type, so it gets a private copy.
 void EmitAccesses(PassContext& context, TypeRules& rules, PointsTo& points_to, Accesses& accesses);
 
 }  // namespace spvlegal

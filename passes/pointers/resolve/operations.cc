@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
@@ -85,10 +86,10 @@ Inst* LongDifference(Builder& b, Inst* type, Inst* end, Inst* start, int64_t str
 Inst* Difference(const OperationTools& tools, const Inst* inst, const Pointer& first, const Pointer& second) {
   Builder& b = tools.b;
   Representation& representation = tools.representation;
-  Inst* pointee = Pointee(inst->arg(0)->type());
+  Inst* pointee = Pointee(BinaryOp(inst).left()->type());
   const bool is_open = tools.points_to.specialized.IsOpen(pointee);
   const auto stride =
-      static_cast<int64_t>(std::max<uint64_t>(tools.context.layout().PointerStride(inst->arg(0)->type()), 1));
+      static_cast<int64_t>(std::max<uint64_t>(tools.context.layout().PointerStride(BinaryOp(inst).left()->type()), 1));
   const bool has_addresses = first.address && second.address;
   if (BitWidth(inst->type()) == 64 && IsVector(representation.address_type()) && !is_open) {
     if (has_addresses && (first.fact.foreign || first.fact.roots == 0)) {
@@ -161,8 +162,9 @@ Pointer CastToStorage(const OperationTools& tools, const Inst* cast, Pointer poi
   pointer.fact.may_be_integer = true;
   pointer.address = address;
   if (pointer.fact.roots == 0) return pointer;
+  const uint32_t wanted_storage = cast->literal(1);
   Inst* matches = tools.representation.ByRoot(pointer, [&](RootId root) {
-    return module.Bool(KernelStorageOf(tools.points_to.roots[root]) == cast->literal(1));
+    return module.Bool(KernelStorageOf(tools.points_to.roots[root]) == wanted_storage);
   });
   pointer.address = tools.b.Select(matches, address, module.Null(address->type()));
   return pointer;

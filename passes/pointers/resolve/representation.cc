@@ -5,6 +5,7 @@
 
 #include "core/analysis/layout.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "passes/pointers/resolve/slot_addresses.h"
 #include "passes/pointers/resources.h"
 
@@ -42,8 +43,8 @@ Inst* Representation::AddWide(Inst* address, const Inst* chain, Inst* bytes) {
   Inst* type = module_.IntType(64);
   Inst* far = module_.Null(type);
   if (IsPtrAccessChain(chain->op())) {
-    far = b_.Binary(spv::OpIMul, b_.ResizeInt(type, chain->arg(1), true),
-                    context_.layout().PointerStride(chain->arg(0)->type()));
+    far = b_.Binary(spv::OpIMul, b_.ResizeInt(type, ChainOp(chain).element(), true),
+                    context_.layout().PointerStride(ChainOp(chain).base()->type()));
   }
   Inst* near = b_.ResizeInt(type, b_.Binary(spv::OpISub, bytes, b_.ResizeInt(bytes->type(), far)), true);
   return b_.Bitcast(address_type_,

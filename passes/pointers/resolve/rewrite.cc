@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/analysis/type_predicate.h"
+#include "core/ir/views.h"
 #include "core/transform/signature.h"
 #include "passes/pointers/analysis/address_flow.h"
 #include "passes/pointers/resolve/dispatch.h"
@@ -114,8 +115,8 @@ class Rewriter {
     if (op == spv::OpFunctionCall) return RewriteCall(inst);
     if (op == spv::OpReturnValue) return RewriteReturn(inst);
     if (IsView(inst) || IsStructOfReferences(inst->type())) return inst->Erase();
-    if (op == spv::OpCompositeExtract && inst->arg(0)->op() == spv::OpFunctionCall &&
-        IsStructOfReferences(inst->arg(0)->type())) {
+    if (op == spv::OpCompositeExtract && ExtractOp(inst).composite()->op() == spv::OpFunctionCall &&
+        IsStructOfReferences(ExtractOp(inst).composite()->type())) {
       return RewriteExtraction(inst);
     }
     if (IsReference(inst->type())) return RewriteDefinition(inst);
@@ -123,17 +124,17 @@ class Rewriter {
         inst->operands(), [&](Operand operand) { return operand.is_id() && points_to_.IsIndirect(operand.id()); });
     if (!uses_pointer) return;
     if (IsPointerOperation(op)) {
-      const Pointer first = PointerOf(inst->arg(0));
+      const Pointer first = PointerOf(SourceOf(inst));
       if (inst->size() == 1 && IsInt(inst->type()) && op != spv::OpGenericPtrMemSemantics &&
           representation_.LacksRoomForSlot(first.fact)) {
         Inst* address = slot_addresses_.Add(representation_.AddressOf(first, nullptr), representation_.SlotOf(first));
         return b_.Replace(inst, b_.ResizeInt(inst->type(), address));
       }
-      const Pointer second = inst->size() > 1 ? PointerOf(inst->arg(1)) : first;
+      const Pointer second = inst->size() > 1 ? PointerOf(BinaryOp(inst).right()) : first;
       return b_.Replace(inst, LowerPointerOperation({context_, points_to_, representation_, b_}, inst, first, second));
     }
-    if (op == spv::OpStore && IsReference(inst->arg(1)->type())) {
-      inst->set_operand(1, representation_.AddressOf(PointerOf(inst->arg(1)), inst));
+    if (op == spv::OpStore && IsReference(StoreOp(inst).value()->type())) {
+      inst->set_operand(StoreOp::kValue, representation_.AddressOf(PointerOf(StoreOp(inst).value()), inst));
     }
     Dispatch(inst);
   }
@@ -149,19 +150,22 @@ class Rewriter {
       case spv::OpInBoundsAccessChain:
       case spv::OpPtrAccessChain:
       case spv::OpInBoundsPtrAccessChain: {
-        const Pointer base = PointerOf(inst->arg(0));
+        const Pointer base = PointerOf(ChainOp(inst).base());
         const Inst* element = points_to_.roots.BufferElement(base.fact.roots);
         const ChainOffset& step = points_to_.chains.Read(inst, base.fact.path, element);
         return Define(
             inst, representation_.Advance(
                       base, inst, step, fact.may_be_integer && module_.pointer_bytes == 8 && MayLeaveItsObject(inst)));
       }
-      case spv::OpImage: return Define(inst, PointerOf(IsView(inst->arg(0)) ? inst->arg(0)->arg(0) : inst->arg(0)));
+      case spv::OpImage:
+        return Define(inst,
+                      PointerOf(IsView(SourceOf(inst)) ? SampledImageOp(SourceOf(inst)).image() : SourceOf(inst)));
       case spv::OpBitcast:
       case spv::OpCopyObject:
       case spv::OpConvertUToPtr: return RewriteCast(inst);
       case spv::OpGenericCastToPtrExplicit:
-        return Define(inst, CastToStorage({context_, points_to_, representation_, b_}, inst, PointerOf(inst->arg(0))));
+        return Define(inst,
+                      CastToStorage({context_, points_to_, representation_, b_}, inst, PointerOf(SourceOf(inst))));
       case spv::OpLoad: return RewriteLoad(inst);
       case spv::OpSelect: return RewriteSelect(inst);
       case spv::OpPhi: return OpenNewPhi(inst);
@@ -170,7 +174,7 @@ class Rewriter {
   }
 
   void RewriteCast(Inst* cast) {
-    Inst* source = cast->arg(0);
+    Inst* source = SourceOf(cast);
     if (!IsReference(source->type())) {
       if (representation_.LacksRoomForSlot(FactOf(cast))) RefuseAddressWithoutSlot(context_, cast);
       return Define(cast,
@@ -182,8 +186,8 @@ class Rewriter {
   }
 
   void RewriteLoad(Inst* load) {
-    if (IsHandle(load->type()) && points_to_.IsIndirect(load->arg(0))) {
-      const Pointer place = PointerOf(load->arg(0));
+    if (IsHandle(load->type()) && points_to_.IsIndirect(AccessedPointer(load))) {
+      const Pointer place = PointerOf(AccessedPointer(load));
       // A handle that comes straight from its variable is that place.
       if (points_to_.roots.AreHandles(place.fact.roots)) return Define(load, place);
       const auto is_handle = [&](RootId root) { return points_to_.roots[root].is_handle; };
@@ -194,7 +198,7 @@ class Rewriter {
     Inst* address = b_.Emit(spv::OpLoad, representation_.address_type(), load->operands());
     const Pointer pointer = representation_.FromAddress(FactOf(load), address);
     Define(load, pointer);
-    if (points_to_.IsIndirect(address->arg(0))) Dispatch(address);
+    if (points_to_.IsIndirect(AccessedPointer(address))) Dispatch(address);
   }
 
   // The copy is read in either case, so it gets an offset that is in range when the descriptor is meant.
@@ -211,11 +215,11 @@ class Rewriter {
   void RewriteSelect(Inst* select) {
     const Fact& fact = FactOf(select);
     std::vector<Operand> arms;
-    representation_.AppendParts(PointerOf(select->arg(1)), fact, arms);
-    representation_.AppendParts(PointerOf(select->arg(2)), fact, arms);
+    representation_.AppendParts(PointerOf(SelectOp(select).if_true()), fact, arms);
+    representation_.AppendParts(PointerOf(SelectOp(select).if_false()), fact, arms);
     std::vector<Inst*> chosen;
     for (size_t i = 0, count = arms.size() / 2; i < count; ++i) {
-      chosen.push_back(b_.Select(select->arg(0), arms[i].id(), arms[count + i].id()));
+      chosen.push_back(b_.Select(SelectOp(select).condition(), arms[i].id(), arms[count + i].id()));
     }
     std::span<Inst* const> parts = chosen;
     Define(select, representation_.FromParts(fact, parts));
@@ -232,11 +236,11 @@ class Rewriter {
 
   void ClosePhi(const OpenPhi& phi) {
     std::vector<Operand> incoming;
-    for (uint32_t i = 0; i < phi.old->size(); i += 2) {
+    for (const PhiOp::Incoming from : PhiOp(phi.old).incoming()) {
       incoming.clear();
-      b_.BeforeExit(AsBlock(phi.old->arg(i + 1)));
-      representation_.AppendParts(PointerOf(phi.old->arg(i)), FactOf(phi.old), incoming);
-      for (size_t part = 0; part < incoming.size(); ++part) phi.parts[part]->set_operand(i, incoming[part]);
+      b_.BeforeExit(from.block);
+      representation_.AppendParts(PointerOf(from.value), FactOf(phi.old), incoming);
+      for (size_t part = 0; part < incoming.size(); ++part) phi.parts[part]->set_operand(from.position, incoming[part]);
     }
   }
 
@@ -244,7 +248,11 @@ class Rewriter {
     std::vector<Inst*> parts;
     size_t position = 0;
     for (Inst* type : ResultTypes(old_type)) {
-      IsReference(type) ? representation_.AppendPartTypes(instance.results[position], parts) : parts.push_back(type);
+      if (IsReference(type)) {
+        representation_.AppendPartTypes(instance.results[position], parts);
+      } else {
+        parts.push_back(type);
+      }
       ++position;
     }
     return parts;
@@ -258,7 +266,7 @@ class Rewriter {
   }
 
   void RewriteReturn(Inst* inst) {
-    Inst* value = inst->arg(0);
+    Inst* value = SourceOf(inst);
     if (!HasReferences(value->type())) return;
     std::vector<Operand> parts;
     size_t position = 0;
@@ -276,7 +284,8 @@ class Rewriter {
       ++position;
     }
     if (parts.empty()) return module_.Rewrite(inst, spv::OpReturn, {});
-    inst->set_operand(0, parts.size() == 1 ? parts[0] : b_.Construct(NewResultType(*instance_, value->type()), parts));
+    inst->set_operand(kSourceOperand,
+                      parts.size() == 1 ? parts[0] : b_.Construct(NewResultType(*instance_, value->type()), parts));
   }
 
   void RewriteCall(Inst* call) {
@@ -315,8 +324,13 @@ class Rewriter {
   }
 
   void RewriteExtraction(Inst* extraction) {
-    const Result& result = results_[first_result_.Get(extraction->arg(0)) + extraction->literal(1)];
-    result.data ? extraction->ReplaceWith(result.data) : Define(extraction, result.pointer);
+    const Result& result =
+        results_[first_result_.Get(ExtractOp(extraction).composite()) + ExtractOp(extraction).first_index()];
+    if (result.data) {
+      extraction->ReplaceWith(result.data);
+    } else {
+      Define(extraction, result.pointer);
+    }
   }
 
   PassContext& context_;

@@ -8,6 +8,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/transform/split_access.h"
 #include "passes/pointers/resources.h"
 #include "spirv/unified1/GLSL.std.450.h"
@@ -33,11 +34,12 @@ void SplitByBuffer(Builder& b, Inst* access) {
 }
 
 void StoreSecondResult(Builder& b, Inst* call) {
-  const bool is_modf = call->literal(1) == GLSLstd450Modf;
-  Inst* second = is_modf ? call->type() : Pointee(call->arg(3)->type());
+  const bool is_modf = ExtInstOp(call).number() == GLSLstd450Modf;
+  Inst* second = is_modf ? call->type() : Pointee(ExtInstOp(call).argument(1)->type());
   Inst* type = b.module().StructType({call->type(), second});
-  Inst* pair = b.Before(call).Glsl(is_modf ? GLSLstd450ModfStruct : GLSLstd450FrexpStruct, type, {call->arg(2)});
-  b.Store(call->arg(3), b.Extract(pair, 1));
+  Inst* pair =
+      b.Before(call).Glsl(is_modf ? GLSLstd450ModfStruct : GLSLstd450FrexpStruct, type, {ExtInstOp(call).argument(0)});
+  b.Store(ExtInstOp(call).argument(1), b.Extract(pair, 1));
   b.Replace(call, b.Extract(pair, 0));
 }
 
@@ -54,10 +56,11 @@ void MakeSingleAccesses(Module& module, const DirectPointers& direct) {
   Builder builder(module);
   module.ForEachInst([&](Inst* inst) {
     if (inst->op() == spv::OpLoad || inst->op() == spv::OpStore) {
-      if (has_arrays && is_indirect(inst->arg(0))) SplitByBuffer(builder, inst);
-    } else if (inst->op() == spv::OpExtInst && inst->arg(0) == glsl) {
-      const bool has_pointer = inst->literal(1) == GLSLstd450Modf || inst->literal(1) == GLSLstd450Frexp;
-      if (has_pointer && is_indirect(inst->arg(3))) StoreSecondResult(builder, inst);
+      if (has_arrays && is_indirect(AccessedPointer(inst))) SplitByBuffer(builder, inst);
+    } else if (inst->op() == spv::OpExtInst && ExtInstOp(inst).set() == glsl) {
+      const bool has_pointer =
+          ExtInstOp(inst).number() == GLSLstd450Modf || ExtInstOp(inst).number() == GLSLstd450Frexp;
+      if (has_pointer && is_indirect(ExtInstOp(inst).argument(1))) StoreSecondResult(builder, inst);
     }
   });
 }
