@@ -68,6 +68,14 @@ std::array<uint32_t, 3> ParseWorkgroupSize(Text list) {
   return size;
 }
 
+uint32_t ParseDepth(Text number) {
+  constexpr uint32_t kDeepest = 65536;
+  uint32_t value = 0;
+  const char* end = std::from_chars(number.begin(), number.end(), value).ptr;
+  if (end != number.end() || value == 0 || value > kDeepest) Reject("a number from 1 to 65536", number);
+  return value;
+}
+
 std::string ParseSymbol(Text name) {
   const auto is_allowed = [](unsigned char letter) { return letter == '_' || (letter < 0x80 && std::isalnum(letter)); };
   const bool starts_well = !name.empty() && !std::isdigit(static_cast<unsigned char>(name[0]));
@@ -76,6 +84,7 @@ std::string ParseSymbol(Text name) {
 }
 
 constexpr Text kTargets = "vulkan1.0|vulkan1.1|vulkan1.2|vulkan1.3|vulkan1.4";
+constexpr Text kAddressings = "logical|physical";
 constexpr Text kGoals = "speed|size";
 constexpr Text kAbortStrategies = "return|unreachable|debug-printf";
 constexpr Text kForms = "spv|spvasm|c-header";
@@ -108,6 +117,13 @@ constexpr auto kOptions = std::to_array<OptionEntry>({
      [](Settings& to, Text) { to.driver.pass.fast_math = true; }},
     {{"assume-distinct-buffers", "", "The host never binds overlapping memory to two arguments of a kernel"},
      [](Settings& to, Text) { to.driver.pass.assume_distinct_buffers = true; }},
+    {{"addressing", kAddressings,
+      "How a kernel gets its pointers: as descriptors, the default, or as device addresses"},
+     [](Settings& to, Text value) { to.driver.pass.physical_addressing = Choose<int>(kAddressings, value) == 1; }},
+    {{"tables-in-buffer", "", "Put a kernel's large constant tables in the buffer of program-scope variables"},
+     [](Settings& to, Text) { to.driver.pass.tables_in_buffer = true; }},
+    {{"max-recursion", "N", "Let a chain of calls hold N activations of recursive functions; more is an abort"},
+     [](Settings& to, Text value) { to.driver.pass.max_recursion = ParseDepth(value); }},
     {{"abort-strategy", kAbortStrategies, "What an abort or a panic becomes; by default a return"},
      [](Settings& to, Text value) { to.driver.pass.abort_strategy = Choose<AbortStrategy>(kAbortStrategies, value); }},
     {{"optimize", kGoals, "Run SPIRV-Tools' optimizer afterwards; -O is speed and -Os is size"},

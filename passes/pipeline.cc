@@ -1,5 +1,8 @@
 #include "passes/pipeline.h"
 
+#include "passes/calls/check_calls.h"
+#include "passes/calls/function_pointers.h"
+#include "passes/calls/recursion.h"
 #include "passes/control_flow/aborts/abort.h"
 #include "passes/control_flow/aborts/panics.h"
 #include "passes/control_flow/reconvergence.h"
@@ -36,7 +39,6 @@
 #include "passes/layout/copies.h"
 #include "passes/layout/extents.h"
 #include "passes/layout/layout.h"
-#include "passes/link/check_calls.h"
 #include "passes/link/link.h"
 #include "passes/link/select_entries.h"
 #include "passes/math/conversions.h"
@@ -136,7 +138,7 @@ constexpr Pass kPipeline[] = {
      .summary = "Turn OpenCL C's library into instructions, loads and stores",
      // Conversions are spelled out early, so that no analysis of indices takes a saturating one for a plain one.
      .steps = {InKernels<TranslateLibraryCalls>, InKernels<LowerKernelInstructions>, LowerAsyncCopies,
-               InKernels<LowerGroupOperations>, LowerOpenClMemory, InKernels<LowerConversions>},
+               LowerGroupOperations, LowerOpenClMemory, InKernels<LowerConversions>},
      .needs = {kNormal, kReachable},
      .establishes = {kNoKernelLibrary},
      .breaks = {kNoDeadCode}},
@@ -148,8 +150,8 @@ constexpr Pass kPipeline[] = {
      .breaks = {kNoDeadCode}},
     // The imports that are left are not ours to implement.
     {.name = "calls",
-     .summary = "Report recursion, unresolved imports and indirect calls",
-     .steps = {CheckCalls},
+     .summary = "Turn indirect calls into switches and recursion into loops, and report unresolved imports",
+     .steps = {AndThen<LowerFunctionPointers, RemoveDeadCode>, AndThen<LowerRecursion, RemoveDeadCode>, CheckCalls},
      .needs = {kNormal, kReachable, kNoKernelLibrary},
      .establishes = {kDirectCalls},
      .breaks = {kNoDeadCode}},

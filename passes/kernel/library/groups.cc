@@ -238,6 +238,7 @@ class Groups {
 }  // namespace
 
 bool LowerGroupOperations(PassContext& context) {
+  if (!context.module().from_kernel) return false;
   Groups groups(context);
   bool changed = false;
   context.module().ForEachInst([&](Inst* inst) { changed |= groups.Lower(inst); });

@@ -1,5 +1,5 @@
-#ifndef SPVLEGAL_PASSES_LINK_CHECK_CALLS_H_
-#define SPVLEGAL_PASSES_LINK_CHECK_CALLS_H_
+#ifndef SPVLEGAL_PASSES_CALLS_CHECK_CALLS_H_
+#define SPVLEGAL_PASSES_CALLS_CHECK_CALLS_H_
 
 #include "core/pass/pass_context.h"
 
@@ -14,4 +14,4 @@ bool CheckCalls(PassContext& context);
 
 }  // namespace spvlegal
 
-#endif  // SPVLEGAL_PASSES_LINK_CHECK_CALLS_H_
+#endif  // SPVLEGAL_PASSES_CALLS_CHECK_CALLS_H_

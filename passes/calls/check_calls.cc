@@ -1,4 +1,4 @@
-#include "passes/link/check_calls.h"
+#include "passes/calls/check_calls.h"
 
 #include <algorithm>
 #include <string>

@@ -1,0 +1,7 @@
+#include "passes/calls/recursion.h"
+
+namespace spvlegal {
+
+bool LowerRecursion(PassContext& /*context*/) { return false; }
+
+}  // namespace spvlegal
