@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdio>
+#include <map>
 #include <new>
 
 #include "core/binary/reader.h"
@@ -48,13 +49,18 @@ class Driver {
       }
     }
     if (options_.optimize) Optimize(words, *options_.optimize);
-    if (options_.reflect) {
-      outcome_.reflection = reflection::ToJson(reflection::Reflect(words, pass_options_.target, notes_));
-    }
+    if (options_.reflect) Reflect(words);
     outcome_.words = std::move(words);
   }
 
  private:
+  void Reflect(const Words& words) {
+    reflection::Interface interface = reflection::Reflect(words, pass_options_.target, notes_);
+    interface.globals = std::move(globals_);
+    interface.moved_spec_ids = std::move(moved_spec_ids_);
+    outcome_.reflection = reflection::ToJson(interface);
+  }
+
   bool Decode() {
     for (const InputBytes& input : inputs_) {
       auto decoded = DecodeInput(input);
@@ -122,8 +128,10 @@ class Driver {
     if (failed) return {};
     for (EntryPoint& entry : module.entry_points) {
       notes_.push_back({entry.name, entry.model, module.from_kernel, std::move(entry.kernel_arguments),
-                        std::move(entry.size_rules)});
+                        std::move(entry.size_rules), entry.required_subgroup_size});
     }
+    globals_ = std::move(module.globals);
+    moved_spec_ids_ = std::move(module.moved_spec_ids);
     Words words = WriteModule(module, pass_options_.strip_debug);
     Lap("(write)");
     return words;
@@ -227,6 +235,8 @@ class Driver {
   std::vector<Pass> passes_;
   std::vector<Words> modules_;
   std::vector<reflection::EntryNotes> notes_;
+  GlobalsBuffer globals_;
+  std::map<uint32_t, uint32_t> moved_spec_ids_;
   Clock::time_point lap_start_ = Clock::now();
 };
 

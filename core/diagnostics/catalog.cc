@@ -21,7 +21,9 @@ CodeInfo Describe(Code code) {
     case Code::kReadOnlyStore:
       return {"read-only-store", "copy the value to a local variable, or keep it in a storage buffer"};
     case Code::kUnknownPointer:
-      return {"unknown-pointer", "a pointer must come from a variable or an argument; keep an index in its place"};
+      return {
+          "unknown-pointer",
+          "keep an index in the pointer's place, or give a kernel the host's pointers with `--addressing physical`"};
     case Code::kUnknownSize:
       return {"unknown-size", "state the size with a `UserTypeGOOGLE \"S<bytes>\"` mark, or use `OpCopyMemorySized`"};
     case Code::kMayOverlap:

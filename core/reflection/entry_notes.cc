@@ -69,6 +69,7 @@ void AddDistinctArguments(Entry& entry) {
 
 void AddNotes(const EntryNotes& notes, Entry& entry) {
   entry.kernel_arguments = notes.arguments;
+  entry.required_subgroup_size = notes.required_subgroup_size;
   for (const KernelArgument& argument : notes.arguments) AddArgument(argument, entry);
   AddDistinctArguments(entry);
   for (const SizeRule& rule : notes.size_rules) {

@@ -156,7 +156,7 @@ Json Encode(const SpecConstant& constant) {
 Json Encode(const KernelArgument& argument) {
   using Kind = KernelArgument::Kind;
   Json json = Named(argument.name);
-  if (argument.kind != Kind::kLiteralSampler) json["ordinal"] = argument.ordinal;
+  if (argument.kind != Kind::kLiteralSampler && !argument.is_extern) json["ordinal"] = argument.ordinal;
   json["kind"] = KindName(argument.kind);
   if (argument.kind == Kind::kLocal) {
     json["spec_id"] = argument.spec_id;
@@ -169,6 +169,7 @@ Json Encode(const KernelArgument& argument) {
     json["size"] = argument.size;
   }
   if (argument.kind == Kind::kLiteralSampler) json["sampler_flags"] = argument.sampler_flags;
+  if (argument.is_address) json["address"] = true;
   if (argument.is_normalized) json["normalized"] = true;
   if (argument.reads_floats) json["border"].push_back("float");
   if (argument.reads_integers) json["border"].push_back("int");
@@ -180,6 +181,19 @@ Json EncodeAll(const std::vector<T>& items) {
   Json list = Json::array();
   for (const T& item : items) list.push_back(Encode(item));
   return list;
+}
+
+Json EncodeGlobals(const GlobalsBuffer& globals) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string hex;
+  for (const uint8_t byte : globals.data) hex.append({kDigits[byte / 16], kDigits[byte % 16]});
+  Json json = {{"set", globals.set}, {"binding", globals.binding}, {"data", hex}};
+  for (const GlobalsBuffer::Variable& variable : globals.variables) {
+    Json& object = json["variables"].emplace_back(Named(variable.name));
+    object["offset"] = variable.offset;
+    object["size"] = variable.size;
+  }
+  return json;
 }
 
 Json EncodeEntry(const Entry& entry) {
@@ -206,6 +220,7 @@ Json EncodeEntry(const Entry& entry) {
     json["kernel_arguments"][ordinal]["must_not_overlap"] = others;
   if (entry.workgroup_size) json["workgroup_memory_bytes"] = entry.workgroup_bytes;
   if (entry.needs_full_subgroups) json["full_subgroups"] = true;
+  if (entry.required_subgroup_size != 0) json["required_subgroup_size"] = entry.required_subgroup_size;
   json["features"] = entry.requirements.features;
   json["extensions"] = entry.requirements.extensions;
   json["properties"] = entry.requirements.properties;
@@ -220,6 +235,9 @@ std::string ToJson(const Interface& interface) {
   json["target_env"] = "vulkan1." + std::to_string(interface.target.vulkan_minor);
   json["entry_points"] = Json::array();
   for (const Entry& entry : interface.entry_points) json["entry_points"].push_back(EncodeEntry(entry));
+  if (!interface.globals.data.empty()) json["globals"] = EncodeGlobals(interface.globals);
+  for (const auto& [usual, id] : interface.moved_spec_ids)
+    json["moved_spec_ids"].push_back({{"from", usual}, {"to", id}});
   json["structs"] = Json::array();
   for (const Struct& each : interface.structs) {
     Json& object = json["structs"].emplace_back(Named(each.name));

@@ -116,6 +116,7 @@ struct Entry {
   std::map<uint32_t, std::set<uint32_t>> distinct_arguments;  // By ordinal: those that it must not overlap.
   uint64_t workgroup_bytes = 0;
   bool needs_full_subgroups = false;
+  uint32_t required_subgroup_size = 0;
   Requirements requirements;
 };
 
@@ -123,6 +124,9 @@ struct Interface {
   Target target;
   std::vector<Entry> entry_points;
   std::vector<Struct> structs;
+  // Reflect() leaves these to its caller, since the words do not tell.
+  GlobalsBuffer globals;
+  std::map<uint32_t, uint32_t> moved_spec_ids;
 };
 
 // What the passes know of an entry point, and its words no longer tell.
@@ -132,6 +136,7 @@ struct EntryNotes {
   bool was_kernel = false;
   std::vector<KernelArgument> arguments;
   std::vector<SizeRule> size_rules;
+  uint32_t required_subgroup_size = 0;
 };
 
 // `words` are a module that is valid for `target`. Throws FatalError.

@@ -120,7 +120,9 @@ NativeWidths::NativeWidths(const PassContext& context) {
     const std::optional<spv::Capability> capability =
         IsInt(global) ? CapabilityForWidth(BitWidth(global)) : std::nullopt;
     if (!capability || context.options().Forbids(*capability)) continue;
-    const bool is_given = context.options().Allows(*capability) || module.AsksFor(*capability);
+    const bool is_for_addresses =
+        context.options().physical_addressing && module.semantics.has_c_memory && BitWidth(global) == 64;
+    const bool is_given = is_for_addresses || context.options().Allows(*capability) || module.AsksFor(*capability);
     (is_given ? widths_ : undecided) |= BitWidth(global);
   }
   if (undecided != 0) widths_ |= undecided & Needs(module).Find();

@@ -33,6 +33,8 @@ struct Access {
   PathId path = kLostPath;
   // No other root was possible.
   bool is_certain = true;
+  // In device memory, in place of the offset.
+  Inst* address = nullptr;
 };
 
 // A number or a vector of them: what an access can be bitcast to and from.

@@ -7,6 +7,7 @@
 #include "passes/pointers/analysis/overlap.h"
 #include "passes/pointers/analysis/points_to.h"
 #include "passes/pointers/forms/forms.h"
+#include "passes/pointers/forms/globals_buffer.h"
 #include "passes/pointers/host_memory.h"
 #include "passes/pointers/resolve/rewrite.h"
 #include "passes/pointers/resolve/single_accesses.h"
@@ -78,6 +79,7 @@ bool LegalizePointers(PassContext& context) {
   CheckOverlap(context, points_to);
   Accesses accesses = RewritePointers(context, points_to, instances);
   DropIdleCounters(module, rules, points_to, accesses);
+  if (!context.failed()) GatherGlobals(context, points_to.roots, accesses);
   if (!context.failed()) EmitAccesses(context, rules, points_to, accesses);
   return true;
 }

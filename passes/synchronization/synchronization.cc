@@ -274,6 +274,16 @@ class Synchronization {
     SetMemoryOperands(module_, access, operands);
   }
 
+  // An address has no variable that could be Coherent, and Volatile implies that.
+  void MakeVolatile(std::span<Inst* const> accesses) {
+    for (Inst* access : accesses) {
+      MemoryOperands operands = MemoryOperandsOf(access);
+      operands.flags |= spv::MemoryAccessVolatileMask;
+      SetMemoryOperands(module_, access, operands);
+      changed_ = true;
+    }
+  }
+
   // In the GLSL memory model, a barrier passes on only what was written to Coherent variables.
   void MarkCoherent(Function* kernel) {
     const std::vector<Function*> tree = context_.call_graph().CallTree(kernel);
@@ -281,10 +291,17 @@ class Synchronization {
     std::vector<Inst*> accessed;
     std::set<std::optional<uint32_t>> written;  // By binding, which the views of one buffer share.
     bool writes_aliased = false;
+    std::vector<Inst*> by_address;
+    bool writes_by_address = false;
     for (const Function* function : tree) {
-      function->ForEachInst([&](const Inst* inst) {
+      function->ForEachInst([&](Inst* inst) {
         const bool is_atomic = grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic;
         if (inst->op() != spv::OpLoad && inst->op() != spv::OpStore && !is_atomic) return;
+        if (IsDeviceAddress(AccessedPointer(inst)->type())) {
+          if (!is_atomic) by_address.push_back(inst);
+          writes_by_address |= inst->op() != spv::OpLoad;
+          return;
+        }
         Inst* root = RootOf(AccessedPointer(inst));
         if (root->op() != spv::OpVariable || StorageOf(root) != spv::StorageClassStorageBuffer) return;
         accessed.push_back(root);
@@ -293,6 +310,7 @@ class Synchronization {
         writes_aliased |= root->Has(spv::DecorationAliased);
       });
     }
+    if (writes_by_address) MakeVolatile(by_address);
     for (Inst* buffer : accessed) {
       const bool may_change = written.contains(buffer->DecorationValue(spv::DecorationBinding)) ||
                               (writes_aliased && buffer->Has(spv::DecorationAliased));

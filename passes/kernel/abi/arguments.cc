@@ -18,6 +18,7 @@
 #include "core/ir/views.h"
 #include "core/transform/signature.h"
 #include "passes/kernel/abi.h"
+#include "passes/kernel/abi/extern_shared.h"
 #include "passes/kernel/abi/literal_samplers.h"
 #include "passes/kernel/image_shape.h"
 
@@ -44,10 +45,6 @@ bool IsRestrict(const Inst* parameter) {
 bool IsValueBehindPointer(const Inst* parameter) {
   return IsPointer(parameter->type()) && (StorageOf(parameter->type()) == spv::StorageClassFunction ||
                                           HasAttribute(parameter, spv::FunctionParameterAttributeByVal));
-}
-
-Inst* ValueType(const Inst* parameter) {
-  return IsValueBehindPointer(parameter) ? Pointee(parameter->type()) : parameter->type();
 }
 
 Kind KindOf(const Inst* parameter) {
@@ -154,16 +151,24 @@ class Kernel {
                                  KindOf(parameter), set_};
       const Inst* type = parameter->type();
       argument.is_texel_buffer = Is(type, spv::OpTypeImage) && ImageShape(type).dim == spv::DimBuffer;
-      if (argument.kind == Kind::kLocal) argument.spec_id = next_spec_id++;
+      if (argument.kind == Kind::kLocal) argument.spec_id = kernel_abi::SpecIdFor(module_, next_spec_id++);
+      argument.is_address = argument.kind == Kind::kBuffer && context_.options().physical_addressing;
+      if (argument.is_address) argument.kind = Kind::kPushConstant;
       arguments_.push_back(std::move(argument));
       if (arguments_.back().kind == Kind::kBuffer && IsUsed(arguments_.back())) ++used_buffers_;
     }
   }
 
+  // A pointer that is passed by value is a device address.
+  Inst* ValueType(const Inst* parameter) const {
+    if (IsValueBehindPointer(parameter)) return Pointee(parameter->type());
+    return IsPointer(parameter->type()) ? module_.IntType(64) : parameter->type();
+  }
+
   uint32_t ValueAlignment(const Inst* parameter) const {
     // The type does not show an `aligned` attribute, and may be packed only to spell out its padding.
     const uint32_t given = parameter->DecorationValue(spv::DecorationAlignment).value_or(0);
-    if (given == 0 || !IsPointer(parameter->type())) return context_.layout().Alignment(ValueType(parameter));
+    if (given == 0 || !IsValueBehindPointer(parameter)) return context_.layout().Alignment(ValueType(parameter));
     return 1U << std::countr_zero(given);  // clang sign-extends 128.
   }
 
@@ -273,6 +278,7 @@ class Kernel {
   Inst* ReceiveValue(const KernelArgument& argument, Inst* values) {
     const Inst* parameter = parameters_[argument.ordinal];
     Inst* source = argument.size != 0 ? builder_.AccessChain(values, {module_.U32(next_member_++)}) : nullptr;
+    if (argument.is_address) return builder_.Emit(spv::OpConvertUToPtr, parameter->type(), {builder_.Load(source)});
     if (!IsValueBehindPointer(parameter)) return source ? builder_.Load(source) : module_.Undef(parameter->type());
     // The kernel may write to its copy, and index it per invocation, which push constants do not allow.
     Inst* copy = builder_.Local(ValueType(parameter));
@@ -302,6 +308,12 @@ class Kernel {
 
 bool LowerKernelArguments(PassContext& context) {
   Module& module = context.module();
+  if (context.options().physical_addressing && (module.pointer_bytes != 8 || context.options().clspv_reflection)) {
+    context.Error(
+        Code::kUnsupported, nullptr,
+        "`--addressing physical` needs a kernel with 64-bit pointers, and does not go with `--clspv-reflection`");
+    return false;
+  }
   module.addressing = spv::AddressingModelLogical;
   module.memory_model = spv::MemoryModelGLSL450;
 
@@ -314,7 +326,9 @@ bool LowerKernelArguments(PassContext& context) {
     ++entry_counts[entry.function];
     most_locals = std::max<size_t>(most_locals, std::ranges::count(entry.function->parameters(), Kind::kLocal, KindOf));
   }
-  kernel_abi::ReserveSpecIds(context, kernel_abi::kFirstLocalSizeId, static_cast<uint32_t>(most_locals));
+  const auto locals = static_cast<uint32_t>(most_locals);
+  const std::vector<Inst*> extern_arrays = FindExternSharedArrays(module);
+  kernel_abi::ReserveSpecIds(context, kernel_abi::kFirstLocalSizeId, locals + (extern_arrays.empty() ? 0 : 1));
 
   TypeTests types;
   SharedVariables shared_variables;
@@ -329,6 +343,10 @@ bool LowerKernelArguments(PassContext& context) {
            samplers_first && !samplers.empty() ? 1 : 0)
         .Lower(is_shared || !IsVoid(entry.function->type()));
     entry.kernel_arguments.insert(entry.kernel_arguments.end(), literals.begin(), literals.end());
+  }
+  if (!extern_arrays.empty()) {
+    SizeExternSharedArrays(context, extern_arrays,
+                           kernel_abi::SpecIdFor(module, kernel_abi::kFirstLocalSizeId + locals));
   }
   return true;
 }

@@ -12,8 +12,11 @@ constexpr size_t kMaxFields = 64;
 
 bool Join(Lattice lattice, Fact& into, const Fact& other) {
   const Fact before = into;
-  if (other.roots != 0) {
-    into.offset = into.roots == 0 ? other.offset : into.offset.Join(other.offset);
+  if (lattice.roots.IsOnlyDevice(other.roots)) {
+    into.roots = lattice.roots.Union(into.roots, other.roots);
+  } else if (other.roots != 0) {
+    into.offset =
+        into.roots == 0 || lattice.roots.IsOnlyDevice(into.roots) ? other.offset : into.offset.Join(other.offset);
     into.roots = lattice.roots.Union(into.roots, other.roots);
     into.path = lattice.paths.Join(into.path, other.path);
   }

@@ -38,7 +38,8 @@ bool MixesEntries(PointsTo& points_to) {
     const std::vector<const Instance*> tree = InstanceTree(entry);
     const std::vector<RootId> named = NamedRoots(points_to, tree);
     const auto is_foreign = [&](RootId root) {
-      return !points_to.roots[root].owner && !std::ranges::binary_search(named, root);
+      return root != points_to.roots.device() && !points_to.roots[root].owner &&
+             !std::ranges::binary_search(named, root);
     };
     std::unordered_set<RootSet> seen = {0};
     return std::ranges::any_of(tree, [&](const Instance* instance) {

@@ -13,6 +13,7 @@
 #include "passes/pointers/analysis/contents.h"
 #include "passes/pointers/analysis/entry_roots.h"
 #include "passes/pointers/analysis/followed_code.h"
+#include "passes/pointers/analysis/host_data.h"
 #include "passes/pointers/analysis/memories.h"
 #include "passes/pointers/resources.h"
 
@@ -49,7 +50,7 @@ class Solver {
     // Only now is it known which data holds no address at all.
     if (!meets_data_) return;
     finds_foreign_ = true;
-    for (uint32_t instance = 0; instance < states_.size(); ++instance) Invalidate(instance);
+    InvalidateAll();
     Solve();
   }
 
@@ -117,6 +118,10 @@ class Solver {
     if (!std::exchange(states_[instance].is_stale, true)) stale_.push_back(instance);
   }
 
+  void InvalidateAll() {
+    for (uint32_t instance = 0; instance < states_.size(); ++instance) Invalidate(instance);
+  }
+
   void Enter(uint32_t instance) {
     states_[instance].is_stale = false;
     states_[instance].is_running = true;
@@ -162,7 +167,7 @@ class Solver {
     const spv::Op op = inst->op();
     if (op == spv::OpFunctionCall) return EvaluateCall(inst);
     if (op == spv::OpReturnValue) return EvaluateReturn(SourceOf(inst));
-    if (op == spv::OpStore) return Store(AccessedPointer(inst), AccessedType(inst), FactOf(StoreOp(inst).value()));
+    if (op == spv::OpStore) return Store(inst, AccessedType(inst), FactOf(StoreOp(inst).value()));
     if (IsAtomic(op)) return EvaluateAtomic(inst);
     if (!inst->type() || IsView(inst) || IsBool(ScalarOf(inst->type()))) return;
     Update(inst, Transfer(inst));
@@ -225,6 +230,9 @@ class Solver {
 
   Fact Foreign(const Inst* origin, Fact fact, bool is_sure) {
     meets_data_ = true;
+    if (roots_.device() != 0 && origin->zombie().empty()) {
+      return finds_foreign_ && fact.roots == 0 ? FromData(WithDevice(fact)) : fact;
+    }
     if (finds_foreign_ && fact.roots == 0 && !fact.is_surely_foreign) {
       fact.foreign = origin;
       fact.is_surely_foreign = is_sure;
@@ -253,26 +261,28 @@ class Solver {
     return {.entry = entry_, .roots = place.roots, .offset = place.offset, .size = size};
   }
 
-  Fact ReadMemory(Inst* pointer, Inst* type) {
-    return code_.follows_data() ? memories_.Load(RangeOf(pointer, type), current_id_) : Fact();
-  }
-
   bool IsFromHost(const Inst* load) {
     Inst* pointer = AccessedPointer(load);
-    if (!IsLogicalPointer(pointer->type())) return true;
-    if (direct_.FamilyOf(pointer) != 0) {
-      while (IsAccessChain(pointer->op())) pointer = ChainOp(pointer).base();
-      return pointer->op() == spv::OpVariable && HasExplicitLayout(pointer);
-    }
-    return std::ranges::any_of(roots_.Members(FactOf(pointer).roots),
-                               [&](RootId root) { return HasExplicitLayout(roots_[root].variable); });
+    return MayReadHostData(pointer, FactOf(pointer).roots, roots_, direct_);
+  }
+
+  Fact WithDevice(Fact fact) {
+    Join(lattice_, fact, {.roots = roots_[roots_.device()].alone});
+    return fact;
+  }
+
+  // Anything that the host wrote may be a device address.
+  Fact ReadMemory(const Inst* access, Inst* type) {
+    const Fact fact =
+        code_.follows_data() ? memories_.Load(RangeOf(AccessedPointer(access), type), current_id_) : Fact();
+    return roots_.device() != 0 && !IsHandle(type) && IsFromHost(access) ? WithDevice(fact) : fact;
   }
 
   Fact Load(const Inst* load) {
     Inst* type = load->type();
-    Fact fact = ReadMemory(AccessedPointer(load), type);
+    Fact fact = ReadMemory(load, type);
     // What the program stores in a buffer does not show that the host, or an earlier dispatch, stored nothing there.
-    fact.may_be_from_host |= fact.roots != 0 && !IsHandle(type) && IsFromHost(load);
+    fact.may_be_from_host |= roots_.device() == 0 && fact.roots != 0 && !IsHandle(type) && IsFromHost(load);
     if (!IsReference(type)) return fact;
     const Fact place = FactOf(AccessedPointer(load));
     const std::span<const RootId> sources = roots_.Members(place.roots);
@@ -287,7 +297,7 @@ class Solver {
     fact = FromData(fact);
     fact.path = result_.paths.Cast(fact.path, Pointee(type));
     const bool is_from_host = IsFromHost(load);
-    if (is_from_host && fact.roots != 0) return FromHost(load, fact);
+    if (is_from_host && fact.roots != 0 && roots_.device() == 0) return FromHost(load, fact);
     return fact.foreign || (!is_from_host && fact.roots != 0) ? fact : Foreign(load, fact, is_from_host);
   }
 
@@ -301,8 +311,12 @@ class Solver {
     return fact;
   }
 
-  void Store(Inst* pointer, Inst* type, const Fact& value) {
+  void Store(const Inst* store, Inst* type, const Fact& value) {
+    Inst* pointer = AccessedPointer(store);
+    // What was loaded from the variable so far may be an earlier dispatch's.
+    if (NoteWrite(store, FactOf(pointer).roots, roots_)) InvalidateAll();
     if (value.roots == 0 && !value.foreign) return;
+    CheckStoredAddress(context_, store, FactOf(pointer).roots, value, roots_);
     roots_.MarkEscaping(value.roots);
     for (const uint32_t reader : memories_.Store(RangeOf(pointer, type), value)) Invalidate(reader);
   }
@@ -311,10 +325,10 @@ class Solver {
     Inst* pointer = AccessedPointer(atomic);
     if (!code_.follows_data() || IsView(pointer)) return;
     Inst* type = Pointee(pointer->type());
-    Fact value = ReadMemory(pointer, type);
+    Fact value = ReadMemory(atomic, type);
     if (atomic->type()) Update(atomic, value);
     for (uint32_t i = AtomicOp::kScope; i < atomic->size(); ++i) Join(lattice_, value, FactOf(atomic->arg(i)));
-    Store(pointer, type, Blurred(value));
+    if (atomic->op() != spv::OpAtomicLoad) Store(atomic, type, Blurred(value));
   }
 
   void EvaluateCall(const Inst* call) {
@@ -379,6 +393,9 @@ class Solver {
 }  // namespace
 
 void AnalyzePointers(PassContext& context, const DirectPointers& direct, PointsTo& result) {
+  if (context.options().physical_addressing && context.module().semantics.has_c_memory) {
+    result.roots.AddDeviceMemory(context.module());
+  }
   Solver together(context, direct, result, /*isolates=*/false);
   together.Run();
   if (!together.MayMixEntries() || !MixesEntries(result)) return;

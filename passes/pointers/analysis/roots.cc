@@ -16,6 +16,12 @@ RootId Roots::Of(Inst* variable) {
   return id;
 }
 
+void Roots::AddDeviceMemory(Module& module) {
+  // It is in no list of the module, and no code names it.
+  constexpr spv::StorageClass kStorage = spv::StorageClassPhysicalStorageBuffer;
+  device_ = Of(module.NewInst(spv::OpVariable, module.PointerType(kStorage, module.U32Type()), {Lit(kStorage)}));
+}
+
 RootSet Roots::Intern(const std::vector<RootId>& members) {
   if (members.empty()) return 0;
   const auto [entry, is_new] = set_ids_.try_emplace(members, static_cast<RootSet>(sets_.size()));

@@ -1,4 +1,5 @@
-// A pointer is a root, which is a variable, and a byte offset. Casts change neither.
+// A pointer is a root, which is a variable, and a byte offset. Casts change neither. With device addresses, all the
+// memory that they lead to is one more root, in which a pointer has an address in place of an offset.
 #ifndef SPVLEGAL_PASSES_POINTERS_ANALYSIS_ROOTS_H_
 #define SPVLEGAL_PASSES_POINTERS_ANALYSIS_ROOTS_H_
 
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "core/ir/inst.h"
+#include "core/ir/module.h"
 
 namespace spvlegal {
 
@@ -29,11 +31,19 @@ struct Root {
   bool is_handle = false;
   // Its address may be stored or turned into an integer.
   bool escapes = false;
+  // Of a program-scope variable: the program may write to it.
+  bool is_written = false;
 };
 
 class Roots {
  public:
   RootId Of(Inst* variable);
+  // Before any other root.
+  void AddDeviceMemory(Module& module);
+  // 0 without device addresses.
+  RootId device() const { return device_; }
+  bool HasDevice(RootSet set) const { return set != 0 && sets_[set].front() == device_; }
+  bool IsOnlyDevice(RootSet set) const { return HasDevice(set) && sets_[set].size() == 1; }
   Root& operator[](RootId id) { return roots_[id]; }
   // Above every id.
   uint32_t size() const { return static_cast<uint32_t>(roots_.size()); }
@@ -50,6 +60,7 @@ class Roots {
 
  private:
   std::deque<Root> roots_ = {Root()};
+  RootId device_ = 0;
   InstMap<RootId> ids_;
   std::vector<std::span<const RootId>> sets_ = {{}};
   std::vector<Inst*> buffer_elements_ = {nullptr};

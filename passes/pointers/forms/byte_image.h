@@ -17,9 +17,11 @@ class ByteImage {
   // Null if a constant cannot be made of that type.
   Inst* Read(const Shape& shape, int64_t offset);
 
+  // Up to 8 bytes.
+  uint64_t ReadBytes(int64_t offset, uint64_t count) const;
+
  private:
   void Write(const Shape& shape, const Inst* constant, int64_t offset);
-  uint64_t ReadBytes(int64_t offset, uint64_t count) const;
 
   Module& module_;
   Layout& layout_;

@@ -13,6 +13,7 @@
 #include "passes/pointers/forms/cell_form.h"
 #include "passes/pointers/forms/cell_type.h"
 #include "passes/pointers/forms/declared_form.h"
+#include "passes/pointers/forms/device_form.h"
 #include "passes/pointers/forms/expand_atomics.h"
 
 namespace spvlegal {
@@ -331,7 +332,11 @@ void EmitAccesses(PassContext& context, TypeRules& rules, PointsTo& points_to, A
   bool moves_locals = false;
   for (RootId id = 1; id < accesses.size(); ++id) {
     moves_locals |= std::ranges::any_of(accesses[id], &Access::is_remote);
-    if (!accesses[id].empty()) chooser.Emit(points_to.roots[id], accesses[id]);
+    if (id == points_to.roots.device()) {
+      EmitDeviceAccesses(context, accesses[id]);
+    } else if (!accesses[id].empty()) {
+      chooser.Emit(points_to.roots[id], accesses[id]);
+    }
   }
   if (!context.failed()) SettlePartialWords(context, chooser.partial_words());
   // A driver keeps a Private variable in registers only if it may inline, and NVIDIA's miscompiles Private arrays

@@ -92,7 +92,8 @@ Inst* Difference(const OperationTools& tools, const Inst* inst, const Pointer& f
       static_cast<int64_t>(std::max<uint64_t>(tools.context.layout().PointerStride(BinaryOp(inst).left()->type()), 1));
   const bool has_addresses = first.address && second.address;
   if (BitWidth(inst->type()) == 64 && IsVector(representation.address_type()) && !is_open) {
-    if (has_addresses && (first.fact.foreign || first.fact.roots == 0)) {
+    if (has_addresses &&
+        (first.fact.foreign || first.fact.roots == 0 || tools.points_to.roots.HasDevice(first.fact.roots))) {
       Inst* end = b.Bitcast(inst->type(), first.address);
       return DivideExactly(b, b.Binary(spv::OpISub, end, b.Bitcast(inst->type(), second.address)), stride);
     }

@@ -2,14 +2,24 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/analysis/layout.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
+#include "core/transform/chain_steps.h"
 #include "passes/pointers/resolve/slot_addresses.h"
 #include "passes/pointers/resources.h"
 
 namespace spvlegal {
+
+namespace {
+
+// Beside device addresses, ours have this in their top byte, which no device uses.
+constexpr uint32_t kOwnMark = 0x5A;
+constexpr uint32_t kMarkShift = 24;
+
+}  // namespace
 
 Representation::Representation(PassContext& context, Roots& roots, AddressSpace& space, Builder& builder)
     : context_(context),
@@ -51,7 +61,30 @@ Inst* Representation::AddWide(Inst* address, const Inst* chain, Inst* bytes) {
                     b_.Binary(spv::OpIAdd, b_.Bitcast(type, address), b_.Binary(spv::OpIAdd, far, near)));
 }
 
+// All in 64 bits, since an object in device memory has no bound on its size.
+Inst* Representation::AddExactly(Inst* address, const Inst* chain) {
+  Inst* type = module_.IntType(64);
+  Inst* sum = b_.Bitcast(type, address);
+  uint64_t constant = 0;
+  ForEachStep(context_.layout(), chain, [&](const ChainStep& step) {
+    if (const std::optional<uint64_t> bytes = step.ConstantBytes()) {
+      constant += *bytes;
+    } else {
+      sum = b_.Binary(spv::OpIAdd, sum, b_.Binary(spv::OpIMul, b_.ResizeInt(type, step.index, true), step.bytes));
+    }
+  });
+  return b_.Bitcast(address_type_, b_.Binary(spv::OpIAdd, sum, constant));
+}
+
 Pointer Representation::Advance(Pointer pointer, const Inst* chain, const ChainOffset& step, bool may_leave) {
+  if (!roots_.HasDevice(pointer.fact.roots)) return AdvanceInVariable(pointer, chain, step, may_leave);
+  Inst* address = AddExactly(std::exchange(pointer.address, nullptr), chain);
+  if (!roots_.IsOnlyDevice(pointer.fact.roots)) pointer = AdvanceInVariable(pointer, chain, step, false);
+  pointer.address = address;
+  return pointer;
+}
+
+Pointer Representation::AdvanceInVariable(Pointer pointer, const Inst* chain, const ChainOffset& step, bool may_leave) {
   if (may_leave && !pointer.address) {
     pointer.address = AddressOf(pointer, nullptr);
     pointer.fact.may_be_integer = true;
@@ -144,6 +177,7 @@ Inst* Representation::AddressOf(const Pointer& pointer, const Inst* user) {
   Inst* low = b_.Binary(spv::OpIAdd, start, pointer.offset.InBytes(b_));
   if (!IsVector(address_type_)) return low;
   Inst* tag = b_.Select(IsNull(pointer), module_.U32(0), TagOf(pointer));
+  if (roots_.device() != 0) tag = b_.Binary(spv::OpBitwiseOr, tag, kOwnMark << kMarkShift);
   Inst* slot = b_.Binary(spv::OpShiftLeftLogical, SlotOf(pointer), tag_bits_);
   return b_.Construct(address_type_, {low, b_.Binary(spv::OpBitwiseOr, tag, slot)});
 }
@@ -160,6 +194,11 @@ Inst* Representation::FindRoot(Pointer& pointer) {
     Inst* high = b_.Extract(pointer.address, 1);
     // The program may keep bits of its own at the top.
     if (HasTag(fact)) pointer.tag = b_.Binary(spv::OpBitwiseAnd, high, LowBits(tag_bits_));
+    if (HasTag(fact) && roots_.HasDevice(fact.roots)) {
+      Inst* mark = b_.Binary(spv::OpShiftRightLogical, high, kMarkShift);
+      Inst* is_own = b_.Compare(spv::OpIEqual, mark, module_.U32(kOwnMark));
+      pointer.tag = b_.Select(is_own, pointer.tag, module_.U32(roots_.device()));
+    }
     if (HasSlot(fact)) pointer.slot = b_.Binary(spv::OpShiftRightLogical, high, tag_bits_);
     return HasIndex(fact) ? ByRoot(pointer, [&](RootId root) { return space_.StartOf(root); }) : nullptr;
   }

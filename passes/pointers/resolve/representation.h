@@ -65,6 +65,8 @@ class Representation {
   bool HasSlot(const Fact& fact) const { return roots_.BufferElement(fact.roots) != nullptr; }
   static bool HasIndex(const Fact& fact) { return fact.roots != 0 && fact.offset.period != 0; }
   bool HasBuffer(const Fact& fact) const;
+  Pointer AdvanceInVariable(Pointer pointer, const Inst* chain, const ChainOffset& step, bool may_leave);
+  Inst* AddExactly(Inst* address, const Inst* chain);
   Inst* AddWide(Inst* address, const Inst* chain, Inst* bytes);
   Inst* FindRoot(Pointer& pointer);
   Inst* AddBytes(Inst* address, Inst* bytes);
