@@ -10,6 +10,9 @@ enum RustGpuInstruction : uint8_t { kSetLocation, kClearLocation, kPushFrame, kP
 // An OpExtInst's own operands follow its set and its number.
 constexpr uint32_t kFirst = 2;
 
+// The id of the name of a DebugSource. LLVM's translator may put the name itself where the source belongs.
+uint32_t FileOf(const RawInst& source) { return source.op == spv::OpString ? source.result : source[kFirst]; }
+
 }  // namespace
 
 bool DebugReader::Consume(const RawInst& inst) {
@@ -114,7 +117,7 @@ void DebugReader::ReadDebugInfo(const RawInst& inst) {
       break;
     case NonSemanticShaderDebugInfo100DebugLine:
       // The end column is inclusive in some producers and absent in most, so only the start is kept.
-      SetSpan(StringOf(stream_.Definition(inst[kFirst])[kFirst]), NumberOf(inst[kFirst + 1]),
+      SetSpan(StringOf(FileOf(stream_.Definition(inst[kFirst]))), NumberOf(inst[kFirst + 1]),
               NumberOf(inst[kFirst + 3]));
       break;
     case NonSemanticShaderDebugInfo100DebugNoLine: SetSpan(nullptr, 0, 0); break;
@@ -147,8 +150,7 @@ DebugReader::Scope DebugReader::ScopeOf(uint32_t id) {
   RawInst scope = stream_.Definition(id);
   for (uint32_t depth = 0; is_new && depth < limits::kNesting && SetOf(scope) != Set::kOther; ++depth) {
     if (scope[1] == NonSemanticShaderDebugInfo100DebugFunction) {
-      const RawInst source = stream_.Definition(scope[kFirst + 2]);
-      entry->second = {StringOf(source.op == spv::OpString ? source.result : source[kFirst]), StringOf(scope[kFirst])};
+      entry->second = {StringOf(FileOf(stream_.Definition(scope[kFirst + 2]))), StringOf(scope[kFirst])};
       break;
     }
     const bool is_block = scope[1] == NonSemanticShaderDebugInfo100DebugLexicalBlock;

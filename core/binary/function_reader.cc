@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/binary/ignored_hints.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 
@@ -12,7 +13,7 @@ void FunctionReader::Read(const RawInst& start) {
   parameters_.clear();
   RawInst inst = stream_.At(start.end);
   for (; inst.op != spv::OpFunctionEnd; inst = stream_.At(inst.end)) {
-    if (!debug_.Consume(inst)) ReadInstruction(inst);
+    if (!debug_.Consume(inst) && !IsIgnoredHint(inst)) ReadInstruction(inst);
   }
   if (block_) WordStream::Refuse(inst, "the block before it has no terminator");
   // rust-gpu leaves out the parameters of an import; those made from the function's type then stand in.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "core/binary/ignored_hints.h"
 #include "core/binary/markers.h"
 #include "core/binary/rust_constants.h"
 #include "core/diagnostics/diagnostic.h"
@@ -67,6 +68,7 @@ RawInst IdTable::TakeRequest() {
 Inst* IdTable::Make(uint32_t id, const RawInst& user) {
   const RawInst inst = stream_.Definition(id);
   if (inst.offset == 0) WordStream::Refuse(user, "it uses %" + std::to_string(id) + ", which is not defined");
+  if (IsIgnoredHint(inst)) WordStream::Refuse(user, "it uses an aliasing hint as a value");
   Slot& slot = slots_[id];
   if (slot.in_progress) WordStream::Refuse(inst, "it is defined in terms of itself");
   if (++depth_ > 2 * limits::kNesting) RefuseNesting();
@@ -213,6 +215,7 @@ const Attributes* IdTable::AttributesOf(const RawInst& inst, LocationId& locatio
       WordStream::Refuse(note, "an operand has a value that SPIR-V does not define");
     }
     const auto kind = note.op == spv::OpMemberName ? kMemberName : static_cast<spv::Decoration>(note[first - 1]);
+    if (IsIgnoredDecoration(kind)) return;
     if (kind == spv::DecorationUserTypeGOOGLE && ReadMarker(note.Text(first), zombie, location)) return;
     const bool has_member = inst.op == spv::OpTypeStruct && member < inst.operands.size();
     if (!KeepsDecoration(inst, kind) || ((on_member || member != kNoMember) && !has_member)) return;
@@ -246,6 +249,12 @@ void IdTable::DecodeInto(const RawInst& inst, uint32_t first, std::vector<Operan
     case_words = (BitWidth(type) + 31) / 32;
   }
   if (const char* fault = walker_.Walk(*inst.grammar, inst.operands, case_words)) WordStream::Refuse(inst, fault);
+  if (const std::vector<uint32_t> words = WithoutAliasing(inst.operands, walker_.kinds());
+      !words.empty() && !IsInternedOp(inst)) {
+    RawInst plain = inst;
+    plain.operands = words;
+    return DecodeInto(plain, first, operands);
+  }
   // Get can come back here and reuse the walker, so the ids are only marked at first.
   operands.clear();
   const Operand unresolved(nullptr);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/binary/ignored_hints.h"
 #include "core/binary/markers.h"
 #include "core/binary/rust_constants.h"
 #include "core/diagnostics/diagnostic.h"
@@ -85,6 +86,7 @@ void InputReader::Survey(const RawInst& inst) {
     return;
   }
   if (annotations_.Note(inst)) return SurveyAnnotation(inst);
+  if (IsIgnoredHint(inst)) return;
   ids_.NoteGlobal(inst);
   switch (inst.op) {
     case spv::OpCapability: return module_.Declare(static_cast<spv::Capability>(ids_.Decode(inst)[0].literal()));

@@ -30,6 +30,16 @@ void CheckHeader(std::span<const uint32_t> words) {
   }
 }
 
+// The opcode that `op` continues, or OpNop.
+spv::Op ContinuedOp(spv::Op op) {
+  switch (op) {
+    case spv::OpTypeStructContinuedINTEL: return spv::OpTypeStruct;
+    case spv::OpConstantCompositeContinuedINTEL: return spv::OpConstantComposite;
+    case spv::OpSpecConstantCompositeContinuedINTEL: return spv::OpSpecConstantComposite;
+    default: return spv::OpNop;
+  }
+}
+
 }  // namespace
 
 std::string_view RawInst::Text(size_t position) const {
@@ -42,6 +52,7 @@ WordStream::WordStream(std::span<const uint32_t> words) : words_(words) {
   CheckHeader(words);
   const uint32_t claimed_bound = words[3];
   definitions_ = NewSparseTable<uint32_t>(claimed_bound);
+  uint32_t head = kHeaderWords;
   for (uint32_t offset = kHeaderWords; offset < size();) {
     const uint32_t length = words[offset] >> 16;
     const RawInst place = {offset, static_cast<spv::Op>(words[offset] & 0xFFFF)};
@@ -56,10 +67,24 @@ WordStream::WordStream(std::span<const uint32_t> words) : words_(words) {
       definitions_[id] = offset;
       id_bound_ = std::max(id_bound_, id + 1);
     }
+    if (ContinuedOp(place.op) == spv::OpNop) {
+      head = offset;
+    } else {
+      Join(head, At(offset));
+    }
     NoteStructure(place.op, offset, offset + length);
     offset += length;
   }
   if (is_in_function_) throw FatalError(Code::kMalformed, "the input is truncated: its last function has no end");
+}
+
+void WordStream::Join(uint32_t head, const RawInst& continuation) {
+  const RawInst start = At(head);
+  if (start.op != ContinuedOp(continuation.op)) Refuse(continuation, "it follows nothing that it could continue");
+  Joined& joined = joined_[head];
+  if (joined.end == 0) joined.operands.assign(start.operands.begin(), start.operands.end());
+  joined.operands.insert(joined.operands.end(), continuation.operands.begin(), continuation.operands.end());
+  joined.end = continuation.end;
 }
 
 inline void WordStream::NoteStructure(spv::Op op, uint32_t offset, uint32_t end) {
@@ -83,6 +108,11 @@ RawInst WordStream::At(uint32_t offset) const {
   if (inst.grammar->has_type) inst.type = words_[position++];
   if (inst.grammar->has_result) inst.result = words_[position++];
   inst.operands = words_.subspan(position, inst.end - position);
+  if (joined_.empty()) return inst;
+  if (const auto found = joined_.find(offset); found != joined_.end()) {
+    inst.operands = found->second.operands;
+    inst.end = found->second.end;
+  }
   return inst;
 }
 

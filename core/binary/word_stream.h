@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "core/grammar/grammar.h"
@@ -15,7 +16,7 @@ namespace spvlegal {
 
 inline constexpr uint32_t kHeaderWords = 5;
 
-// One encoded instruction.
+// One encoded instruction, with those that continue it.
 struct RawInst {
   uint32_t offset = 0;  // In words. 0 means that there is no such instruction.
   spv::Op op = spv::OpNop;
@@ -65,10 +66,18 @@ class WordStream {
   }
 
  private:
+  // An instruction with its continuations (SPV_INTEL_long_composites).
+  struct Joined {
+    std::vector<uint32_t> operands;
+    uint32_t end = 0;
+  };
+
+  void Join(uint32_t head, const RawInst& continuation);
   void NoteStructure(spv::Op op, uint32_t offset, uint32_t end);
 
   std::span<const uint32_t> words_;
   std::vector<uint32_t> function_ends_;
+  std::unordered_map<uint32_t, Joined> joined_;  // By offset.
   bool is_in_function_ = false;
   bool casts_pointers_ = false;
   uint32_t id_bound_ = 0;
