@@ -220,6 +220,10 @@ const char* CoreSignature(spv::Op op) {
     case OpGroupLogicalXorKHR: return "Bil=";
     case OpSubgroupShuffleINTEL:
     case OpSubgroupShuffleXorINTEL: return "N=i";
+    case OpSubgroupShuffleDownINTEL:
+    case OpSubgroupShuffleUpINTEL: return "N==i";
+    case OpConvertFToBF16INTEL: return "IF";
+    case OpConvertBF16ToFINTEL: return "FI";
     case OpGroupNonUniformRotateKHR: return "ai=i.";
     case OpSDot:
     case OpUDot:

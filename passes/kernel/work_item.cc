@@ -61,11 +61,11 @@ Inst* LinearId(Builder& builder, Inst* id, Inst* size) {
   return linear;
 }
 
-void WorkgroupBarrier(Builder& builder, uint32_t storage) {
+Inst* WorkgroupBarrier(Builder& builder, uint32_t storage) {
   Module& module = builder.module();
   Inst* scope = module.U32(spv::ScopeWorkgroup);
-  builder.Emit(spv::OpControlBarrier, nullptr,
-               {scope, scope, module.U32(storage | spv::MemorySemanticsAcquireReleaseMask)});
+  return builder.Emit(spv::OpControlBarrier, nullptr,
+                      {scope, scope, module.U32(storage | spv::MemorySemanticsAcquireReleaseMask)});
 }
 
 Inst* BuiltInLoader::Load(Builder& builder, spv::BuiltIn built_in) {

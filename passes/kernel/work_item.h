@@ -21,7 +21,7 @@ Inst* Volume(Builder& builder, Inst* size);
 Inst* LinearId(Builder& builder, Inst* id, Inst* size);
 
 // Waits for the workgroup, and orders the memory that `storage` has MemorySemantics bits for.
-void WorkgroupBarrier(Builder& builder, uint32_t storage);
+Inst* WorkgroupBarrier(Builder& builder, uint32_t storage);
 
 // Loads built-ins as 32-bit values, from one new Input variable each.
 class BuiltInLoader {

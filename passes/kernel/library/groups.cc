@@ -10,7 +10,9 @@
 
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/stage.h"
 #include "core/ir/views.h"
+#include "core/ir/workgroup_size.h"
 #include "passes/kernel/work_item.h"
 #include "spirv/unified1/GLSL.std.450.h"
 
@@ -82,6 +84,45 @@ Inst* Combine(Builder& builder, spv::Op op, Inst* a, Inst* b) {
   }
 }
 
+// Whether the module may hold a group instruction of the OpenCL flavour.
+bool MentionsKernelGroups(const Module& module) {
+  return module.MentionsAny({spv::OpGroupBroadcast, spv::OpSubgroupShuffleINTEL, spv::OpSubgroupShuffleXorINTEL,
+                             spv::OpSubgroupShuffleDownINTEL, spv::OpSubgroupShuffleUpINTEL}) ||
+         std::ranges::any_of(kArithmetic, [&](const Arithmetic& each) { return module.Mentions(each.kernel_op); });
+}
+
+// The three lengths; none if the entry point states no size.
+std::vector<Inst*> StatedSize(PassContext& context, const EntryPoint& entry) {
+  std::vector<Inst*> axes;
+  const ExecutionMode* mode = entry.FindMode(spv::ExecutionModeLocalSize);
+  if (!mode) mode = entry.FindMode(spv::ExecutionModeLocalSizeId);
+  if (mode) {
+    for (const Operand& axis : mode->operands) {
+      axes.push_back(axis.is_id() ? axis.id() : context.module().U32(axis.literal()));
+    }
+  } else if (const auto& size = context.options().workgroup_size) {
+    for (const uint32_t length : *size) axes.push_back(context.module().U32(length));
+  }
+  return axes;
+}
+
+// A shader has no variable for its workgroup size. Null unless all its entry points have the same one.
+Inst* ShaderWorkgroupSize(PassContext& context) {
+  Module& module = context.module();
+  if (Inst* size = FindWorkgroupSize(module)) return size;
+  std::vector<Inst*> shared;
+  for (const EntryPoint& entry : module.entry_points) {
+    if (!HasWorkgroups(entry.model)) continue;
+    const std::vector<Inst*> axes = StatedSize(context, entry);
+    if (axes.empty() || (!shared.empty() && axes != shared)) return nullptr;
+    shared = axes;
+  }
+  const auto differs = [&](const Inst* axis) { return axis->type() != shared.front()->type(); };
+  if (shared.empty() || std::ranges::any_of(shared, differs)) return nullptr;
+  return module.Composite(module.VectorType(shared.front()->type(), 3),
+                          std::vector<Operand>(shared.begin(), shared.end()));
+}
+
 class Groups {
  public:
   explicit Groups(PassContext& context) : context_(context), module_(context.module()), builder_(module_) {}
@@ -95,11 +136,21 @@ class Groups {
           {module_.U32(spv::ScopeSubgroup), inst->arg(kValue), inst->arg(kLane)});
       return true;
     }
+    if (op == spv::OpSubgroupShuffleDownINTEL || op == spv::OpSubgroupShuffleUpINTEL) {
+      builder_.Before(inst).Replace(inst, ShuffleAcross(inst));
+      return true;
+    }
     const bool is_broadcast = op == spv::OpGroupBroadcast || op == spv::OpGroupNonUniformBroadcast;
     const Arithmetic* arithmetic = op >= spv::OpGroupAll ? FindArithmetic(op) : nullptr;
     if (!is_broadcast && !arithmetic) return false;
     builder_.Before(inst);
     const uint64_t scope = ConstantBits(GroupOp(inst).scope()).value_or(spv::ScopeMax);
+    if (!module_.from_kernel) {
+      const bool is_vulkans = op == (arithmetic ? arithmetic->vulkan_op : spv::OpGroupNonUniformBroadcast);
+      const bool is_amds =
+          scope != spv::ScopeWorkgroup && std::ranges::count(module_.extensions, "SPV_AMD_shader_ballot") != 0;
+      if (is_vulkans || is_amds || (scope == spv::ScopeWorkgroup && !PrepareShader(inst))) return false;
+    }
     const bool is_vote = !is_broadcast && inst->size() == 2;
     const uint32_t operation =
         is_broadcast || is_vote ? uint32_t{spv::GroupOperationReduce} : inst->literal(GroupOp::kOperation);
@@ -123,6 +174,46 @@ class Groups {
   }
 
  private:
+  bool PrepareShader(const Inst* operation) {
+    if (!shader_size_) shader_size_ = ShaderWorkgroupSize(context_);
+    if (!shader_size_) {
+      context_.Error(Code::kUnsupported, operation,
+                     "a shader's operation on its workgroup needs one workgroup size for all entry points; "
+                     "use --entry or --workgroup-size");
+      return false;
+    }
+    // If other code needs the Vulkan model, it comes back with the accesses to the slots marked as shared.
+    module_.memory_model = spv::MemoryModelGLSL450;
+    return true;
+  }
+
+  Inst* WorkgroupSize(Builder& builder) {
+    if (!shader_size_) return built_ins_.Load(builder, spv::BuiltInWorkgroupSize);
+    return builder.ResizeInt(module_.VectorType(module_.U32Type(), 3), shader_size_);
+  }
+
+  // Intel's shuffles up and down see two values of each lane as one row, twice as long as the subgroup.
+  Inst* ShuffleAcross(const Inst* shuffle) {
+    enum : uint8_t { kLower, kUpper, kDelta };
+    Inst* size =
+        built_ins_.Load(builder_, module_.from_kernel ? spv::BuiltInSubgroupMaxSize : spv::BuiltInSubgroupSize);
+    Inst* lane = built_ins_.Load(builder_, spv::BuiltInSubgroupLocalInvocationId);
+    Inst* delta = Id(shuffle->arg(kDelta));
+    if (shuffle->op() == spv::OpSubgroupShuffleUpINTEL) delta = builder_.Binary(spv::OpISub, size, delta);
+    Inst* place = builder_.Binary(spv::OpIAdd, lane, delta);
+    Inst* source = builder_.Binary(spv::OpBitwiseAnd, place, builder_.Binary(spv::OpISub, size, 1));
+    const auto fetch = [&](uint32_t half) {
+      return builder_.Emit(
+          spv::OpGroupNonUniformShuffle, shuffle->type(),
+          {module_.U32(spv::ScopeSubgroup), builder_.Bitcast(shuffle->type(), shuffle->arg(half)), source});
+    };
+    Inst* lower = fetch(kLower);
+    Inst* upper = fetch(kUpper);
+    Inst* is_lower = builder_.Splat(module_.VectorType(module_.BoolType(), Lanes(shuffle->type())),
+                                    builder_.Compare(spv::OpULessThan, place, size));
+    return builder_.Select(is_lower, lower, upper);
+  }
+
   Inst* Id(Inst* id) { return builder_.ResizeInt(module_.VectorType(module_.U32Type(), Lanes(id->type())), id); }
 
   // Vulkan's broadcast wants a constant lane before SPIR-V 1.5.
@@ -155,7 +246,7 @@ class Groups {
 
   Inst* Broadcast(Inst* value, Inst* id) {
     Inst* narrow_id = Id(id);
-    Inst* source = LinearId(builder_, narrow_id, built_ins_.Load(builder_, spv::BuiltInWorkgroupSize));
+    Inst* source = LinearId(builder_, narrow_id, WorkgroupSize(builder_));
     Inst* slot = Slot(builder_, value->type(), module_.U32(0));
     builder_.If(builder_.Compare(spv::OpIEqual, built_ins_.Load(builder_, spv::BuiltInLocalInvocationIndex), source),
                 [&] { builder_.Store(slot, value); });
@@ -192,7 +283,7 @@ class Groups {
   // Each turn adds the slots that lie before `end`: those are the invocations that count for this one.
   void EmitScan(Builder& builder, const Arithmetic& arithmetic, spv::GroupOperation operation, Inst* value) {
     Inst* index = built_ins_.Load(builder, spv::BuiltInLocalInvocationIndex);
-    Inst* total = Volume(builder, built_ins_.Load(builder, spv::BuiltInWorkgroupSize));
+    Inst* total = Volume(builder, WorkgroupSize(builder));
     Inst* end = operation == spv::GroupOperationReduce
                     ? total
                     : builder.Binary(spv::OpIAdd, index, operation == spv::GroupOperationInclusiveScan ? 1 : 0);
@@ -231,6 +322,7 @@ class Groups {
   Module& module_;
   Builder builder_;
   BuiltInLoader built_ins_;
+  Inst* shader_size_ = nullptr;
   InstMap<Inst*> scratch_;  // By element type.
   std::map<std::tuple<spv::Op, spv::GroupOperation, uint32_t>, Function*> scans_;
 };
@@ -238,7 +330,7 @@ class Groups {
 }  // namespace
 
 bool LowerGroupOperations(PassContext& context) {
-  if (!context.module().from_kernel) return false;
+  if (!context.module().from_kernel && !MentionsKernelGroups(context.module())) return false;
   Groups groups(context);
   bool changed = false;
   context.module().ForEachInst([&](Inst* inst) { changed |= groups.Lower(inst); });

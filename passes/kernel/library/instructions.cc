@@ -136,12 +136,35 @@ Inst* CastBools(Builder& builder, Inst* cast) {
   return IsBitPerLane(cast->type(), from->type()) ? UnpackLanes(builder.Before(cast), cast->type(), from) : nullptr;
 }
 
+// A bfloat16 is the upper half of a float, held in an integer. Null for other widths.
+Inst* ConvertBfloat(Builder& builder, Inst* conversion) {
+  Module& module = builder.module();
+  Inst* source = SourceOf(conversion);
+  Inst* type = conversion->type();
+  const bool narrows = conversion->op() == spv::OpConvertFToBF16INTEL;
+  if (BitWidth(source->type()) != (narrows ? 32 : 16) || BitWidth(type) != (narrows ? 16 : 32)) return nullptr;
+  Inst* words = module.VectorType(module.U32Type(), Lanes(type));
+  builder.Before(conversion);
+  if (!narrows)
+    return builder.Bitcast(type, builder.Binary(spv::OpShiftLeftLogical, builder.ResizeInt(words, source), 16));
+  Inst* bits = builder.Bitcast(words, source);
+  Inst* upper = builder.Binary(spv::OpShiftRightLogical, bits, 16);
+  // To the nearest, and a tie to the even one. That could carry a NaN into infinity, so it is made quiet instead.
+  Inst* bias = builder.Binary(spv::OpIAdd, builder.Binary(spv::OpBitwiseAnd, upper, 1), 0x7FFF);
+  Inst* rounded = builder.Binary(spv::OpShiftRightLogical, builder.Binary(spv::OpIAdd, bits, bias), 16);
+  Inst* magnitude = builder.Binary(spv::OpBitwiseAnd, bits, 0x7FFFFFFF);
+  Inst* is_nan = builder.Compare(spv::OpUGreaterThan, magnitude, module.Int(words, 0x7F800000));
+  return builder.ResizeInt(type, builder.Select(is_nan, builder.Binary(spv::OpBitwiseOr, upper, 0x40), rounded));
+}
+
 // Null if the instruction stays.
 Inst* Lower(PassContext& context, Builder& builder, Inst* inst) {
   Module& module = context.module();
   switch (inst->op()) {
     case spv::OpSizeOf: return module.Int(inst->type(), context.layout().PaddedSize({Pointee(SourceOf(inst)->type())}));
     case spv::OpBitcast: return CastBools(builder, inst);
+    case spv::OpConvertFToBF16INTEL:
+    case spv::OpConvertBF16ToFINTEL: return ConvertBfloat(builder, inst);
     case spv::OpAtomicFlagTestAndSet:
     case spv::OpAtomicFlagClear: return EmitFlag(builder.Before(inst), inst);
     case spv::OpAtomicLoad:

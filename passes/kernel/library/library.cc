@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "core/grammar/operand_walker.h"
 #include "core/ir/query.h"
 #include "core/verify/verifier.h"
+#include "passes/kernel/library/amd_intrinsics.h"
 #include "passes/kernel/library/library_call.h"
 #include "passes/kernel/library/mangling.h"
 
@@ -59,6 +61,7 @@ Inst* ReadBuiltIn(const LibraryCall& call, spv::BuiltIn built_in) {
 
 Inst* TranslateWorkItemCall(const LibraryCall& call) {
   std::string_view name = call.name;
+  TakePrefix(name, "__ockl_");  // AMD's device library.
   if (const WorkItemFunction* function = std::ranges::find(kWorkItemFunctions, name, &WorkItemFunction::name);
       function != std::end(kWorkItemFunctions)) {
     return ReadBuiltIn(call, function->built_in);
@@ -135,9 +138,29 @@ Inst* TranslateInstructionCall(const LibraryCall& call) {
   return result;
 }
 
-Inst* Translate(const LibraryCall& call) {
-  for (const auto family : {TranslateWorkItemCall, TranslateAtomicCall, TranslateGroupCall, TranslateImageCall,
-                            TranslateAddressSpaceCall, TranslateMathCall, TranslateInstructionCall}) {
+// DPC++ leaves these to its runtime. They take their argument by reference.
+Inst* TranslateBfloatCall(const LibraryCall& call) {
+  const bool narrows = call.name == "__devicelib_ConvertFToBF16INTEL";
+  if ((!narrows && call.name != "__devicelib_ConvertBF16ToFINTEL") || !call.Fits("np")) return nullptr;
+  Inst* source = narrows ? call.module.FloatType(32) : call.module.IntType(16);
+  return call.builder.Emit(narrows ? spv::OpConvertFToBF16INTEL : spv::OpConvertBF16ToFINTEL, call.type(),
+                           {call.builder.Load(call.builder.CastPointer(call.arg(0), source))});
+}
+
+// The call's name is still its symbol.
+Inst* Translate(LibraryCall call) {
+  if (const std::string intrinsic = IntrinsicName(call.name); !intrinsic.empty()) {
+    call.name = intrinsic;
+    return intrinsic.starts_with("amdgcn_") ? TranslateAmdCall(call) : TranslateIntrinsicCall(call);
+  }
+  const std::optional<LibraryName> name = call.name == "printf" ? LibraryName{"printf"} : Demangle(call.name);
+  if (!name) return nullptr;
+  call.name = name->name;
+  call.is_signed = name->is_signed;
+  call.element_bytes = name->element_bytes;
+  for (const auto family :
+       {TranslateWorkItemCall, TranslateAtomicCall, TranslateGroupCall, TranslateImageCall, TranslateAddressSpaceCall,
+        TranslateMathCall, TranslateBfloatCall, TranslateInstructionCall}) {
     if (Inst* result = family(call)) return result;
   }
   return nullptr;
@@ -159,15 +182,12 @@ bool TranslateLibraryCalls(PassContext& context) {
   for (Inst* call : calls) {
     const std::optional<Linkage> linkage = LinkageOf(Callee(call));
     if (!linkage) continue;
-    const std::optional<LibraryName> name =
-        linkage->symbol == "printf" ? LibraryName{"printf"} : Demangle(linkage->symbol);
-    Inst* result = name ? Translate({module, builder.Before(call), built_ins, call, name->name, name->is_signed,
-                                     name->element_bytes})
-                        : nullptr;
+    Inst* result = Translate({module, builder.Before(call), built_ins, call, linkage->symbol, false, 0});
     if (!result) continue;
     builder.Replace(call, result);
     changed = true;
   }
+  changed |= ReadAmdLaunchData(context, built_ins);
   // An instruction takes the types of its call, which the verifier had no rules for.
   const std::optional<Fault> fault = changed ? Verify(module, Rules::kRewritten) : std::nullopt;
   if (fault && fault->where->index() >= first_new) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -45,11 +46,15 @@ bool TakePrefix(std::string_view& text, std::string_view prefix);
 bool TakeSuffix(std::string_view& text, std::string_view suffix);
 std::optional<spv::FPRoundingMode> TakeRounding(std::string_view& name);
 
+// `is_fpclass` for `llvm.is.fpclass.f32` or `spirv.llvm_is_fpclass_f32`. Empty if it is none of LLVM's intrinsics.
+std::string IntrinsicName(std::string_view symbol);
+
 // Each emits the instructions of the OpenCL flavour that the call stands for, and returns the result, or the last
 // instruction if there is none. It returns null for a name or signature that is not of its family.
 Inst* TranslateAtomicCall(const LibraryCall& call);
 Inst* TranslateGroupCall(const LibraryCall& call);
 Inst* TranslateImageCall(const LibraryCall& call);
+Inst* TranslateIntrinsicCall(const LibraryCall& call);  // For a name that IntrinsicName gave.
 Inst* TranslateMathCall(const LibraryCall& call);
 
 }  // namespace spvlegal
