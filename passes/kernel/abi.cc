@@ -2,9 +2,14 @@
 
 #include <algorithm>
 #include <optional>
-#include <string>
+#include <set>
 
 namespace spvlegal::kernel_abi {
+
+uint32_t SpecIdFor(const Module& module, uint32_t usual_id) {
+  const auto moved = module.moved_spec_ids.find(usual_id);
+  return moved == module.moved_spec_ids.end() ? usual_id : moved->second;
+}
 
 Inst* SpecConstant(Module& module, uint32_t spec_id, uint32_t default_value) {
   const Decoration id = module.NewDecoration(spv::DecorationSpecId, {Lit(spec_id)});
@@ -20,12 +25,17 @@ void Bind(Module& module, Inst* variable, const KernelArgument& argument) {
 }
 
 void ReserveSpecIds(PassContext& context, uint32_t first, uint32_t count) {
-  for (const Inst* constant : context.module().pinned) {
-    const std::optional<uint32_t> id = constant->DecorationValue(spv::DecorationSpecId);
-    if (!id || *id < first || *id - first >= count) continue;
-    context.Error(Code::kUnsupported, nullptr,
-                  "the module has a specialization constant with id " + std::to_string(*id) +
-                      ", which the kernel ABI needs for itself");
+  Module& module = context.module();
+  std::set<uint32_t> taken;
+  for (const Inst* constant : module.pinned) {
+    if (const std::optional<uint32_t> id = constant->DecorationValue(spv::DecorationSpecId)) taken.insert(*id);
+  }
+  for (const auto& [usual_id, moved_id] : module.moved_spec_ids) taken.insert(moved_id);
+  uint32_t free_id = std::max(kFirstMovedId, first + count);
+  for (uint32_t id = first; id < first + count; ++id) {
+    if (!taken.contains(id) || module.moved_spec_ids.contains(id)) continue;
+    while (taken.contains(free_id)) ++free_id;
+    module.moved_spec_ids[id] = free_id++;
   }
 }
 

@@ -12,6 +12,7 @@ namespace spvlegal::kernel_abi {
 inline constexpr uint32_t kFirstLocalSizeId = 3;
 inline constexpr uint32_t kWorkDimId = 1000;
 inline constexpr uint32_t kFirstGlobalOffsetId = 1001;
+inline constexpr uint32_t kFirstMovedId = 2000;  // For those whose usual id the program has taken.
 
 // What every Vulkan device has.
 inline constexpr uint32_t kPushConstantBytes = 128;
@@ -23,13 +24,17 @@ inline constexpr uint32_t kSamplerClamp = 0x4;
 inline constexpr uint32_t kSamplerNearest = 0x10;
 inline constexpr uint32_t kSamplerLinear = 0x20;
 
-// The ABI's 32-bit specialization constant of that id, pinned.
+// The id of the ABI's constant that usually has `usual_id`. It is final once ReserveSpecIds has covered that id.
+uint32_t SpecIdFor(const Module& module, uint32_t usual_id);
+
+// The ABI's 32-bit specialization constant of that id, pinned. The id is one that SpecIdFor gave.
 Inst* SpecConstant(Module& module, uint32_t spec_id, uint32_t default_value);
 
 // Gives the variable the argument's set and binding.
 void Bind(Module& module, Inst* variable, const KernelArgument& argument);
 
-// Reports the program's own specialization constants that have an id in [first, first + count).
+// Moves each of the ABI's ids in [first, first + count) that the program has taken to a free one. Call it before the
+// constants are made.
 void ReserveSpecIds(PassContext& context, uint32_t first, uint32_t count);
 
 }  // namespace spvlegal::kernel_abi

@@ -54,13 +54,16 @@ class BuiltIns {
     for (Inst* variable : module_.variables) {
       if (Admit(variable)) variables.push_back(variable);
     }
+    // clspv's reflection would tell of any constant with such an id.
+    if (!variables.empty() || context_.options().clspv_reflection) {
+      kernel_abi::ReserveSpecIds(context_, kernel_abi::kWorkDimId, 4);
+    }
     if (variables.empty()) return false;
     for (const EntryPoint& entry : module_.entry_points) {
       if (HasWorkgroups(entry.model)) continue;
       context_.Error(Code::kUnsupported, entry.function,
                      DescribeEntryPoint(entry) + " cannot share a module with OpenCL's work-item built-ins");
     }
-    kernel_abi::ReserveSpecIds(context_, kernel_abi::kWorkDimId, 4);
     FindSizes();
     module_.ForEachInst([&](Inst* inst) { Visit(inst); });
     for (Inst* variable : variables) {
@@ -124,12 +127,14 @@ class BuiltIns {
     return builder_.Load(size_variable_);
   }
 
+  Inst* AbiConstant(uint32_t usual_id, uint32_t default_value) {
+    return kernel_abi::SpecConstant(module_, kernel_abi::SpecIdFor(module_, usual_id), default_value);
+  }
+
   Inst* GlobalOffset() {
     Inst* type = module_.VectorType(module_.U32Type(), 3);
     if (!context_.options().clspv_reflection) return module_.Null(type);
-    const auto axis = [&](uint32_t i) {
-      return kernel_abi::SpecConstant(module_, kernel_abi::kFirstGlobalOffsetId + i, 0);
-    };
+    const auto axis = [&](uint32_t i) { return AbiConstant(kernel_abi::kFirstGlobalOffsetId + i, 0); };
     return module_.Composite(type, {axis(0), axis(1), axis(2)});
   }
 
@@ -162,7 +167,7 @@ class BuiltIns {
         Inst* id = Widen(type, Vulkan(spv::BuiltInGlobalInvocationId));
         return LinearId(builder_, id, Widen(type, Value(spv::BuiltInGlobalSize)));
       }
-      case spv::BuiltInWorkDim: return kernel_abi::SpecConstant(module_, kernel_abi::kWorkDimId, 3);
+      case spv::BuiltInWorkDim: return AbiConstant(kernel_abi::kWorkDimId, 3);
       case spv::BuiltInSubgroupSize: return SubgroupSize();
       case spv::BuiltInSubgroupMaxSize: return Vulkan(spv::BuiltInSubgroupSize);
       case spv::BuiltInNumEnqueuedSubgroups: return Vulkan(spv::BuiltInNumSubgroups);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "core/ir/query.h"
@@ -14,6 +15,12 @@ namespace {
 
 using Kind = KernelArgument::Kind;
 
+// As OpenCL C writes them. The reflection has no other place for a sub-group size.
+std::string AttributesOf(const EntryPoint& entry) {
+  if (entry.required_subgroup_size == 0) return "";
+  return "__attribute__((intel_reqd_sub_group_size(" + std::to_string(entry.required_subgroup_size) + ")))";
+}
+
 class Reflection {
  public:
   explicit Reflection(Module& module) : module_(module), set_(module.InstructionSet("NonSemantic.ClspvReflection.5")) {}
@@ -21,8 +28,9 @@ class Reflection {
   void Describe(const EntryPoint& entry) {
     const auto count = std::ranges::count_if(
         entry.kernel_arguments, [](const KernelArgument& argument) { return argument.kind != Kind::kLiteralSampler; });
-    Inst* kernel = Note(NonSemanticClspvReflectionKernel, {entry.function, module_.String(entry.name), Lit(count),
-                                                           Lit(NonSemanticClspvReflectionNone), module_.String("")});
+    Inst* kernel = Note(NonSemanticClspvReflectionKernel,
+                        {entry.function, module_.String(entry.name), Lit(count), Lit(NonSemanticClspvReflectionNone),
+                         module_.String(AttributesOf(entry))});
     for (const KernelArgument& argument : entry.kernel_arguments) Describe(kernel, argument);
     if (const ExecutionMode* size = entry.FindMode(spv::ExecutionModeLocalSize)) {
       Note(NonSemanticClspvReflectionPropertyRequiredWorkgroupSize,
@@ -31,14 +39,21 @@ class Reflection {
   }
 
   void DescribeSpecConstants() {
-    if (FindSpecConstant(module_, 0))
-      Note(NonSemanticClspvReflectionSpecConstantWorkgroupSize, {Lit(0), Lit(1), Lit(2)});
-    if (constexpr uint32_t kFirst = kernel_abi::kFirstGlobalOffsetId; FindSpecConstant(module_, kFirst)) {
-      Note(NonSemanticClspvReflectionSpecConstantGlobalOffset, {Lit(kFirst), Lit(kFirst + 1), Lit(kFirst + 2)});
+    const auto id = [&](uint32_t usual_id) { return Lit(kernel_abi::SpecIdFor(module_, usual_id)); };
+    const auto has = [&](uint32_t usual_id) {
+      return FindSpecConstant(module_, kernel_abi::SpecIdFor(module_, usual_id));
+    };
+    // Where all sizes are fixed, constant 0 is the program's own.
+    const auto is_open = [](const EntryPoint& entry) {
+      return entry.FindMode(spv::ExecutionModeLocalSizeId) != nullptr;
+    };
+    if (has(0) && (FindWorkgroupSize(module_) || std::ranges::any_of(module_.entry_points, is_open))) {
+      Note(NonSemanticClspvReflectionSpecConstantWorkgroupSize, {id(0), id(1), id(2)});
     }
-    if (FindSpecConstant(module_, kernel_abi::kWorkDimId)) {
-      Note(NonSemanticClspvReflectionSpecConstantWorkDim, {Lit(kernel_abi::kWorkDimId)});
+    if (constexpr uint32_t kFirst = kernel_abi::kFirstGlobalOffsetId; has(kFirst)) {
+      Note(NonSemanticClspvReflectionSpecConstantGlobalOffset, {id(kFirst), id(kFirst + 1), id(kFirst + 2)});
     }
+    if (has(kernel_abi::kWorkDimId)) Note(NonSemanticClspvReflectionSpecConstantWorkDim, {id(kernel_abi::kWorkDimId)});
   }
 
  private:

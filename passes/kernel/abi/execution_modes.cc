@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,13 +35,26 @@ bool IsKept(spv::ExecutionMode mode) {
 
 // The modes that a program can depend on. The rest are hints.
 bool IsRequirement(spv::ExecutionMode mode) {
-  return mode == spv::ExecutionModeSubgroupSize || mode == spv::ExecutionModeSubgroupsPerWorkgroup ||
-         mode == spv::ExecutionModeSubgroupsPerWorkgroupId || mode == spv::ExecutionModeRoundingModeRTPINTEL ||
-         mode == spv::ExecutionModeRoundingModeRTNINTEL;
+  return mode == spv::ExecutionModeSubgroupsPerWorkgroup || mode == spv::ExecutionModeSubgroupsPerWorkgroupId ||
+         mode == spv::ExecutionModeRoundingModeRTPINTEL || mode == spv::ExecutionModeRoundingModeRTNINTEL;
+}
+
+// The host asks for it when it makes the pipeline.
+void RequireSubgroupSize(PassContext& context, EntryPoint& entry, uint32_t size) {
+  constexpr uint32_t kLargest = 128;
+  if (!std::has_single_bit(size) || size > kLargest) {
+    context.Error(Code::kUnsupported, entry.function,
+                  "kernel `" + entry.name + "` requires sub-groups of " + std::to_string(size) +
+                      ", but Vulkan's are a power of two up to " + std::to_string(kLargest));
+  } else if (entry.required_subgroup_size != 0 && entry.required_subgroup_size != size) {
+    context.Error(Code::kMalformed, entry.function, "kernel `" + entry.name + "` requires two sub-group sizes");
+  }
+  entry.required_subgroup_size = size;
 }
 
 void FilterModes(PassContext& context, EntryPoint& entry) {
   for (ExecutionMode& mode : entry.modes) {
+    if (mode.mode == spv::ExecutionModeSubgroupSize) RequireSubgroupSize(context, entry, mode.operands[0].literal());
     if (IsRequirement(mode.mode)) {
       context.Error(Code::kUnsupported, entry.function,
                     "kernel `" + entry.name + "` has the execution mode " +
@@ -66,6 +80,15 @@ std::optional<Size> FixedSize(const EntryPoint& entry) {
   return Size{mode->operands[0].literal(), mode->operands[1].literal(), mode->operands[2].literal()};
 }
 
+std::vector<Operand> SpecializableAxes(Module& module, const Size& defaults) {
+  std::vector<Operand> axes;
+  axes.reserve(3);
+  for (uint32_t axis = 0; axis < 3; ++axis) {
+    axes.emplace_back(kernel_abi::SpecConstant(module, kernel_abi::SpecIdFor(module, axis), defaults[axis]));
+  }
+  return axes;
+}
+
 // Before Vulkan 1.3 the one specializable size overrides that of every kernel. So it defaults to the required one.
 void ShareSize(PassContext& context, const EntryPoint& first_with_size) {
   Module& module = context.module();
@@ -79,13 +102,7 @@ void ShareSize(PassContext& context, const EntryPoint& first_with_size) {
                       "` cannot keep its own workgroup size beside kernels whose size the host chooses; "
                       "use --target-env vulkan1.3, --workgroup-size or --entry");
   }
-  if (!size) return;
-  std::vector<Operand> axes;
-  axes.reserve(3);
-  for (uint32_t axis = 0; axis < 3; ++axis) axes.emplace_back(kernel_abi::SpecConstant(module, axis, (*size)[axis]));
-  const Decoration built_in = module.NewDecoration(spv::DecorationBuiltIn, {Lit(spv::BuiltInWorkgroupSize)});
-  module.pinned.push_back(module.Intern(spv::OpSpecConstantComposite, module.VectorType(module.U32Type(), 3), axes,
-                                        module.NewAttributes({.decorations = {&built_in, 1}})));
+  if (size) PinWorkgroupSize(module, SpecializableAxes(module, *size));
 }
 
 }  // namespace
@@ -104,15 +121,13 @@ bool LowerKernelModes(PassContext& context) {
   kernel_abi::ReserveSpecIds(context, 0, 3);
   const auto with_size = std::ranges::find_if(module.entry_points, HasSize);
   if (with_size == module.entry_points.end()) {
-    SpecializableWorkgroupSize(module);
+    PinWorkgroupSize(module, SpecializableAxes(module, {1, 1, 1}));
   } else if (context.options().target.vulkan_minor < 3) {
     ShareSize(context, *with_size);
   } else {
     for (EntryPoint& entry : module.entry_points) {
       if (HasSize(entry) || entry.model != spv::ExecutionModelGLCompute) continue;
-      entry.modes.push_back(
-          {spv::ExecutionModeLocalSizeId,
-           {WorkgroupSizeAxis(module, 0), WorkgroupSizeAxis(module, 1), WorkgroupSizeAxis(module, 2)}});
+      entry.modes.push_back({spv::ExecutionModeLocalSizeId, SpecializableAxes(module, {1, 1, 1})});
     }
   }
   return true;
