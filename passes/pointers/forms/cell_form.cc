@@ -219,16 +219,46 @@ class CellForm {
     const auto size = static_cast<int64_t>(layout_.Size(type));
     Inst* pointer = CellPointer({type}, start_);
     Inst* held = pointer ? Pointee(pointer->type()) : nullptr;
+    const bool is_part_of_word = !held && size < 4 && (IsInt(type) || IsFloat(type)) && BitWidth(type) == 8 * size;
+    if (is_part_of_word && start_.congruence().IsMultipleOf(size)) return EmitAtomicInWord();
     if (held == type) return atomic->set_operand(kPointerOperand, pointer);
     if (IsInt(held) && (IsInt(type) || OnlyMovesBits(atomic->op()))) return EmitAtomicAs(pointer);
     if (Inst* element = size >= 4 ? InView(type) : nullptr) return atomic->set_operand(kPointerOperand, element);
-    if (IsInt(held) && size >= 4) return ExpandAtomicOnHalf(b_, atomic, type, pointer, module_.U32(0));
+    if (IsInt(held) && size >= 4) return EmitAtomicOnPart({pointer, module_.U32(0)});
     if (size == 4 && start_.congruence().IsMultipleOf(4)) {
-      if (const auto half = HalfOfLong(start_)) return ExpandAtomicOnHalf(b_, atomic, type, half->pointer, half->shift);
+      if (const auto half = HalfOfLong(start_)) return EmitAtomicOnPart(*half);
     }
     context_.Error(Code::kUnsupported, atomic,
-                   "this atomic operation is narrower than a word, misaligned, or on bytes of `" +
-                       DisplayName(root_.variable) + "` that are also used at another type");
+                   "this atomic operation is misaligned, or on bytes of `" + DisplayName(root_.variable) +
+                       "` that are also used at another type");
+  }
+
+  void EmitAtomicOnPart(const Word& part) {
+    ExpandAtomicOnPart(b_, access_->inst, access_->shape.type, part.pointer, part.shift);
+  }
+
+  void EmitAtomicInWord() {
+    Offset word_start;
+    Inst* shift = nullptr;
+    if (start_.congruence().period % 4 == 0) {
+      const int64_t phase = FloorMod(start_.constant(), 4);
+      word_start = start_.Plus(-phase);
+      shift = module_.U32(static_cast<uint32_t>(phase * 8));
+    } else {
+      Inst* bytes = start_.InBytes(b_);
+      word_start = {0, {b_.Binary(spv::OpShiftRightLogical, bytes, 2), 4}};
+      shift = b_.Binary(spv::OpShiftLeftLogical, b_.Binary(spv::OpBitwiseAnd, bytes, 3), 3);
+    }
+    const Word word = WordPointer(word_start);
+    if (word.shift) shift = b_.Binary(spv::OpIAdd, shift, word.shift);
+    PartialWords& words = storage_.partial_words();
+    const bool only_reads = access_->inst->op() == spv::OpAtomicLoad;
+    Inst* load = ExpandAtomicOnPart(b_, access_->inst, access_->shape.type, word.pointer, shift);
+    if (only_reads) {
+      words.loads.push_back(load);
+    } else {
+      words.stores.push_back(load);
+    }
   }
 
   void EmitAtomicAs(Inst* pointer) {

@@ -45,7 +45,10 @@ class Planner {
       const bool is_picky = access.kind == AccessKind::kAtomic || access.kind == AccessKind::kOther;
       const Shape& shape = access.shape;
       budget_ = limits::kValueParts;
-      if (seen.emplace(first, shape.type->index(), shape.matrix_stride, shape.row_major, is_picky).second) {
+      if (access.kind == AccessKind::kAtomic && IsInt(shape.type) && BitWidth(shape.type) < 32) {
+        // Vulkan has no such atomics, so it takes its word.
+        pieces_.push_back(AsWords({first, static_cast<int64_t>(layout_.Size(shape)), nullptr, false}));
+      } else if (seen.emplace(first, shape.type->index(), shape.matrix_stride, shape.row_major, is_picky).second) {
         AddPieces(shape, first, is_picky);
       }
     }

@@ -62,37 +62,38 @@ void ExpandPrivateAtomics(Builder& builder, Layout& layout, std::vector<Access>&
   }
 }
 
-void ExpandAtomicOnHalf(Builder& builder, Inst* atomic, Inst* type, Inst* cell, Inst* shift) {
+Inst* ExpandAtomicOnPart(Builder& builder, Inst* atomic, Inst* type, Inst* cell, Inst* shift) {
   Module& module = builder.module();
-  Inst* long_type = Pointee(cell->type());
+  Inst* cell_type = Pointee(cell->type());
   Inst* bits_type = module.IntType(BitWidth(type));
-  const auto half_of = [&](Inst* whole) {
+  const auto part_of = [&](Inst* whole) {
     return builder.Bitcast(type, builder.ResizeInt(bits_type, builder.Binary(spv::OpShiftRightLogical, whole, shift)));
   };
   Inst* relaxed = module.U32(spv::MemorySemanticsMaskNone);
   const bool only_reads = atomic->op() == spv::OpAtomicLoad;
-  Inst* seen = builder.Emit(spv::OpAtomicLoad, long_type,
-                            {cell, AtomicOp(atomic).scope(), only_reads ? AtomicOp(atomic).semantics() : relaxed});
+  Inst* first = builder.Emit(spv::OpAtomicLoad, cell_type,
+                             {cell, AtomicOp(atomic).scope(), only_reads ? AtomicOp(atomic).semantics() : relaxed});
   const auto try_once = [&](std::span<Inst*> carried) {
-    Inst* old = half_of(carried[0]);
+    Inst* old = part_of(carried[0]);
     Inst* bits = builder.Bitcast(bits_type, NewValue(builder, atomic, old));
     Inst* change =
-        builder.ResizeInt(long_type, builder.Binary(spv::OpBitwiseXor, bits, builder.Bitcast(bits->type(), old)));
+        builder.ResizeInt(cell_type, builder.Binary(spv::OpBitwiseXor, bits, builder.Bitcast(bits->type(), old)));
     Inst* wanted =
         builder.Binary(spv::OpBitwiseXor, carried[0], builder.Binary(spv::OpShiftLeftLogical, change, shift));
     Inst* found =
-        builder.Emit(spv::OpAtomicCompareExchange, long_type,
+        builder.Emit(spv::OpAtomicCompareExchange, cell_type,
                      {cell, AtomicOp(atomic).scope(), AtomicOp(atomic).semantics(), relaxed, wanted, carried[0]});
     carried[1] = builder.Compare(spv::OpINotEqual, found, carried[0]);
     carried[0] = found;
   };
   const auto has_failed = [](std::span<Inst* const> carried) { return carried[1]; };
-  if (!only_reads) seen = builder.While({seen, module.Bool(true)}, has_failed, try_once)[0];
+  Inst* seen = only_reads ? first : builder.While({first, module.Bool(true)}, has_failed, try_once)[0];
   if (atomic->type()) {
-    builder.Replace(atomic, half_of(seen));
+    builder.Replace(atomic, part_of(seen));
   } else {
     atomic->Erase();
   }
+  return first;
 }
 
 }  // namespace spvlegal

@@ -10,9 +10,9 @@ namespace spvlegal {
 // Turns the atomic accesses of memory that only one invocation sees, where Vulkan has none, into loads and stores.
 void ExpandPrivateAtomics(Builder& builder, Layout& layout, std::vector<Access>& accesses);
 
-// Turns an atomic on a 32-bit `type` into a loop that compares and swaps the 64-bit cell that it is `shift` bits into.
-// With a shift of 0 it also serves a float atomic on an integer cell of its own size.
-void ExpandAtomicOnHalf(Builder& builder, Inst* atomic, Inst* type, Inst* cell, Inst* shift);
+// Turns an atomic on `type` into a loop that compares and swaps the wider integer cell that it is `shift` bits into.
+// With a shift of 0 it also serves a float atomic on a cell of its own size. Returns the first load of the cell.
+Inst* ExpandAtomicOnPart(Builder& builder, Inst* atomic, Inst* type, Inst* cell, Inst* shift);
 
 }  // namespace spvlegal
 
