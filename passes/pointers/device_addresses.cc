@@ -22,6 +22,30 @@ namespace {
 
 constexpr spv::StorageClass kDevice = spv::StorageClassPhysicalStorageBuffer;
 
+// Vulkan lets only a Block end in a runtime array.
+bool LacksBlock(const Inst* type) {
+  return IsStruct(type) && !IsBlock(type) && type->size() != 0 && IsRuntimeArray(PartType(type, type->size() - 1));
+}
+
+// Vulkan wants the type of an address that is stepped to state the stride.
+bool StateStrides(PassContext& context) {
+  Module& module = context.module();
+  bool changed = false;
+  module.ForEachInst([&](Inst* inst) {
+    if (!IsPtrAccessChain(inst->op())) return;
+    Inst* base = ChainOp(inst).base();
+    if (!IsDeviceAddress(base->type()) || base->type()->Has(spv::DecorationArrayStride)) return;
+    const uint64_t stride = context.layout().PointerStride(base->type());
+    if (stride == 0 || stride > UINT32_MAX) return;
+    const Decoration stated = module.NewDecoration(spv::DecorationArrayStride, {Lit(stride)});
+    Inst* strided = module.Intern(spv::OpTypePointer, nullptr, base->type()->operands(),
+                                  module.NewAttributes({.decorations = {&stated, 1}}));
+    inst->set_operand(ChainOp::kBase, Builder(module).Before(inst).Emit(spv::OpBitcast, strided, {base}));
+    changed = true;
+  });
+  return changed;
+}
+
 class Splitter {
  public:
   explicit Splitter(PassContext& context)
@@ -35,7 +59,7 @@ class Splitter {
       if (!IsDeviceAddress(type)) continue;
       // A logical pointer has no form there, but the members around it can still be reached.
       const bool holds_pointer = IsAggregate(Pointee(type)) && has_pointer(Pointee(type));
-      if (holds_pointer || !rules.CanAddress(type)) types.push_back(type);
+      if (holds_pointer || LacksBlock(Pointee(type)) || !rules.CanAddress(type)) types.push_back(type);
     }
     if (types.empty()) return false;
     for (const Inst* type : types) is_illegal_[type] = true;
@@ -158,7 +182,8 @@ bool SplitDeviceAccesses(PassContext& context) {
   if (std::ranges::none_of(context.module().interned(), IsDeviceAddress)) return false;
   // First, since a difference needs the size of a type that splitting replaces.
   const bool lowered = LowerDeviceOperations(context);
-  return Splitter(context).Run() || lowered;
+  const bool split = Splitter(context).Run();
+  return StateStrides(context) || split || lowered;
 }
 
 }  // namespace spvlegal
