@@ -11,7 +11,8 @@ CodeInfo Describe(Code code) {
     case Code::kLimit: return {"limit", "split the program, or make the named part of it smaller"};
     case Code::kZombie:
       return {"zombie", "the compiler could not translate this and an entry point needs it; remove or replace the use"};
-    case Code::kRecursion: return {"recursion", "Vulkan has no call stack; write the recursion as a loop"};
+    case Code::kRecursion:
+      return {"recursion", "Vulkan has no call stack; give a depth with `--max-recursion N`, or write a loop"};
     case Code::kUnresolvedImport:
       return {"unresolved-import", "define it, or pass the module that exports it as a further input"};
     case Code::kLinkConflict:

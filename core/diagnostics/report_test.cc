@@ -49,7 +49,7 @@ TEST(Text, ShowsTheUsersFrameFirstAndThenTheWholeChain) {
     = note: inlined into `shade` at src/a b.rs:7:9
     = note: called by `main` at src/lib.rs:2:1
     = note: reached from entry point `main_fs`
-    = help: Vulkan has no call stack; write the recursion as a loop
+    = help: Vulkan has no call stack; give a depth with `--max-recursion N`, or write a loop
 )");
 }
 

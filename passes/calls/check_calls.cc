@@ -87,7 +87,7 @@ bool CheckCalls(PassContext& context) {
   std::vector<Inst*> refused;
   std::vector<Inst*> deferred;
   for (Inst* call : calls.recursive_calls()) {
-    context.Error(Code::kRecursion, call, "recursion is not supported: " + DescribeCycle(calls, call));
+    context.Error(Code::kRecursion, call, "recursion needs `--max-recursion`: " + DescribeCycle(calls, call));
     refused.push_back(call);
   }
   for (const Function* function : module.functions) {
@@ -104,7 +104,7 @@ bool CheckCalls(PassContext& context) {
   if (module.Mentions(spv::OpFunctionPointerCallINTEL)) {
     module.ForEachInst([&](Inst* inst) {
       if (inst->op() != spv::OpFunctionPointerCallINTEL) return;
-      context.Error(Code::kUnsupported, inst, "a call through a function pointer has no Vulkan form");
+      context.Error(Code::kUnsupported, inst, "a call through a function pointer has no known target");
       refused.push_back(inst);
     });
   }

@@ -5,6 +5,11 @@
 
 namespace spvlegal {
 
+// Does nothing without --max-recursion.
+//
+// Needs: calls are direct.
+// Establishes: no entry point reaches a cycle of calls. A cycle that leads to a barrier, a derivative or a subgroup
+// operation is an error. Leaves dead functions and blocks.
 bool LowerRecursion(PassContext& context);
 
 }  // namespace spvlegal
