@@ -252,17 +252,6 @@ void TypeChecker::CheckParts(const Operation& operation) {
   Require(count == PartCount(type).value_or(count), "it has not as many parts as its type");
 }
 
-void TypeChecker::CheckCall(const Operation& call) {
-  Require(call.arg(0)->op() == spv::OpFunction, "what it calls is not a function");
-  const Function* callee = AsFunction(call.arg(0));
-  Require(call.size() == callee->parameters().size() + 1,
-          "it has not as many arguments as the function has parameters");
-  RequireType("the result", call.type, callee->type());
-  for (uint32_t i = 1; i < call.size(); ++i) {
-    RequirePassedType("an argument", call.TypeOf(i), callee->parameters()[i - 1]->type());
-  }
-}
-
 void TypeChecker::RequirePassedType(const char* what, const Inst* actual, const Inst* wanted) {
   if (!is_input_ || !from_kernel_ || !LacksTruncation(actual, wanted)) RequireType(what, actual, wanted);
 }
