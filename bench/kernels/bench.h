@@ -31,7 +31,7 @@ struct Workload {
 struct Kernel {
   const char* name;
   Workload (*make)(bool small);
-  bool in_mean = true;  // False if the twin computes with less precision.
+  bool in_mean = true;  // False if the GLSL version computes with less precision.
 };
 
 std::vector<Kernel> Kernels();
