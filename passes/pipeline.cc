@@ -7,6 +7,7 @@
 #include "passes/control_flow/aborts/panics.h"
 #include "passes/control_flow/reconvergence.h"
 #include "passes/control_flow/structurize.h"
+#include "passes/import/address_arguments.h"
 #include "passes/import/check_input.h"
 #include "passes/import/mend.h"
 #include "passes/import/rust_dialect.h"
@@ -100,7 +101,8 @@ bool RemoveDeadIntegers(PassContext& context) {
 constexpr Pass kPipeline[] = {
     {.name = "import",
      .summary = "Translate the habits of rust-gpu, Zig and clang, and refuse an ill-formed module",
-     .steps = {TranslateRustDialect, TranslateZigDialect, CheckInput, InKernels<RestoreTruncations>},
+     .steps = {TranslateRustDialect, TranslateZigDialect, CheckInput, SpecializeForAddresses,
+               InKernels<RestoreTruncations>},
      .establishes = {kWellTyped},
      .breaks = {kNormal, kNoDeadCode}},
     {.name = "link",
@@ -134,12 +136,19 @@ constexpr Pass kPipeline[] = {
      .establishes = {kSplitResources},
      .breaks = {kNoDeadCode}},
 
+    // Workgroup sizes and samplers follow the call graph, and the library's functions have addresses too.
+    {.name = "function-pointers",
+     .summary = "Number the functions whose address is taken, and turn indirect calls into switches",
+     .steps = {AndThen<LowerFunctionPointers, RemoveDeadCode>},
+     .needs = {kNormal, kReachable, kSplitResources},
+     .establishes = {kNoFunctionAddresses},
+     .breaks = {kNoDeadCode}},
     {.name = "kernel-library",
      .summary = "Turn OpenCL C's library into instructions, loads and stores",
      // Conversions are spelled out early, so that no analysis of indices takes a saturating one for a plain one.
      .steps = {InKernels<TranslateLibraryCalls>, InKernels<LowerKernelInstructions>, LowerAsyncCopies,
                LowerGroupOperations, LowerOpenClMemory, InKernels<LowerConversions>},
-     .needs = {kNormal, kReachable},
+     .needs = {kNormal, kReachable, kNoFunctionAddresses},
      .establishes = {kNoKernelLibrary},
      .breaks = {kNoDeadCode}},
     {.name = "kernel-abi",
@@ -150,8 +159,8 @@ constexpr Pass kPipeline[] = {
      .breaks = {kNoDeadCode}},
     // The imports that are left are not ours to implement.
     {.name = "calls",
-     .summary = "Turn indirect calls into switches and recursion into loops, and report unresolved imports",
-     .steps = {AndThen<LowerFunctionPointers, RemoveDeadCode>, AndThen<LowerRecursion, RemoveDeadCode>, CheckCalls},
+     .summary = "Turn recursion into loops, and report unresolved imports",
+     .steps = {AndThen<LowerRecursion, RemoveDeadCode>, CheckCalls},
      .needs = {kNormal, kReachable, kNoKernelLibrary},
      .establishes = {kDirectCalls},
      .breaks = {kNoDeadCode}},

@@ -213,17 +213,9 @@ class Finder {
     return fitting;
   }
 
-  // Whether the address no longer says how its function is called.
-  static bool LostParameters(const Inst* address) {
-    const Inst* signature = Pointee(address->type());
-    return Is(signature, spv::OpTypeFunction) &&
-           signature->size() > AddressedFunction(address)->parameters().size() + 1;
-  }
-
   bool Fits(const Inst* call, const Inst* address) {
     const Function* function = AddressedFunction(address);
     if (IsTrap(function) || !fits_(call->type(), function->type())) return false;
-    if (LostParameters(address)) return Pointee(address->type())->size() == call->size();
     return std::ranges::equal(CallOp(call).arguments(), function->parameters(), [&](Operand given, const Inst* taken) {
       return fits_(given.id()->type(), taken->type());
     });
@@ -233,8 +225,7 @@ class Finder {
   bool IsLost(const Inst* call, const Addresses& addresses) const {
     const Inst* type = CalledPointer(call)->type();
     if (!IsPointer(type) || !type->zombie().empty() || !call->zombie().empty()) return true;
-    if (addresses.empty()) return taken_.empty() && !module_.semantics.has_c_memory;
-    return std::ranges::any_of(addresses, [](const auto& each) { return LostParameters(each.second); });
+    return addresses.empty() && taken_.empty() && !module_.semantics.has_c_memory;
   }
 
   PassContext& context_;

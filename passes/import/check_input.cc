@@ -1,16 +1,14 @@
 #include "passes/import/check_input.h"
 
 #include "core/verify/verifier.h"
-#include "passes/import/address_arguments.h"
 
 namespace spvlegal {
 
 bool CheckInput(PassContext& context) {
   if (const std::optional<Fault> fault = Verify(context.module())) {
     context.Error(Code::kMalformed, fault->where, "malformed " + fault->message);
-    return false;
   }
-  return SpecializeForAddresses(context);
+  return false;
 }
 
 }  // namespace spvlegal

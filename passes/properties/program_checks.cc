@@ -109,6 +109,21 @@ std::optional<Fault> CheckSplitResources(PassContext& context) {
   return groups.empty() ? std::nullopt : std::optional(FaultAt(groups.front(), "is a struct of resources"));
 }
 
+std::optional<Fault> CheckNoFunctionAddresses(PassContext& context) {
+  const Module& module = context.module();
+  InstMap<bool> holds_address;
+  const auto uses_address = [&](const Inst* user) {
+    return std::ranges::any_of(user->operands(),
+                               [&](Operand operand) { return operand.is_id() && holds_address.Get(operand.id()); });
+  };
+  for (const Inst* global : module.interned()) {
+    holds_address[global] = global->op() == spv::OpConstantFunctionPointerINTEL || uses_address(global);
+  }
+  constexpr std::string_view kFault = "holds the address of a function";
+  const std::optional<Fault> variable = FindVariable(module, kFault, uses_address);
+  return variable ? variable : FindCode(module, kFault, uses_address);
+}
+
 std::optional<Fault> CheckNoKernelLibrary(PassContext& context) {
   if (!context.module().from_kernel) return std::nullopt;
   return FindCode(context.module(), "is of OpenCL's library", IsOfKernelLibrary);

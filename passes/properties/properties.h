@@ -38,6 +38,10 @@ inline constexpr Property kNoDeadCode = {"no-dead-code", CheckNoDeadCode};
 std::optional<Fault> CheckSplitResources(PassContext& context);
 inline constexpr Property kSplitResources = {"split-resources", CheckSplitResources};
 
+// No code or initializer names a function, except to call it.
+std::optional<Fault> CheckNoFunctionAddresses(PassContext& context);
+inline constexpr Property kNoFunctionAddresses = {"no-function-addresses", CheckNoFunctionAddresses};
+
 // A kernel has no copies or collectives of a work-group, atomic flags, saturating conversions, or math that takes a
 // pointer.
 std::optional<Fault> CheckNoKernelLibrary(PassContext& context);

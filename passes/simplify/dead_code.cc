@@ -90,6 +90,10 @@ class Liveness {
     } else {
       MarkAll(inst->operands());
     }
+    // Calls through a pointer are not known yet, and pass every argument.
+    if (inst->op() == spv::OpConstantFunctionPointerINTEL) {
+      for (Inst* parameter : AsFunction(SourceOf(inst))->parameters()) Mark(parameter);
+    }
     for (const Decoration& decoration : inst->decorations()) MarkAll(decoration.operands);
     while (!woken_.empty()) {
       uint32_t waiter = woken_.back();
