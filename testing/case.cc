@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <spirv/unified1/spirv.hpp>
 #include <sstream>
+#include <utility>
 
 #include "core/khronos/khronos.h"
 #include "testing/files.h"
@@ -79,6 +81,7 @@ std::string CheckDispatch(const Case& test, const Dispatch& before, std::span<co
 }  // namespace
 
 ToolRun RunToolOn(const Case& test) {
+  if (test.binds_globals && !HasFlag(test, "--reflect")) return RunToolWithReflection(test);
   const ScratchFolder scratch;
   std::vector<std::string> arguments;
   for (const InputFile& input : test.inputs) {
@@ -92,6 +95,24 @@ ToolRun RunToolOn(const Case& test) {
   if (exists(scratch / "output.spv")) run.module = ToWords(ReadFile(scratch / "output.spv"));
   if (exists(scratch / kReflectionFile)) run.reflection = ReadFile(scratch / kReflectionFile);
   return run;
+}
+
+ToolRun RunToolWithReflection(Case test) {
+  if (const auto own = std::ranges::find(test.arguments, "--reflect"); own != test.arguments.end()) {
+    test.arguments.erase(own, own + 2);
+  }
+  test.arguments.insert(test.arguments.end(), {"--reflect", kReflectionFile});
+  return RunToolOn(test);
+}
+
+Case WithGlobals(Case test, const ToolRun& run) {
+  if (!std::exchange(test.binds_globals, false) || !test.dispatch || !run.module) return test;
+  const nlohmann::json globals = nlohmann::json::parse(run.reflection).value("globals", nlohmann::json());
+  if (globals.is_null()) return test;
+  const Bytes bytes = ValueBytes(ParseValues("hex " + globals.at("data").get<std::string>()));
+  test.dispatch->resources.push_back({.set = globals.at("set"), .binding = globals.at("binding"), .bytes = bytes});
+  test.contents.push_back({ParseValues("u8 ?*" + std::to_string(bytes.size()))});
+  return test;
 }
 
 std::vector<std::string> ListPasses() {
@@ -150,7 +171,7 @@ std::string CheckRun(const Case& test, const ToolRun& run) {
   }
   if (run.module && test.status == 0) {
     if (test.unchanged && *run.module != WordsOf(test.inputs.front())) faults += "the output differs from the input\n";
-    faults += CheckEntryPoints(test, *run.module) + CheckModule(test, *run.module);
+    faults += CheckEntryPoints(test, *run.module) + CheckModule(WithGlobals(test, run), *run.module);
   }
   return faults.empty() || run.errors.empty() ? faults : faults + "spvlegal printed:\n" + run.errors;
 }

@@ -47,6 +47,7 @@ struct Case {
 
   std::optional<Dispatch> dispatch;
   std::vector<ExpectedContents> contents;  // One for each resource of the dispatch.
+  bool binds_globals = false;              // The dispatch also gets the buffer of `globals` in the reflection.
 };
 
 inline constexpr const char* kReflectionFile = "output.json";
@@ -60,6 +61,12 @@ struct ToolRun {
 
 // Runs //cli:spvlegal on the case's inputs and arguments, in a scratch folder.
 ToolRun RunToolOn(const Case& test);
+
+// The same with `--reflect`, in place of the case's own.
+ToolRun RunToolWithReflection(Case test);
+
+// The case with the run's buffer of globals among its resources, if it asks for that.
+Case WithGlobals(Case test, const ToolRun& run);
 
 // Whether the case may be refused, and is, without being called malformed.
 bool IsRightlyRefused(const Case& test, const ToolRun& run);

@@ -17,10 +17,11 @@ std::vector<Value> HexValues(const Json& object, const char* key) {
 Resource ReadBuffer(const Json& json) {
   const std::string kind = json.value("kind", "storage");
   Resource buffer{.set = json.value("set", 0U),
-                  .binding = json.at("binding"),
+                  .binding = json.value("binding", 0U),
                   .kind = kind == "uniform" ? ResourceKind::kUniformBuffer : ResourceKind::kStorageBuffer,
                   .bytes = ValueBytes(HexValues(json, "data")),
-                  .is_null = kind == "null"};
+                  .is_null = kind == "null",
+                  .is_bound = json.contains("binding")};
   if (json.contains("range")) buffer.range = json.at("range").get<size_t>();
   if (json.contains("alias_of")) buffer.alias = Alias{json.at("alias_of"), json.value("alias_offset", 0U)};
   return buffer;
@@ -39,6 +40,11 @@ void ReadDispatch(const Json& json, Case& test) {
     }
     test.contents.push_back(std::move(contents));
   }
+  for (const Json& address : json.value("addresses", Json::array())) {
+    dispatch.addresses.push_back({.at = address.at("at"), .to = address.at("to"), .plus = address.value("plus", 0)});
+    if (address.at("in") != "push") dispatch.addresses.back().in = address.at("in").get<size_t>();
+  }
+  test.binds_globals = json.value("globals", false);
   test.dispatch = std::move(dispatch);
 }
 

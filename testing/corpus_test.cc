@@ -1,8 +1,10 @@
-// Every input of the corpus: as it is, with -O, and (kernels only) with the optional integer types forbidden.
+// Every input of the corpus: as it is and with -O. Kernels also run with the optional integer types forbidden, and with
+// device addresses in place of descriptors.
 #include "testing/corpus.h"
 
 #include <gtest/gtest.h>
 
+#include "testing/physical.h"
 #include "testing/register.h"
 
 namespace spvlegal::test {
@@ -27,12 +29,19 @@ Case Portable(Case test) {
   return test;
 }
 
-bool IsKernelFamily(const std::string& name) {
-  return name.starts_with("opencl/") || name.starts_with("cxx/") || name.starts_with("rust/") ||
-         name.starts_with("zig/");
+void RegisterPhysical(const Case& test) {
+  RegisterTest("Physical", test.name, [test] {
+    const Case physical = WithAddresses(test);
+    const std::string faults = CheckRun(physical, RunToolOn(physical));
+    EXPECT_TRUE(faults.empty()) << faults;
+  });
 }
 
-TEST(Corpus, IsFound) { EXPECT_GE(LoadCorpus().size(), 544U); }
+bool IsKernelFamily(const std::string& name) {
+  return name.starts_with("opencl/") || name.starts_with("cxx/") || name.starts_with("rust/");
+}
+
+TEST(Corpus, IsFound) { EXPECT_GE(LoadCorpus().size(), 663U); }
 
 }  // namespace
 }  // namespace spvlegal::test
@@ -43,7 +52,9 @@ int main(int argc, char** argv) {
   for (const Case& test : LoadCorpus()) {
     Register("Plain", test);
     Register("Optimized", Optimized(test));
-    if (IsKernelFamily(test.name)) Register("Portable", Portable(test));
+    if (IsKernelFamily(test.name) || test.name.starts_with("zig/")) Register("Portable", Portable(test));
+    // A 32-bit pointer cannot hold a device address.
+    if (IsKernelFamily(test.name) && test.dispatch && !test.name.ends_with("32bit")) RegisterPhysical(test);
   }
   return RUN_ALL_TESTS();
 }

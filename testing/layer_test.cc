@@ -16,10 +16,11 @@ namespace {
 
 using ::testing::HasSubstr;
 
-void ExpectNoComplaint(const Case& test) {
-  const ToolRun run = RunToolWithReflection(test);
-  if (IsRightlyRefused(test, run)) return;
+void ExpectNoComplaint(const Case& original) {
+  const ToolRun run = RunToolWithReflection(original);
+  if (IsRightlyRefused(original, run)) return;
   ASSERT_TRUE(run.module) << run.errors;
+  const Case test = WithGlobals(original, run);
   std::optional<Dispatch> dispatch = test.dispatch;
   DeviceNeeds needs = ReflectedNeeds(run.reflection);
   // The layer's copy of spirv-val is older than these debug instructions. The corpus test runs ours.

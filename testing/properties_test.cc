@@ -138,7 +138,7 @@ void ExpectProperties(Case test) {
   Checker checker(plain);
   ExpectDebugInfoChangesNothing(test, plain, checker);
   if (!plain.module) return;
-  ExpectFixedPoint(test, *plain.module, checker);
+  ExpectFixedPoint(WithGlobals(test, plain), *plain.module, checker);
   ExpectEveryTarget(test, checker);
 }
 

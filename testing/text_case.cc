@@ -184,6 +184,8 @@ class CaseBuilder {
       dispatch.entry = rest;
     } else if (verb == "groups") {
       for (uint32_t& count : dispatch.groups) count = rest.empty() ? 1 : std::stoul(TakeWord(rest));
+    } else if (verb == "globals") {
+      case_.binds_globals = true;
     } else if (verb == "spec") {
       const uint32_t id = std::stoul(TakeWord(rest));
       dispatch.spec_constants[id] = static_cast<uint32_t>(ParseValues(rest).at(0).bits);
@@ -201,7 +203,7 @@ class CaseBuilder {
   void AddToLastResource(const std::string& verb, const std::string& rest, Dispatch& dispatch) {
     Resource& resource = dispatch.resources.back();
     if (verb == "push-address") {
-      resource.address_at = dispatch.push_constants.size();
+      dispatch.addresses.push_back({.at = dispatch.push_constants.size(), .to = dispatch.resources.size() - 1});
       dispatch.push_constants.resize(dispatch.push_constants.size() + sizeof(uint64_t));
     } else if (verb == "tolerance") {
       case_.contents.back().tolerance = std::stod(rest);

@@ -164,14 +164,6 @@ class Layer {
 
 }  // namespace
 
-ToolRun RunToolWithReflection(Case test) {
-  if (const auto own = std::ranges::find(test.arguments, "--reflect"); own != test.arguments.end()) {
-    test.arguments.erase(own, own + 2);
-  }
-  test.arguments.insert(test.arguments.end(), {"--reflect", kReflectionFile});
-  return RunToolOn(test);
-}
-
 DeviceNeeds ReflectedNeeds(const std::string& reflection) {
   const nlohmann::json json = nlohmann::json::parse(reflection);
   DeviceNeeds needs{static_cast<uint32_t>(json.at("target_env").get<std::string>().back() - '0')};

@@ -24,9 +24,6 @@ struct DeviceNeeds {
   auto operator<=>(const DeviceNeeds&) const = default;
 };
 
-// Runs the tool with `--reflect`, in place of the case's own.
-ToolRun RunToolWithReflection(Case test);
-
 // What the entry points of a `--reflect` file ask for together.
 DeviceNeeds ReflectedNeeds(const std::string& reflection);
 

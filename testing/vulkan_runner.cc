@@ -82,6 +82,7 @@ class Run {
   void Execute(std::span<const uint32_t> module) {
     for (Resource& resource : dispatch_.resources)
       resources_.push_back(resource.alias ? View(resource) : Upload(resource));
+    for (const Address& address : dispatch_.addresses) Write(address);
     VkPipelineLayout layout = MakeSetsAndLayout();
     owner_.SubmitAndWait(Record(MakePipeline(module, layout), layout));
     for (const DeviceResource& resource : resources_) {
@@ -122,25 +123,29 @@ class Run {
                             .size = RoundUpToWord(std::max({size_t{1}, host.bytes.size(), host.range.value_or(0)})),
                             .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                                      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    if (host.address_at) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    const bool has_address = !dispatch_.addresses.empty();
+    if (has_address) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     resource.buffer_info = {Make(vkCreateBuffer, vkDestroyBuffer, info), 0, host.range.value_or(info.size)};
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device_, resource.buffer_info.buffer, &needs);
-    VkDeviceMemory memory = Allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-                                     host.address_at.has_value());
+    VkDeviceMemory memory =
+        Allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, has_address);
     CheckVulkan(vkBindBufferMemory(device_, resource.buffer_info.buffer, memory, 0), "bind a buffer");
     CheckVulkan(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, reinterpret_cast<void**>(&resource.mapped)), "map");
     std::ranges::copy(host.bytes, resource.mapped);
-    if (host.address_at) PushAddress(resource.buffer_info.buffer, *host.address_at);
     if (IsImage(host.kind)) MakeImage(resource);
     if (HasSampler(host.kind)) resource.image_info.sampler = MakeSampler(host.sampler);
     if (host.is_null) resource.buffer_info = {VK_NULL_HANDLE, 0, VK_WHOLE_SIZE};
     return resource;
   }
 
-  void PushAddress(VkBuffer buffer, uint32_t offset) {
-    const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
-    std::ranges::copy(ToBytes(std::vector{vkGetBufferDeviceAddress(device_, &info)}), &push_.at(offset));
+  void Write(const Address& address) {
+    const VkDescriptorBufferInfo& target = resources_.at(address.to).buffer_info;
+    const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                         .buffer = target.buffer};
+    const uint64_t value = target.buffer ? vkGetBufferDeviceAddress(device_, &info) + target.offset + address.plus : 0;
+    uint8_t* holder = address.in ? resources_.at(*address.in).mapped : push_.data();
+    std::ranges::copy(ToBytes(std::vector{value}), holder + address.at);
   }
 
   void MakeImage(DeviceResource& resource) {
@@ -192,7 +197,7 @@ class Run {
     std::vector<VkWriteDescriptorSet> writes;
     for (const DeviceResource& resource : resources_) {
       const Resource& host = *resource.host;
-      if (host.set != index) continue;
+      if (host.set != index || !host.is_bound) continue;
       const VkDescriptorType type = kDescriptorTypes.at(static_cast<size_t>(host.kind));
       auto binding = std::ranges::find(bindings, host.binding, &VkDescriptorSetLayoutBinding::binding);
       if (binding == bindings.end()) {

@@ -74,10 +74,10 @@ struct Resource {
   uint32_t slices = 1;  // The layers of a 2D array, or the depth of a volume.
   TexelFormat format = TexelFormat::kFloat;
   SamplerState sampler;
-  std::optional<uint32_t> address_at;  // Where in the push constants a buffer's device address goes.
-  std::optional<size_t> range;         // The exact size to bind; else that of `bytes`, in whole words.
+  std::optional<size_t> range;  // The exact size to bind; else that of `bytes`, in whole words.
   std::optional<Alias> alias;
   bool is_null = false;  // A null descriptor is bound in its place.
+  bool is_bound = true;  // Else it is reached only by its address.
 
   template <typename T>
   std::vector<T> As() const {
@@ -90,12 +90,21 @@ Resource StorageBuffer(uint32_t binding, const std::vector<T>& values) {
   return {.binding = binding, .bytes = ToBytes(values)};
 }
 
+// The device address of byte `plus` of resource `to`, to be written at byte `at` of resource `in`.
+struct Address {
+  std::optional<size_t> in;  // Empty for the push constants.
+  size_t at = 0;
+  size_t to = 0;
+  int64_t plus = 0;
+};
+
 struct Dispatch {
   std::string entry = "main";
   std::array<uint32_t, 3> groups = {1, 1, 1};
   std::map<uint32_t, uint32_t> spec_constants;
   Bytes push_constants;
   std::vector<Resource> resources;
+  std::vector<Address> addresses;
 };
 
 // Runs one dispatch, with every feature of the device enabled, and reads the resources back. The module must be

@@ -136,6 +136,7 @@ class Reflector {
       entry.descriptors = MergeAliases(std::move(entry.descriptors));
       if (own != notes.end()) AddNotes(*own, entry);
       AddStageRequirements(source, writable, result_.target, entry.requirements);
+      if (entry.required_subgroup_size != 0) AddSubgroupSizeControl(result_.target, entry.requirements);
       result_.entry_points.push_back(std::move(entry));
     }
     return std::move(result_);

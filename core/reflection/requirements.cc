@@ -295,6 +295,10 @@ Requirements ModuleRequirements(const Module& module, const Target& target) {
   return requirements;
 }
 
+void AddSubgroupSizeControl(const Target& target, Requirements& requirements) {
+  Collector(target, requirements).Feature("subgroupSizeControl", "VK_EXT_subgroup_size_control", 3);
+}
+
 void AddStageRequirements(const EntryPoint& entry, bool writable, const Target& target, Requirements& requirements) {
   Collector collector(target, requirements);
   const auto has = [&](spv::BuiltIn built_in) {

@@ -12,6 +12,9 @@ Requirements ModuleRequirements(const Module& module, const Target& target);
 // Adds what one stage needs beyond that. `writable` tells whether it has a descriptor that is not marked read-only.
 void AddStageRequirements(const EntryPoint& entry, bool writable, const Target& target, Requirements& requirements);
 
+// For a host that has to ask for a size of subgroups.
+void AddSubgroupSizeControl(const Target& target, Requirements& requirements);
+
 }  // namespace spvlegal::reflection
 
 #endif  // SPVLEGAL_CORE_REFLECTION_REQUIREMENTS_H_

@@ -23,6 +23,8 @@ std::pair<bool, uint32_t> MatrixLayout(Layout& layout, Shape shape) {
 }  // namespace
 
 bool DeclaredForm::Fits(const Access& access) {
+  // Only words have atomics.
+  if (access.kind == AccessKind::kAtomic && IsInt(access.shape.type) && BitWidth(access.shape.type) < 32) return false;
   builder_ = nullptr;
   paths_.Members(access.path, root_type_, members_);
   needs_exact_type_ = access.kind != AccessKind::kLoad && access.kind != AccessKind::kStore;
