@@ -75,6 +75,7 @@ bool LegalizePointers(PassContext& context) {
   MakeSingleAccesses(module, direct);
   PointsTo points_to(context);
   AnalyzePointers(context, direct, points_to);
+  points_to.TraceForeignPointers(context);
   const std::vector<Instance*> instances = Specialize(module, points_to);
   CheckOverlap(context, points_to);
   Accesses accesses = RewritePointers(context, points_to, instances);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <numeric>
+#include <utility>
 
 #include "passes/pointers/analysis/paths.h"
 #include "passes/pointers/analysis/roots.h"
@@ -47,6 +48,18 @@ struct Fact {
 
   bool operator==(const Fact&) const = default;
 };
+
+// Of the pointer that such data becomes.
+inline Fact FromData(Fact fact) {
+  fact.may_be_integer = fact.non_uniform = true;
+  fact.is_derived = false;
+  return fact;
+}
+
+inline Fact FromHost(const Inst* origin, Fact fact) {
+  if (!std::exchange(fact.is_surely_foreign, true)) fact.foreign = origin;
+  return fact;
+}
 
 }  // namespace spvlegal
 

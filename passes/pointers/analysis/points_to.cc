@@ -217,17 +217,6 @@ class Solver {
     return IsPlaceholder(inst) ? fact : Foreign(inst, fact, is_sure && !IsConstant(SourceOf(inst)));
   }
 
-  static Fact FromData(Fact fact) {
-    fact.may_be_integer = fact.non_uniform = true;
-    fact.is_derived = false;
-    return fact;
-  }
-
-  static Fact FromHost(const Inst* origin, Fact fact) {
-    if (!std::exchange(fact.is_surely_foreign, true)) fact.foreign = origin;
-    return fact;
-  }
-
   Fact Foreign(const Inst* origin, Fact fact, bool is_sure) {
     meets_data_ = true;
     if (roots_.device() != 0 && origin->zombie().empty()) {

@@ -8,6 +8,8 @@
 
 #include <cstdint>
 #include <deque>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/analysis/direct_pointers.h"
@@ -52,6 +54,10 @@ struct PointsTo {
 
   bool has_paths = true;
   InstMap<bool> indirect_variables;
+  // For the code that makes a foreign pointer: what ArgumentsBehind said before anything was rewritten.
+  std::unordered_map<const Inst*, std::string> foreign_arguments;
+
+  void TraceForeignPointers(PassContext& context);
 };
 
 // A function result that FlattenReferences made.

@@ -4,6 +4,7 @@
 #include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
+#include "passes/pointers/analysis/argument_origins.h"
 #include "passes/pointers/analysis/points_to.h"
 
 namespace spvlegal {
@@ -31,6 +32,18 @@ Fact PointsTo::FactOf(const Instance& instance, Inst* value) {
   Fact fact;
   fact.may_be_integer = value->op() == spv::OpConstantNull && IsReference(value->type());
   return fact;
+}
+
+void PointsTo::TraceForeignPointers(PassContext& context) {
+  constexpr size_t kMostTraces = 64;
+  if (context.module().semantics.host_binds_variables) return;
+  for (const Instance& instance : instances) {
+    for (const Fact& fact : instance.facts) {
+      if (fact.foreign && foreign_arguments.size() < kMostTraces && !foreign_arguments.contains(fact.foreign))
+        foreign_arguments[fact.foreign] = ArgumentsBehind(context, fact.foreign);
+    }
+  }
+  if (!foreign_arguments.empty()) context.InvalidateAnalyses();
 }
 
 bool PointsTo::IsIndirect(const Inst* value) const {
