@@ -9,8 +9,8 @@ SpirvInfo = provider(
 )
 
 _EXTENSIONS = ["spv", "spvasm"]
-_SWITCHES = ["assume_distinct_buffers", "auto_bind", "clspv_reflection", "fast_math", "scalar_block_layout", "strip_debug"]
-_STRINGS = ["abort_strategy", "optimize", "target_env"]
+_SWITCHES = ["assume_distinct_buffers", "auto_bind", "clspv_reflection", "fast_math", "scalar_block_layout", "strip_debug", "tables_in_buffer"]
+_VALUES = ["abort_strategy", "addressing", "max_recursion", "optimize", "target_env"]
 _LISTS = ["allow", "forbid", "workgroup_size"]
 
 def _flag(attribute):
@@ -18,7 +18,7 @@ def _flag(attribute):
 
 def _add_options(args, attr):
     args.add_all([_flag(name) for name in _SWITCHES if getattr(attr, name)])
-    args.add_all(["%s=%s" % (_flag(name), getattr(attr, name)) for name in _STRINGS if getattr(attr, name)])
+    args.add_all(["%s=%s" % (_flag(name), getattr(attr, name)) for name in _VALUES if getattr(attr, name)])
     for name in _LISTS:
         args.add_joined(_flag(name), getattr(attr, name), join_with = ",")
     args.add_all(attr.entry_points, format_each = "--entry=%s")
@@ -77,6 +77,7 @@ spirv_legalize = rule(
     provides = [SpirvInfo],
     attrs = {
         "abort_strategy": attr.string(values = ["", "return", "unreachable", "debug-printf"]),
+        "addressing": attr.string(values = ["", "logical", "physical"]),
         "allow": attr.string_list(doc = "Capabilities that may be used where they give better code."),
         "assume_distinct_buffers": attr.bool(),
         "auto_bind": attr.bool(),
@@ -85,12 +86,14 @@ spirv_legalize = rule(
         "fast_math": attr.bool(),
         "forbid": attr.string_list(doc = "Capabilities that the output must not have."),
         "link": attr.bool(default = True, doc = "If False, each source alone becomes `<name>/<source>.spv`."),
+        "max_recursion": attr.int(doc = "How many activations a cycle of calls may have. 0 refuses recursion."),
         "optimize": attr.string(values = ["", "speed", "size"]),
         "quoted_srcs": attr.label_list(allow_files = True, doc = "Source files for error messages to quote."),
         "reflect": attr.bool(doc = "Also write a `.json` description beside each module."),
         "scalar_block_layout": attr.bool(),
         "srcs": attr.label_list(allow_files = ["." + each for each in _EXTENSIONS], allow_empty = False, mandatory = True),
         "strip_debug": attr.bool(),
+        "tables_in_buffer": attr.bool(),
         "target_env": attr.string(values = [""] + ["vulkan1.%d" % minor for minor in range(5)]),
         "workgroup_size": attr.int_list(),
         "_libraries": attr.label(default = Label("//:spirv_tools_libraries"), cfg = "exec"),

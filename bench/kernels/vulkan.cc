@@ -2,6 +2,8 @@
 
 #include <cstring>
 #include <functional>
+#include <span>
+#include <spirv/unified1/spirv.hpp>
 #include <stdexcept>
 
 #include "bench/kernels/bench.h"
@@ -20,6 +22,13 @@ void Barrier(VkCommandBuffer commands) {
   vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0,
                        nullptr);
+}
+
+// A module from `--addressing physical` takes its buffers as the first push constants.
+bool TakesAddresses(const std::string& program) {
+  const Words declaration = {(2U << spv::WordCountShift) | spv::OpCapability,
+                             spv::CapabilityPhysicalStorageBufferAddresses};
+  return program.find(reinterpret_cast<const char*>(declaration.data()), 0, 8) != std::string::npos;
 }
 
 // Not the tests' device, whose bounds checks would be timed too.
@@ -89,16 +98,20 @@ Vulkan::Buffer Vulkan::MakeBuffer(size_t bytes, VkMemoryPropertyFlags flags) {
                          {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                           .size = bytes,
                           .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                   VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+                                   VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT});
   VkMemoryRequirements needs;
   vkGetBufferMemoryRequirements(device_, buffer, &needs);
   VkPhysicalDeviceMemoryProperties types;
   vkGetPhysicalDeviceMemoryProperties(physical_, &types);
+  const VkMemoryAllocateFlagsInfo with_address{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                               .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   for (uint32_t type = 0; type < types.memoryTypeCount; ++type) {
     if (!(needs.memoryTypeBits >> type & 1) || (types.memoryTypes[type].propertyFlags & flags) != flags) continue;
-    VkDeviceMemory memory =
-        Make(vkAllocateMemory, vkFreeMemory,
-             {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size, .memoryTypeIndex = type});
+    VkDeviceMemory memory = Make(vkAllocateMemory, vkFreeMemory,
+                                 {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                  .pNext = &with_address,
+                                  .allocationSize = needs.size,
+                                  .memoryTypeIndex = type});
     Check(vkBindBufferMemory(device_, buffer, memory, 0));
     return {buffer, memory};
   }
@@ -164,7 +177,15 @@ std::function<void(VkCommandBuffer)> Vulkan::MakeBinder(const std::string& progr
                                           {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                            .bindingCount = static_cast<uint32_t>(bindings.size()),
                                            .pBindings = bindings.data()});
-  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, static_cast<uint32_t>(work.scalars.size() * 4)};
+  Words pushed;
+  for (const VkDescriptorBufferInfo& buffer : std::span(buffers).first(TakesAddresses(program) ? buffers.size() : 0)) {
+    const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                         .buffer = buffer.buffer};
+    const uint64_t address = vkGetBufferDeviceAddress(device_, &info);
+    pushed.insert(pushed.end(), {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32)});
+  }
+  pushed.insert(pushed.end(), work.scalars.begin(), work.scalars.end());
+  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, static_cast<uint32_t>(pushed.size() * 4)};
   VkPipelineLayout layout = Make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
                                  {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                   .setLayoutCount = 1,
@@ -173,10 +194,10 @@ std::function<void(VkCommandBuffer)> Vulkan::MakeBinder(const std::string& progr
                                   .pPushConstantRanges = &range});
   VkDescriptorSet set = MakeSet(set_layout, buffers);
   VkPipeline pipeline = MakePipeline(program, entry, work, layout);
-  return [=, &work](VkCommandBuffer commands) {
+  return [=](VkCommandBuffer commands) {
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, nullptr);
-    vkCmdPushConstants(commands, layout, range.stageFlags, 0, range.size, work.scalars.data());
+    vkCmdPushConstants(commands, layout, range.stageFlags, 0, range.size, pushed.data());
   };
 }
 
