@@ -6,6 +6,7 @@
 #include "core/transform/initializers.h"
 #include "passes/pointers/analysis/overlap.h"
 #include "passes/pointers/analysis/points_to.h"
+#include "passes/pointers/forms/device_runs.h"
 #include "passes/pointers/forms/forms.h"
 #include "passes/pointers/forms/globals_buffer.h"
 #include "passes/pointers/host_memory.h"
@@ -82,6 +83,7 @@ bool LegalizePointers(PassContext& context) {
   DropIdleCounters(module, rules, points_to, accesses);
   if (!context.failed()) GatherGlobals(context, points_to.roots, accesses);
   if (!context.failed()) EmitAccesses(context, rules, points_to, accesses);
+  if (!context.failed() && points_to.roots.device() != 0) MergeDeviceRuns(module);
   return true;
 }
 
