@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@
 
 namespace spvlegal {
 
+class DebugInfo;
+
 // Lines and columns count from 1, and 0 means unknown. The end is exclusive.
 struct Location {
   Inst* file = nullptr;  // An OpString. Null if only the inlined frame is known.
@@ -28,6 +31,9 @@ struct Location {
   // For inlined code: the OpString that names the function it came from, and where that was called.
   Inst* inlined_function = nullptr;
   LocationId call_site = 0;
+  // In Module::debug_info: the lexical scope, and what the source's variables hold here. 0 is none.
+  uint32_t scope = 0;
+  uint32_t values = 0;
 
   bool operator==(const Location&) const = default;
 };
@@ -92,6 +98,8 @@ class Module {
   // Globals that are written even if no code uses them: specialization constants and non-semantic notes.
   std::vector<Inst*> pinned;
   std::vector<Source> sources;
+  // Null unless an input describes its scopes and variables. Shared only so that its type need not be complete.
+  std::shared_ptr<DebugInfo> debug_info;
   GlobalsBuffer globals;
   // The specialization constants of the kernel ABI whose ids the program has taken: from the usual id to the new one.
   std::map<uint32_t, uint32_t> moved_spec_ids;
