@@ -7,8 +7,7 @@ namespace {
 
 enum RustGpuInstruction : uint8_t { kSetLocation, kClearLocation, kPushFrame, kPopFrame, kAbort };
 
-// An OpExtInst's own operands follow its set and its number.
-constexpr uint32_t kFirst = 2;
+constexpr uint32_t kFirst = kFirstArgument;
 
 // The id of the name of a DebugSource. LLVM's translator may put the name itself where the source belongs.
 uint32_t FileOf(const RawInst& source) { return source.op == spv::OpString ? source.result : source[kFirst]; }
@@ -37,10 +36,20 @@ bool DebugReader::Consume(const RawInst& inst) {
   } else {
     ReadDebugInfo(inst);
   }
+  if (set == Set::kShaderDebugInfo) ReadShaderDebugInfo(inst);
   return true;
 }
 
 bool DebugReader::IsAbort(const RawInst& inst) const { return SetOf(inst) == Set::kRustGpu && inst[1] == kAbort; }
+
+void DebugReader::StartFunction(Function* function) {
+  function_ = function;
+  notes_.resize(placed_notes_);
+}
+
+void DebugReader::AddVariables(IdTable& ids) {
+  ReadVariables(stream_, descriptions_, std::span(notes_).first(placed_notes_), ids, module_);
+}
 
 void DebugReader::EndBlock() {
   current_ = {};
@@ -63,6 +72,9 @@ void DebugReader::NoteSet(const RawInst& import) {
   if (name.starts_with("Rust.rustc_codegen_spirv")) {
     sets_[import.result] = Set::kRustGpu;
     NoteRustGpu();
+  } else if (name.starts_with("NonSemantic.Shader.DebugInfo.1")) {
+    // Versions from 101 on add to 100. LLVM's translator has a version 200 of its own.
+    sets_[import.result] = Set::kShaderDebugInfo;
   } else if (name.starts_with("NonSemantic.Shader.DebugInfo") || name == "NonSemantic.AuxData") {
     sets_[import.result] = Set::kDebugInfoWithIds;
   } else if (name.starts_with("OpenCL.DebugInfo") || name == "DebugInfo" || name == "SPIRV.debug") {
@@ -121,20 +133,39 @@ void DebugReader::ReadDebugInfo(const RawInst& inst) {
               NumberOf(inst[kFirst + 3]));
       break;
     case NonSemanticShaderDebugInfo100DebugNoLine: SetSpan(nullptr, 0, 0); break;
-    case NonSemanticShaderDebugInfo100DebugScope:
-      SetFrame(inst[kFirst + 1] ? InlinedFrame{ScopeOf(inst[kFirst]).function, CallSite(inst[kFirst + 1])}
-                                : InlinedFrame());
+    case NonSemanticShaderDebugInfo100DebugScope: {
+      InlinedFrame frame;
+      if (inst[kFirst + 1] != 0) frame = {ScopeOf(inst[kFirst]).function, CallSite(inst[kFirst + 1])};
+      frame.scope = descriptions_.FindScope(inst[kFirst]);
+      SetFrame(frame);
       break;
+    }
     case NonSemanticShaderDebugInfo100DebugNoScope: SetFrame({}); break;
     default: break;
   }
 }
 
+void DebugReader::ReadShaderDebugInfo(const RawInst& inst) {
+  switch (inst[1]) {
+    case NonSemanticShaderDebugInfo100DebugDeclare:
+    case NonSemanticShaderDebugInfo100DebugValue: return notes_.push_back({inst.offset, nullptr});
+    case NonSemanticShaderDebugInfo100DebugFunctionDefinition:
+      if (function_) {
+        Location location = module_.location(function_->location());
+        location.scope = descriptions_.Find(inst[kFirst], NonSemanticShaderDebugInfo100DebugFunction);
+        if (location.scope != 0) function_->set_location(module_.AddLocation(location));
+      }
+      return;
+    default: return descriptions_.Read(inst);
+  }
+}
+
 void DebugReader::SetSpan(Inst* file, uint32_t line, uint32_t column, uint32_t end_line, uint32_t end_column) {
   if (!file || line == 0) {
-    current_ = {nullptr, 0, 0, 0, 0, current_.inlined_function, current_.call_site};
+    current_ = {nullptr, 0, 0, 0, 0, current_.inlined_function, current_.call_site, current_.scope};
   } else {
-    current_ = {file, line, column, end_line, end_column, current_.inlined_function, current_.call_site};
+    current_ = {file,          line, column, end_line, end_column, current_.inlined_function, current_.call_site,
+                current_.scope};
   }
   current_id_.reset();
 }
@@ -142,6 +173,7 @@ void DebugReader::SetSpan(Inst* file, uint32_t line, uint32_t column, uint32_t e
 void DebugReader::SetFrame(const InlinedFrame& frame) {
   current_.inlined_function = frame.function;
   current_.call_site = frame.call_site;
+  current_.scope = frame.scope;
   current_id_.reset();
 }
 
@@ -171,8 +203,9 @@ LocationId DebugReader::CallSite(uint32_t inlined_at) {
   for (auto each = chain.rbegin(); each != chain.rend(); ++each) {
     const RawInst& call = *each;
     const Scope scope = ScopeOf(call[kFirst + 1]);
-    const uint32_t line = SetOf(call) == Set::kDebugInfoWithIds ? NumberOf(call[kFirst]) : call[kFirst];
-    outer = module_.AddLocation({scope.file, line, 0, 0, 0, outer != 0 ? scope.function : nullptr, outer});
+    const uint32_t line = SetOf(call) == Set::kDebugInfoWithLiterals ? call[kFirst] : NumberOf(call[kFirst]);
+    outer = module_.AddLocation({scope.file, line, 0, 0, 0, outer != 0 ? scope.function : nullptr, outer,
+                                 descriptions_.FindScope(call[kFirst + 1])});
     call_sites_[call.result] = outer;
   }
   return outer;

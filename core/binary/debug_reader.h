@@ -6,16 +6,20 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/binary/description_reader.h"
+#include "core/binary/variable_reader.h"
 #include "core/binary/word_stream.h"
 #include "core/ir/module.h"
 
 namespace spvlegal {
 
-// Turns OpLine, OpSource, the DebugInfo sets and rust-gpu's instructions into locations and sources. Debug
-// information cannot make a module fail: what is ill-formed is passed over.
+// Turns OpLine, OpSource, the DebugInfo sets and rust-gpu's instructions into locations and sources, and
+// NonSemantic.Shader.DebugInfo into the module's `debug_info` too. Debug information cannot make a module fail: what is
+// ill-formed is passed over.
 class DebugReader {
  public:
-  DebugReader(const WordStream& stream, Module& module) : stream_(stream), module_(module) {}
+  DebugReader(const WordStream& stream, Module& module)
+      : stream_(stream), module_(module), descriptions_(stream, module) {}
 
   // Returns whether the instruction is only debug information.
   bool Consume(const RawInst& inst);
@@ -23,17 +27,25 @@ class DebugReader {
   // rust-gpu counts the columns of OpLine from 0.
   void NoteRustGpu() { first_column_ = 0; }
   bool is_rust_gpu() const { return first_column_ == 0; }
+  void StartFunction(Function* function);
+  // Tells what the declarations and values that were consumed stand before.
+  void NoteCode(const Inst* code) {
+    for (; placed_notes_ < notes_.size(); ++placed_notes_) notes_[placed_notes_].before = code;
+  }
   void EndBlock();
+  // Once all code is read.
+  void AddVariables(IdTable& ids);
   // Adds the source texts to the module: all, or only those of the files that `is_wanted`.
   void AddSources(const InstMap<bool>* is_wanted);
   // Of the instructions that follow.
   LocationId location();
 
  private:
-  enum class Set : uint8_t { kOther, kRustGpu, kDebugInfoWithIds, kDebugInfoWithLiterals };
+  enum class Set : uint8_t { kOther, kRustGpu, kShaderDebugInfo, kDebugInfoWithIds, kDebugInfoWithLiterals };
   struct InlinedFrame {
     Inst* function = nullptr;
     LocationId call_site = 0;
+    DescriptionId scope = 0;
   };
   struct Scope {
     Inst* file = nullptr;
@@ -49,6 +61,7 @@ class DebugReader {
   void ReadSource(const RawInst& inst);
   void ReadRustGpu(const RawInst& inst);
   void ReadDebugInfo(const RawInst& inst);
+  void ReadShaderDebugInfo(const RawInst& inst);
   void SetSpan(Inst* file, uint32_t line, uint32_t column, uint32_t end_line = 0, uint32_t end_column = 0);
   void SetFrame(const InlinedFrame& frame);
   Scope ScopeOf(uint32_t id);
@@ -58,6 +71,10 @@ class DebugReader {
 
   const WordStream& stream_;
   Module& module_;
+  DescriptionReader descriptions_;
+  Function* function_ = nullptr;
+  std::vector<VariableNote> notes_;
+  size_t placed_notes_ = 0;
   std::unordered_map<uint32_t, Set> sets_;
   std::unordered_map<uint32_t, Inst*> strings_;
   std::unordered_map<uint32_t, Scope> scopes_;

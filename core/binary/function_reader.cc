@@ -10,6 +10,7 @@ namespace spvlegal {
 
 void FunctionReader::Read(const RawInst& start) {
   function_ = AsFunction(Define(start));
+  debug_.StartFunction(function_);
   parameters_.clear();
   RawInst inst = stream_.At(start.end);
   for (; inst.op != spv::OpFunctionEnd; inst = stream_.At(inst.end)) {
@@ -52,6 +53,7 @@ void FunctionReader::ReadInstruction(const RawInst& inst) {
 void FunctionReader::ReadCode(const RawInst& inst) {
   Inst* code = Define(inst);
   block_->Insert(code);
+  debug_.NoteCode(code);
   if (inst.op == spv::OpFunctionCall && code->arg(0)->op() != spv::OpFunction) {
     module_.Rewrite(code, spv::OpFunctionPointerCallINTEL, code->operands());
   } else if (inst.op == spv::OpExtInst && debug_.IsAbort(inst)) {

@@ -270,6 +270,7 @@ void InputReader::Finish(const InstMap<bool>* is_mentioned) {
       module_.variables.push_back(symbol);
     }
   }
+  debug_.AddVariables(ids_);
   debug_.AddSources(entry_points_.empty() || debug_.is_rust_gpu() ? is_mentioned : nullptr);
 }
 

@@ -1,52 +1,23 @@
 #include "core/binary/writer.h"
 
 #include <algorithm>
-#include <cstring>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "core/binary/debug_writer.h"
+#include "core/binary/output.h"
 #include "core/diagnostics/diagnostic.h"
 #include "core/grammar/grammar.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
+#include "core/target.h"
 
 namespace spvlegal {
 namespace {
 
-constexpr size_t kMaxInstructionWords = 0xFFFF;
-constexpr size_t kMaxTextBytes = (kMaxInstructionWords - 8) * 4;
 constexpr uint32_t kMaxOpenPointers = 8;
-
-class Section {
- public:
-  Section& Begin(spv::Op op) {
-    start_ = words_.size();
-    return Word(op);
-  }
-  Section& Word(uint32_t word) {
-    words_.push_back(word);
-    return *this;
-  }
-  Section& Text(std::string_view text) {
-    const size_t at = words_.size();
-    words_.resize(at + text.size() / 4 + 1);
-    if (!text.empty()) std::memcpy(&words_[at], text.data(), text.size());
-    return *this;
-  }
-  void End() {
-    const size_t length = words_.size() - start_;
-    if (length > kMaxInstructionWords) {
-      throw FatalError(Code::kLimit, "an " + std::string(grammar::OpName(static_cast<spv::Op>(words_[start_]))) +
-                                         " is past SPIR-V's limit of 65535 words in one instruction");
-    }
-    words_[start_] |= static_cast<uint32_t>(length) << 16;
-  }
-  std::vector<uint32_t>& words() { return words_; }
-
- private:
-  std::vector<uint32_t> words_;
-  size_t start_ = 0;
-};
+constexpr std::string_view kNonSemanticInfo = "SPV_KHR_non_semantic_info";
 
 bool HasIds(std::span<const Operand> operands) { return std::ranges::any_of(operands, &Operand::is_id); }
 
@@ -78,14 +49,21 @@ bool IsDescriptorHeap(const Inst* inst) {
          Is(Pointee(inst->type()), spv::OpTypeUntypedPointerKHR);
 }
 
+enum class Detail : uint8_t { kNone, kLines, kDebugInfo };
+
 class Writer {
  public:
-  Writer(Module& module, bool strip_debug) : module_(module), strip_debug_(strip_debug), ids_(module.inst_count()) {}
+  Writer(Module& module, Detail detail)
+      : module_(module), strip_debug_(detail == Detail::kNone), ids_(module.inst_count()) {
+    if (detail != Detail::kDebugInfo || !module.debug_info) return;
+    debug_.emplace(module, Output{globals_, code_, ids_, [this](Inst* inst) { return IdOf(inst); },
+                                  [this] { return DefineId(); }});
+  }
 
   std::vector<uint32_t> Write() {
     code_.words().reserve(size_t{module_.inst_count()} * 4);
     WriteEntryPoints();
-    if (!strip_debug_) WriteSources();
+    if (!strip_debug_ && !debug_) WriteSources();
     for (Inst* variable : module_.variables) IdOf(variable);
     const std::vector<Inst*> late_notes = WritePinned();
     // SPIR-V wants declarations before definitions.
@@ -93,6 +71,10 @@ class Writer {
       for (Function* function : module_.functions) {
         if ((function->entry() != nullptr) == has_body) WriteFunction(function);
       }
+    }
+    if (debug_) {
+      debug_->Finish();
+      WriteSources();
     }
     for (Inst* note : late_notes) WriteInst(code_, note);
     WriteAnnotations();
@@ -103,7 +85,7 @@ class Writer {
     return Join();
   }
 
-  const InstMap<uint32_t>& ids() const { return ids_; }
+  InstMap<uint32_t> TakeIds() { return std::move(ids_); }
 
  private:
   std::vector<uint32_t> Join() {
@@ -113,6 +95,10 @@ class Writer {
     all.Word(spv::MagicNumber).Word(module_.version).Word(0).Word(next_id_).Word(0);
     for (const spv::Capability capability : module_.capabilities) all.Begin(spv::OpCapability).Word(capability).End();
     for (const std::string& extension : module_.extensions) all.Begin(spv::OpExtension).Text(extension).End();
+    if (debug_ && debug_->has_written() && module_.version < SpirvVersion(6) &&
+        std::ranges::count(module_.extensions, kNonSemanticInfo) == 0) {
+      all.Begin(spv::OpExtension).Text(kNonSemanticInfo).End();
+    }
     imports_.Begin(spv::OpMemoryModel).Word(module_.addressing).Word(module_.memory_model).End();
     for (Section* section :
          {&imports_, &entry_points_, &modes_, &strings_, &sources_, &names_, &decorations_, &globals_, &code_}) {
@@ -222,13 +208,17 @@ class Writer {
   void WriteInternal(Inst* inst) {
     const uint32_t type = IdOf(module_.VoidType());
     const uint32_t set = IdOf(module_.InstructionSet("NonSemantic.spvlegal." + std::string(OpcodeName(inst->op()))));
-    code_.Begin(spv::OpExtInst).Word(type).Word(next_id_++).Word(set).Word(0);
-    ++defined_count_;
+    code_.Begin(spv::OpExtInst).Word(type).Word(DefineId()).Word(set).Word(0);
     for (const Operand& operand : inst->operands()) code_.Word(WordOf(operand));
     code_.End();
   }
 
   uint32_t WordOf(const Operand& operand) { return operand.is_id() ? IdOf(operand.id()) : operand.literal(); }
+
+  uint32_t DefineId() {
+    ++defined_count_;
+    return next_id_++;
+  }
 
   uint32_t DefineId(Inst* inst) {
     ++defined_count_;
@@ -275,6 +265,7 @@ class Writer {
 
   void WriteSources() {
     for (const Source& source : module_.sources) {
+      if (debug_ && debug_->TakeSource(source)) continue;
       const bool is_known = grammar::FindEnumerant(grammar::Kind::kSourceLanguage, source.language) != nullptr;
       sources_.Begin(spv::OpSource).Word(is_known ? source.language : 0).Word(source.version);
       const std::string_view text = source.file ? source.text : std::string_view();
@@ -313,21 +304,26 @@ class Writer {
     code_.Begin(spv::OpFunction).Word(IdOf(function->type())).Word(DefineId(function));
     code_.Word(function->literal(0)).Word(signature).End();
     for (Inst* parameter : function->parameters()) WriteInst(code_, parameter);
-    for (Block* block : function->blocks()) {
-      WriteInst(code_, block);
-      LocationId current = 0;
-      // Nothing may stand between a merge instruction and its branch.
-      const Inst* after_merge = block->merge() ? block->terminator() : nullptr;
-      for (Inst* inst = block->first(); inst; inst = inst->next()) {
-        if (inst->op() == kOpHeapCast) continue;
-        if (inst->location() != current && inst != after_merge && !strip_debug_) {
-          WriteLine(module_.location(current), module_.location(inst->location()));
-          current = inst->location();
-        }
-        WriteInst(code_, inst);
-      }
-    }
+    if (debug_) debug_->StartFunction(function);
+    for (Block* block : function->blocks()) WriteBlock(block);
     code_.Begin(spv::OpFunctionEnd).End();
+  }
+
+  void WriteBlock(Block* block) {
+    WriteInst(code_, block);
+    if (debug_) debug_->StartBlock(block);
+    LocationId current = 0;
+    // Nothing may stand between a merge instruction and its branch.
+    const Inst* after_merge = block->merge() ? block->terminator() : nullptr;
+    for (Inst* inst = block->first(); inst; inst = inst->next()) {
+      if (inst->op() == kOpHeapCast) continue;
+      if (inst != after_merge && !strip_debug_) {
+        const LocationId location = debug_ && debug_->Describe(inst) ? 0 : inst->location();
+        if (location != current) WriteLine(module_.location(current), module_.location(location));
+        current = location;
+      }
+      WriteInst(code_, inst);
+    }
   }
 
   void WriteLine(const Location& from, const Location& to) {
@@ -346,15 +342,30 @@ class Writer {
   std::vector<Inst*> forward_pointers_;
   std::vector<Operand> signature_;
   Section imports_, entry_points_, modes_, strings_, sources_, names_, decorations_, globals_, code_;
+  std::optional<DebugWriter> debug_;
 };
+
+WrittenModule WriteWith(Module& module, Detail detail) {
+  Writer writer(module, detail);
+  std::vector<uint32_t> words = writer.Write();
+  return {std::move(words), writer.TakeIds()};
+}
 
 }  // namespace
 
-std::vector<uint32_t> WriteModule(Module& module, bool strip_debug) { return Writer(module, strip_debug).Write(); }
+std::vector<uint32_t> WriteModule(Module& module, bool strip_debug) {
+  return WriteModuleWithIds(module, strip_debug).words;
+}
 
 WrittenModule WriteModuleWithIds(Module& module, bool strip_debug) {
-  Writer writer(module, strip_debug);
-  return {writer.Write(), writer.ids()};
+  if (strip_debug) return WriteWith(module, Detail::kNone);
+  try {
+    return WriteWith(module, Detail::kDebugInfo);
+  } catch (const FatalError& error) {
+    // Each of its instructions takes an id, and it must not be what a module fails on.
+    if (!module.debug_info || error.code() != Code::kLimit) throw;
+  }
+  return WriteWith(module, Detail::kLines);
 }
 
 }  // namespace spvlegal

@@ -9,7 +9,8 @@
 namespace spvlegal {
 
 // Encodes the module as it stands, legal or not, with dense ids in order of first use. Interned globals that nothing
-// uses are left out. Only adds function types to `module`. Throws FatalError.
+// uses are left out. Only adds function types to `module`, and the strings and constants of DebugInfo. Throws
+// FatalError.
 std::vector<uint32_t> WriteModule(Module& module, bool strip_debug = false);
 
 struct WrittenModule {

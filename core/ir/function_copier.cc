@@ -1,5 +1,7 @@
 #include "core/ir/function_copier.h"
 
+#include "core/ir/debug_info.h"
+
 namespace spvlegal {
 
 Function* FunctionCopier::Copy(const Function* original) {
@@ -21,6 +23,11 @@ Function* FunctionCopier::Copy(const Function* original) {
       if (operand.is_id() && operand.id()->parent()) operand = copies_.Get(operand.id());
     }
   });
+  if (HasDebugValues(module_)) {
+    std::vector<Inst*> code;
+    copy->ForEachInst([&](Inst* inst) { code.push_back(inst); });
+    CopyDebugValues(module_, code, [&](Inst* value) { return copies_.Get(value); });
+  }
   return copy;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ir/debug_info.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
 
@@ -35,6 +36,7 @@ bool Inliner::CanInline(const Inst* call) {
 
 void Inliner::Inline(Inst* call, std::vector<Inst*>& new_calls) {
   unbound_.clear();
+  located_.clear();
   locations_.clear();
   b_.Before(call);
   BindParameters(call);
@@ -46,6 +48,8 @@ void Inliner::Inline(Inst* call, std::vector<Inst*>& new_calls) {
     }
     if (copy->op() == spv::OpFunctionCall) new_calls.push_back(copy);
   }
+  if (HasDebugValues(module_)) located_.insert(located_.end(), unbound_.begin(), unbound_.end());
+  CopyDebugValues(module_, located_, [&](Inst* value) { return copies_.Get(value); }, call->location());
   if (!result) return call->Erase();
   if (call->Has(spv::DecorationNonUniform) && result->parent()) module_.Decorate(result, spv::DecorationNonUniform);
   call->ReplaceWith(result);
@@ -92,7 +96,8 @@ Inst* Inliner::CopyBlocks(Inst* call) {
         CopyInst(inst, call);
         continue;
       }
-      b_.Emit(spv::OpBranch, nullptr, {rest});
+      b_.set_location(InlinedAt(inst->location(), call));
+      located_.push_back(b_.Emit(spv::OpBranch, nullptr, {rest}));
       if (inst->size() != 0) results.insert(results.end(), {SourceOf(inst), block});
     }
   }
@@ -114,7 +119,7 @@ void Inliner::CopyInst(const Inst* original, const Inst* call) {
   if (!VariableOp(original).initializer()) return;
   // The call may be in a loop, and each run starts afresh.
   module_.Undecorate(copy, spv::DecorationNonWritable);
-  b_.Store(copy, VariableOp(original).initializer());
+  located_.push_back(b_.Store(copy, VariableOp(original).initializer()));
 }
 
 LocationId Inliner::InlinedAt(LocationId location, const Inst* call) {

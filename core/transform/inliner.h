@@ -36,6 +36,7 @@ class Inliner {
   InstMap<Inst*> copies_;
   // Of the current call: the copies that still have the callee's operands, and its locations.
   std::vector<Inst*> unbound_;
+  std::vector<Inst*> located_;  // The other new code that has a location of the callee.
   std::unordered_map<LocationId, LocationId> locations_;
   uint64_t copied_ = 0;
 };
