@@ -71,6 +71,12 @@ std::string CheckPatterns(const Case& test, std::span<const uint32_t> module) {
   return faults;
 }
 
+std::string PlaceOf(const Resource& resource) {
+  const std::string number = std::to_string(resource.binding);
+  if (resource.kind <= ResourceKind::kSampler) return "set " + std::to_string(resource.set) + " binding " + number;
+  return resource.binding == kPosition ? "the position" : "location " + number;
+}
+
 std::string CheckDispatch(const Case& test, const Dispatch& before, std::span<const uint32_t> module) {
   if (!EntryPointNames(module).contains(before.entry)) return "there is no entry point " + before.entry + " to run\n";
   Dispatch after = before;
@@ -138,8 +144,7 @@ std::string CheckContents(const Case& test, const Dispatch& after) {
       fault = "it changed, but no contents are expected";
     }
     if (!fault) continue;
-    faults +=
-        "set " + std::to_string(resource.set) + " binding " + std::to_string(resource.binding) + ": " + *fault + "\n";
+    faults += PlaceOf(resource) + ": " + *fault + "\n";
   }
   return faults;
 }

@@ -63,6 +63,36 @@ TEST(TextCase, RefusesWhatItDoesNotUnderstand) {
   refuses("", "checks nothing");
 }
 
+TEST(TextCase, NoticesAWrongPixelOrVertex) {
+  const auto faults = [](const std::string& text) {
+    const Case test = ParseTextCases(";; case test\n" + text, ReadFile("testdata/passes/common.spvasm")).at(0);
+    return CheckRun(test, {.module = khronos::Assemble(test.inputs.at(0).contents).words});
+  };
+  const std::string pixels = R"(
+    ;; use fragment begin_pixel
+    %result = OpCompositeConstruct %v4f32 %x %y %place
+    ;; use end_pixel
+    ;; attachment 0 2 f32 0*8
+    ;; expect f32 0 0 0.25 0.5  1 0 0.75 )";
+  EXPECT_EQ(faults(pixels + "0.5"), "");
+  EXPECT_THAT(faults(pixels + "1"), HasSubstr("location 0"));
+  const std::string vertices = R"(
+    ;; use graphics
+    OpEntryPoint Vertex %main "main" %given %position
+    OpDecorate %given Location 0
+    OpDecorate %position BuiltIn Position
+    %given = OpVariable %in_v4f32 Input
+    %position = OpVariable %out_v4f32 Output
+    ;; use begin
+    OpCopyMemory %position %given
+    ;; use end
+    ;; attribute 0 f32 1..12
+    ;; vertex-output position f32 0*12
+    ;; expect f32 1..11 )";
+  EXPECT_EQ(faults(vertices + "12"), "");
+  EXPECT_THAT(faults(vertices + "13"), HasSubstr("the position"));
+}
+
 TEST(TextCase, RunsImagesAndSamplers) {
   EXPECT_EQ(Faults(";; buffer 0 0\n;; sampled-image 1 2 f32 0*4 2 4 6 8\n;; sampler 2 linear\n"
                    ";; storage-image 1.0 1 f32 0*4\n;; expect f32 1..4\n;; tolerance 1e-2",

@@ -1,5 +1,5 @@
 // Every output of the corpus under the validation layer, on a device with only what `--reflect` lists. The corpus runs
-// no images, so the text cases for those come too.
+// no images and draws nothing, so the text cases for those come too.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -72,6 +72,11 @@ int main(int argc, char** argv) {
   for (const std::string file : {"images.spvasm", "sampling.spvasm"}) {
     for (const test::Case& each : test::ParseTextCases(test::ReadFile("testdata/passes/images/" + file), common)) {
       if (each.status == 0) test::RegisterTest("Images", each.name, [each] { test::ExpectNoComplaint(each); });
+    }
+  }
+  for (const std::filesystem::path& file : test::FindFiles("testdata/passes/graphics", ".spvasm")) {
+    for (const test::Case& each : test::ParseTextCases(test::ReadFile(file), common)) {
+      if (each.dispatch) test::RegisterTest("Drawn", each.name, [each] { test::ExpectNoComplaint(each); });
     }
   }
   return RUN_ALL_TESTS();

@@ -1,4 +1,5 @@
-// Runs every text case of testdata/passes, as the test "<folder>/<file>.<case>".
+// Runs every text case of testdata/passes, as the test "<folder>/<file>.<case>". One that draws also runs with -O, as
+// "<case>/optimized".
 #include <gtest/gtest.h>
 
 #include "core/khronos/khronos.h"
@@ -27,6 +28,14 @@ void RunCase(const Case& test, const std::string& suite) {
                 << (run.module ? "the output:\n" + khronos::Disassemble(*run.module).text : "");
 }
 
+// Only what it draws has to stay the same.
+Case Optimized(Case test) {
+  test.arguments.emplace_back("-O");
+  test.patterns.clear();
+  test.unchanged = false;
+  return test;
+}
+
 void RegisterFiles(const std::filesystem::path& root) {
   const std::filesystem::path common = root / "common.spvasm";
   const std::string fragments = ReadFile(common);
@@ -36,6 +45,8 @@ void RegisterFiles(const std::filesystem::path& root) {
     try {
       for (const Case& test : ParseTextCases(ReadFile(file), fragments)) {
         RegisterTest(suite, test.name, [test, suite] { RunCase(test, suite); });
+        if (!test.dispatch || !test.dispatch->Draws()) continue;
+        RegisterTest(suite, test.name + "/optimized", [test, suite] { RunCase(Optimized(test), suite); });
       }
     } catch (const std::exception& error) {
       RegisterTest(suite, "syntax", [reason = file.string() + ": " + error.what()] { FAIL() << reason; });

@@ -85,9 +85,13 @@ Resource ParseResource(const std::string& verb, std::string rest) {
       {"sampled-image", ResourceKind::kSampledImage},
       {"combined-image", ResourceKind::kCombinedImageSampler},
       {"sampler", ResourceKind::kSampler},
+      {"attribute", ResourceKind::kAttribute},
+      {"vertex-output", ResourceKind::kVertexOutput},
+      {"attachment", ResourceKind::kAttachment},
   };
   if (!kKinds.contains(verb)) throw std::runtime_error("unknown directive '" + verb + "'");
-  const std::string place = TakeWord(rest);
+  std::string place = TakeWord(rest);
+  if (verb == "vertex-output" && place == "position") place = std::to_string(kPosition);
   const size_t dot = place.find('.');
   Resource resource{.set = dot == std::string::npos ? 0U : static_cast<uint32_t>(std::stoul(place)),
                     .binding = static_cast<uint32_t>(std::stoul(place.substr(dot + 1))),
@@ -99,15 +103,15 @@ Resource ParseResource(const std::string& verb, std::string rest) {
     if (has("border")) resource.sampler.outside = has("int-border") ? Outside::kIntBorder : Outside::kFloatBorder;
     return resource;
   }
-  if (verb.ends_with("image")) {
+  if (verb.ends_with("image") || verb == "attachment") {
     resource.width = std::stoul(TakeWord(rest));
     if (rest.starts_with("layers") || rest.starts_with("depth")) {
       resource.form = TakeWord(rest) == "layers" ? ImageForm::kArray : ImageForm::kVolume;
       resource.slices = std::stoul(TakeWord(rest));
     }
-    if (!rest.starts_with("f32")) {
-      resource.format = rest.starts_with("i32") ? TexelFormat::kSigned : TexelFormat::kUnsigned;
-    }
+  }
+  if (!rest.starts_with("f32")) {
+    resource.format = rest.starts_with("i32") ? TexelFormat::kSigned : TexelFormat::kUnsigned;
   }
   resource.bytes = ValueBytes(ParseValues(rest));
   return resource;
@@ -184,6 +188,8 @@ class CaseBuilder {
       dispatch.entry = rest;
     } else if (verb == "groups") {
       for (uint32_t& count : dispatch.groups) count = rest.empty() ? 1 : std::stoul(TakeWord(rest));
+    } else if (verb == "vertices") {
+      dispatch.vertices = std::stoul(rest);
     } else if (verb == "globals") {
       case_.binds_globals = true;
     } else if (verb == "spec") {

@@ -180,6 +180,10 @@ LayerReport RunUnderLayer(DeviceNeeds needs, std::span<const uint32_t> module, D
     needs.features.insert("nullDescriptor");
     needs.extensions.insert(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
   }
+  // So it is with the shader that captures vertices.
+  if (dispatch && dispatch->Has(ResourceKind::kVertexOutput)) {
+    needs.features.insert({"geometryShader", "vertexPipelineStoresAndAtomics"});
+  }
   return Layer::Shared().Run(needs, module, dispatch);
 }
 

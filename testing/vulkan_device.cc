@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace spvlegal::test {
@@ -20,7 +21,13 @@ VulkanDevice* OpenWithEveryFeature(VkPhysicalDevice physical) {
     extensions.push_back(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
     v13.pNext = &robustness;
   }
+  VkPhysicalDeviceMeshShaderFeaturesEXT mesh{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
+  if (HasExtension(physical, VK_EXT_MESH_SHADER_EXTENSION_NAME)) {
+    extensions.push_back(VK_EXT_MESH_SHADER_EXTENSION_NAME);
+    mesh.pNext = std::exchange(features.pNext, &mesh);
+  }
   vkGetPhysicalDeviceFeatures2(physical, &features);
+  mesh.primitiveFragmentShadingRateMeshShader = VK_FALSE;  // It needs another extension.
   // Their zeros would hide a read out of bounds.
   robustness.robustBufferAccess2 = robustness.robustImageAccess2 = VK_FALSE;
   return new VulkanDevice(physical, features, extensions);

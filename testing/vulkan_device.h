@@ -24,7 +24,7 @@ class VulkanDevice {
   VulkanDevice(VkPhysicalDevice physical, const VkPhysicalDeviceFeatures2& features,
                std::span<const char* const> extensions);
 
-  // The first device, with every core feature that it has, and null descriptors.
+  // The first device, with every core feature that it has, null descriptors and mesh shaders.
   static VulkanDevice& Shared();
 
   VkDevice handle() const { return device_; }

@@ -1,9 +1,9 @@
 #include "testing/vulkan_runner.h"
 
-#include <functional>
-#include <ranges>
-
+#include "testing/drawing_stages.h"
 #include "testing/vulkan_device.h"
+#include "testing/vulkan_drawing.h"
+#include "testing/vulkan_objects.h"
 
 namespace spvlegal::test {
 namespace {
@@ -27,23 +27,13 @@ constexpr std::array kViewTypes = {VK_IMAGE_VIEW_TYPE_2D, VK_IMAGE_VIEW_TYPE_2D_
 constexpr std::array kAddressModes = {VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_REPEAT,
                                       VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER};
 
-bool IsImage(ResourceKind kind) { return kind >= ResourceKind::kStorageImage && kind < ResourceKind::kSampler; }
-bool HasSampler(ResourceKind kind) { return kind >= ResourceKind::kCombinedImageSampler; }
-size_t RoundUpToWord(size_t size) { return (size + 3) / 4 * 4; }
-
-VkShaderModuleCreateInfo ModuleInfo(std::span<const uint32_t> words) {
-  return {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = words.size_bytes(), .pCode = words.data()};
+bool IsImage(ResourceKind kind) {
+  return (kind >= ResourceKind::kStorageImage && kind < ResourceKind::kSampler) || kind == ResourceKind::kAttachment;
 }
-
-// A resource on the device. An image is filled from, and read back to, the buffer.
-struct DeviceResource {
-  Resource* host = nullptr;
-  uint8_t* mapped = nullptr;
-  VkImage image = VK_NULL_HANDLE;
-  VkBufferImageCopy copy{};
-  VkDescriptorBufferInfo buffer_info{};
-  VkDescriptorImageInfo image_info{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
-};
+bool HasSampler(ResourceKind kind) {
+  return kind == ResourceKind::kCombinedImageSampler || kind == ResourceKind::kSampler;
+}
+size_t RoundUpToWord(size_t size) { return (size + 3) / 4 * 4; }
 
 void FullBarrier(VkCommandBuffer commands) {
   const VkMemoryBarrier barrier{
@@ -73,16 +63,12 @@ class Run {
   Run(Dispatch& dispatch, VulkanDevice& device) : owner_(device), dispatch_(dispatch), push_(dispatch.push_constants) {
     push_.resize(std::max<size_t>(128, RoundUpToWord(push_.size())));
   }
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
-  ~Run() {
-    for (const auto& destroy : std::views::reverse(destructors_)) destroy();
-  }
 
   void Execute(std::span<const uint32_t> module) {
     for (Resource& resource : dispatch_.resources)
       resources_.push_back(resource.alias ? View(resource) : Upload(resource));
     for (const Address& address : dispatch_.addresses) Write(address);
+    if (dispatch_.Draws()) drawing_.emplace(objects_, dispatch_, resources_);
     VkPipelineLayout layout = MakeSetsAndLayout();
     owner_.SubmitAndWait(Record(MakePipeline(module, layout), layout));
     for (const DeviceResource& resource : resources_) {
@@ -91,23 +77,18 @@ class Run {
   }
 
  private:
-  template <typename Handle, typename Create, typename Info>
-  Handle Make(Create create, void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info) {
-    Handle handle = VK_NULL_HANDLE;
-    CheckVulkan(create(device_, &info, nullptr, &handle), "create an object");
-    destructors_.emplace_back([this, destroy, handle] { destroy(device_, handle, nullptr); });
-    return handle;
-  }
+  VkShaderStageFlags Stages() const { return drawing_ ? VK_SHADER_STAGE_ALL : VK_SHADER_STAGE_COMPUTE_BIT; }
 
   VkDeviceMemory Allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties,
                           bool has_address = false) {
     const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                           .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    return Make(vkAllocateMemory, vkFreeMemory,
-                VkMemoryAllocateInfo{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                     .pNext = has_address ? &flags : nullptr,
-                                     .allocationSize = needs.size,
-                                     .memoryTypeIndex = owner_.FindMemoryType(needs.memoryTypeBits, properties)});
+    return objects_.Make(
+        vkAllocateMemory, vkFreeMemory,
+        VkMemoryAllocateInfo{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                             .pNext = has_address ? &flags : nullptr,
+                             .allocationSize = needs.size,
+                             .memoryTypeIndex = owner_.FindMemoryType(needs.memoryTypeBits, properties)});
   }
 
   DeviceResource View(Resource& host) {
@@ -123,9 +104,10 @@ class Run {
                             .size = RoundUpToWord(std::max({size_t{1}, host.bytes.size(), host.range.value_or(0)})),
                             .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                                      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    if (host.kind == ResourceKind::kAttribute) info.usage |= VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
     const bool has_address = !dispatch_.addresses.empty();
     if (has_address) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-    resource.buffer_info = {Make(vkCreateBuffer, vkDestroyBuffer, info), 0, host.range.value_or(info.size)};
+    resource.buffer_info = {objects_.Make(vkCreateBuffer, vkDestroyBuffer, info), 0, host.range.value_or(info.size)};
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device_, resource.buffer_info.buffer, &needs);
     VkDeviceMemory memory =
@@ -152,28 +134,31 @@ class Run {
     const Resource& host = *resource.host;
     const bool is_volume = host.form == ImageForm::kVolume;
     const auto height = static_cast<uint32_t>(host.bytes.size() / kTexelBytes / host.width / host.slices);
+    const VkImageUsageFlags usage = host.kind == ResourceKind::kAttachment
+                                        ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT
+                                        : VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
+    resource.format = kFormats.at(static_cast<size_t>(host.format));
     const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                  .imageType = is_volume ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
-                                 .format = kFormats.at(static_cast<size_t>(host.format)),
+                                 .format = resource.format,
                                  .extent = {host.width, height, is_volume ? host.slices : 1},
                                  .mipLevels = 1,
                                  .arrayLayers = is_volume ? 1 : host.slices,
                                  .samples = VK_SAMPLE_COUNT_1_BIT,
-                                 .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
-                                          VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-    resource.image = Make(vkCreateImage, vkDestroyImage, info);
+                                 .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    resource.image = objects_.Make(vkCreateImage, vkDestroyImage, info);
     resource.copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, info.arrayLayers},
                      .imageExtent = info.extent};
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(device_, resource.image, &needs);
     CheckVulkan(vkBindImageMemory(device_, resource.image, Allocate(needs, 0), 0), "bind an image");
     resource.image_info.imageView =
-        Make(vkCreateImageView, vkDestroyImageView,
-             VkImageViewCreateInfo{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                   .image = resource.image,
-                                   .viewType = kViewTypes.at(static_cast<size_t>(host.form)),
-                                   .format = info.format,
-                                   .subresourceRange = kWholeImage});
+        objects_.Make(vkCreateImageView, vkDestroyImageView,
+                      VkImageViewCreateInfo{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                            .image = resource.image,
+                                            .viewType = kViewTypes.at(static_cast<size_t>(host.form)),
+                                            .format = info.format,
+                                            .subresourceRange = kWholeImage});
   }
 
   VkSampler MakeSampler(const SamplerState& state) {
@@ -181,15 +166,15 @@ class Run {
     const VkSamplerAddressMode address = kAddressModes.at(static_cast<size_t>(state.outside));
     const VkBorderColor border = state.outside == Outside::kIntBorder ? VK_BORDER_COLOR_INT_TRANSPARENT_BLACK
                                                                       : VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
-    return Make(vkCreateSampler, vkDestroySampler,
-                VkSamplerCreateInfo{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                                    .magFilter = filter,
-                                    .minFilter = filter,
-                                    .addressModeU = address,
-                                    .addressModeV = address,
-                                    .addressModeW = address,
-                                    .borderColor = border,
-                                    .unnormalizedCoordinates = state.unnormalized});
+    return objects_.Make(vkCreateSampler, vkDestroySampler,
+                         VkSamplerCreateInfo{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                             .magFilter = filter,
+                                             .minFilter = filter,
+                                             .addressModeU = address,
+                                             .addressModeV = address,
+                                             .addressModeW = address,
+                                             .borderColor = border,
+                                             .unnormalizedCoordinates = state.unnormalized});
   }
 
   VkDescriptorSetLayout MakeSet(VkDescriptorPool pool, uint32_t index) {
@@ -197,14 +182,15 @@ class Run {
     std::vector<VkWriteDescriptorSet> writes;
     for (const DeviceResource& resource : resources_) {
       const Resource& host = *resource.host;
-      if (host.set != index || !host.is_bound) continue;
-      const VkDescriptorType type = kDescriptorTypes.at(static_cast<size_t>(host.kind));
-      auto binding = std::ranges::find(bindings, host.binding, &VkDescriptorSetLayoutBinding::binding);
-      if (binding == bindings.end()) {
-        binding = bindings.insert(binding, {host.binding, type, 0, VK_SHADER_STAGE_COMPUTE_BIT});
-      }
+      const bool is_capture = host.kind == ResourceKind::kVertexOutput;
+      if (host.set != index || !host.is_bound || (host.kind > ResourceKind::kSampler && !is_capture)) continue;
+      const VkDescriptorType type =
+          is_capture ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : kDescriptorTypes.at(static_cast<size_t>(host.kind));
+      const uint32_t number = is_capture ? CaptureBinding(host) : host.binding;
+      auto binding = std::ranges::find(bindings, number, &VkDescriptorSetLayoutBinding::binding);
+      if (binding == bindings.end()) binding = bindings.insert(binding, {number, type, 0, Stages()});
       writes.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                        .dstBinding = host.binding,
+                        .dstBinding = number,
                         .dstArrayElement = binding->descriptorCount++,
                         .descriptorCount = 1,
                         .descriptorType = type,
@@ -212,10 +198,10 @@ class Run {
                         .pBufferInfo = &resource.buffer_info});
     }
     VkDescriptorSetLayout layout =
-        Make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
-             VkDescriptorSetLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                             .bindingCount = static_cast<uint32_t>(bindings.size()),
-                                             .pBindings = bindings.data()});
+        objects_.Make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                      VkDescriptorSetLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                      .bindingCount = static_cast<uint32_t>(bindings.size()),
+                                                      .pBindings = bindings.data()});
     const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                            .descriptorPool = pool,
                                            .descriptorSetCount = 1,
@@ -233,24 +219,24 @@ class Run {
     std::ranges::transform(kDescriptorTypes, sizes.begin(), [&](VkDescriptorType type) {
       return VkDescriptorPoolSize{type, static_cast<uint32_t>(resources_.size() + 1)};
     });
-    VkDescriptorPool pool = Make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
-                                 VkDescriptorPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                                            .maxSets = set_count,
-                                                            .poolSizeCount = sizes.size(),
-                                                            .pPoolSizes = sizes.data()});
+    VkDescriptorPool pool =
+        objects_.Make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                      VkDescriptorPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                                 .maxSets = set_count,
+                                                 .poolSizeCount = sizes.size(),
+                                                 .pPoolSizes = sizes.data()});
     std::vector<VkDescriptorSetLayout> layouts(set_count);
     for (uint32_t index = 0; index < set_count; ++index) layouts[index] = MakeSet(pool, index);
-    const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, static_cast<uint32_t>(push_.size())};
-    return Make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
-                VkPipelineLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                           .setLayoutCount = set_count,
-                                           .pSetLayouts = layouts.data(),
-                                           .pushConstantRangeCount = 1,
-                                           .pPushConstantRanges = &range});
+    const VkPushConstantRange range{Stages(), 0, static_cast<uint32_t>(push_.size())};
+    return objects_.Make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                         VkPipelineLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                                    .setLayoutCount = set_count,
+                                                    .pSetLayouts = layouts.data(),
+                                                    .pushConstantRangeCount = 1,
+                                                    .pPushConstantRanges = &range});
   }
 
   VkPipeline MakePipeline(std::span<const uint32_t> words, VkPipelineLayout layout) {
-    VkShaderModule module = Make(vkCreateShaderModule, vkDestroyShaderModule, ModuleInfo(words));
     std::vector<VkSpecializationMapEntry> entries;
     std::vector<uint32_t> values;
     for (const auto& [id, value] : dispatch_.spec_constants) {
@@ -259,24 +245,22 @@ class Run {
     }
     const VkSpecializationInfo specialization{static_cast<uint32_t>(entries.size()), entries.data(), 4 * values.size(),
                                               values.data()};
+    if (drawing_) return drawing_->MakePipeline(words, specialization, layout);
     const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                            .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                                      .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                                                     .module = module,
+                                                     .module = objects_.MakeShader(words),
                                                      .pName = dispatch_.entry.c_str(),
                                                      .pSpecializationInfo = &specialization},
                                            .layout = layout};
-    VkPipeline pipeline = VK_NULL_HANDLE;
-    CheckVulkan(vkCreateComputePipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), "create a pipeline");
-    destructors_.emplace_back([this, pipeline] { vkDestroyPipeline(device_, pipeline, nullptr); });
-    return pipeline;
+    return objects_.MakePipeline(vkCreateComputePipelines, info);
   }
 
   VkCommandBuffer Record(VkPipeline pipeline, VkPipelineLayout layout) {
     const VkCommandBufferAllocateInfo info{
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .commandPool = Make(vkCreateCommandPool, vkDestroyCommandPool,
-                            VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}),
+        .commandPool = objects_.Make(vkCreateCommandPool, vkDestroyCommandPool,
+                                     VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}),
         .commandBufferCount = 1};
     VkCommandBuffer commands = VK_NULL_HANDLE;
     CheckVulkan(vkAllocateCommandBuffers(device_, &info, &commands), "allocate a command buffer");
@@ -286,11 +270,15 @@ class Run {
       if (resource.image) FillImage(commands, resource);
     }
     FullBarrier(commands);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, sets_.size(), sets_.data(), 0,
-                            nullptr);
-    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push_.size(), push_.data());
-    vkCmdDispatch(commands, dispatch_.groups[0], dispatch_.groups[1], dispatch_.groups[2]);
+    const VkPipelineBindPoint point = drawing_ ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
+    vkCmdBindPipeline(commands, point, pipeline);
+    vkCmdBindDescriptorSets(commands, point, layout, 0, sets_.size(), sets_.data(), 0, nullptr);
+    vkCmdPushConstants(commands, layout, Stages(), 0, push_.size(), push_.data());
+    if (drawing_) {
+      drawing_->Record(commands);
+    } else {
+      vkCmdDispatch(commands, dispatch_.groups[0], dispatch_.groups[1], dispatch_.groups[2]);
+    }
     FullBarrier(commands);
     for (const DeviceResource& resource : resources_) {
       if (!resource.image) continue;
@@ -308,7 +296,8 @@ class Run {
   Bytes push_;
   std::vector<DeviceResource> resources_;
   std::vector<VkDescriptorSet> sets_;
-  std::vector<std::function<void()>> destructors_;
+  VulkanObjects objects_{device_};
+  std::optional<Drawing> drawing_;
 };
 
 }  // namespace
@@ -322,10 +311,7 @@ void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch, VulkanDev
 }
 
 void LoadOnDevice(std::span<const uint32_t> module, VulkanDevice& device) {
-  const VkShaderModuleCreateInfo info = ModuleInfo(module);
-  VkShaderModule handle = VK_NULL_HANDLE;
-  CheckVulkan(vkCreateShaderModule(device.handle(), &info, nullptr, &handle), "create a shader module");
-  vkDestroyShaderModule(device.handle(), handle, nullptr);
+  VulkanObjects(device.handle()).MakeShader(module);
 }
 
 }  // namespace spvlegal::test

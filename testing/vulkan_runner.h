@@ -1,4 +1,5 @@
-// Runs a compute shader on the first Vulkan device (lavapipe, under `bazelw test`), in this process.
+// Runs a compute shader, or draws offscreen, on the first Vulkan device (lavapipe, under `bazelw test`), in this
+// process.
 //
 //   Dispatch dispatch{.groups = {4, 1, 1}, .resources = {StorageBuffer<float>(0, {1, 2, 3, 4})}};
 //   RunOnDevice(words, dispatch);
@@ -41,7 +42,14 @@ enum class ResourceKind : uint8_t {
   kSampledImage,
   kCombinedImageSampler,
   kSampler,
+  // Those of a drawing. Their `binding` is a location.
+  kAttribute,     // One to four values for each vertex.
+  kVertexOutput,  // The same.
+  kAttachment,
 };
+
+// The location of a vertex output that is the built-in Position.
+inline constexpr uint32_t kPosition = 64;
 
 // Four 32-bit channels.
 enum class TexelFormat : uint8_t { kFloat, kUnsigned, kSigned };
@@ -100,14 +108,18 @@ struct Address {
 
 struct Dispatch {
   std::string entry = "main";
-  std::array<uint32_t, 3> groups = {1, 1, 1};
+  std::array<uint32_t, 3> groups = {1, 1, 1};  // Of a compute or a mesh shader.
   std::map<uint32_t, uint32_t> spec_constants;
   Bytes push_constants;
   std::vector<Resource> resources;
   std::vector<Address> addresses;
+  uint32_t vertices = 3;  // Of a drawing: a list of triangles.
+
+  bool Has(ResourceKind kind) const { return std::ranges::count(resources, kind, &Resource::kind) != 0; }
+  bool Draws() const { return Has(ResourceKind::kAttachment) || Has(ResourceKind::kVertexOutput); }
 };
 
-// Runs one dispatch, with every feature of the device enabled, and reads the resources back. The module must be
+// Runs one dispatch or draw, with every feature of the device enabled, and reads the resources back. The module must be
 // valid: drivers crash on others. Throws std::runtime_error if a Vulkan call fails. Safe on many threads.
 void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch);
 void RunOnDevice(std::span<const uint32_t> module, Dispatch& dispatch, VulkanDevice& device);
