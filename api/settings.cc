@@ -55,6 +55,15 @@ void AddPasses(std::vector<std::string>& passes, Text list) {
   }
 }
 
+void AddOptimizerFlags(std::vector<std::string>& flags, Text list) {
+  for (const Text flag : Split(list, ' ')) {
+    if (!flag.empty()) flags.emplace_back(flag);
+  }
+  if (flags.empty()) Reject("flags of spirv-opt, such as `-O`", list);
+  if (const std::optional<std::string> complaint = khronos::CheckOptimizerFlags(flags))
+    throw std::invalid_argument("is refused by SPIRV-Tools: " + *complaint);
+}
+
 std::array<uint32_t, 3> ParseWorkgroupSize(Text list) {
   std::array<uint32_t, 3> size = {1, 1, 1};
   size_t axis = 0;
@@ -113,6 +122,8 @@ constexpr auto kOptions = std::to_array<OptionEntry>({
      [](Settings& to, Text value) { to.driver.pass.workgroup_size = ParseWorkgroupSize(value); }},
     {{"auto-bind", "", "Give free bindings to resources that have none"},
      [](Settings& to, Text) { to.driver.pass.auto_bind = true; }},
+    {{"drop-unused-inputs", "", "Remove the stage inputs that no code reads, as spirv-opt does"},
+     [](Settings& to, Text) { to.driver.pass.drop_unused_inputs = true; }},
     {{"fast-math", "", "Let the driver reorder a kernel's float arithmetic, and use its own exp and log"},
      [](Settings& to, Text) { to.driver.pass.fast_math = true; }},
     {{"assume-distinct-buffers", "", "The host never binds overlapping memory to two arguments of a kernel"},
@@ -126,8 +137,10 @@ constexpr auto kOptions = std::to_array<OptionEntry>({
      [](Settings& to, Text value) { to.driver.pass.max_recursion = ParseDepth(value); }},
     {{"abort-strategy", kAbortStrategies, "What an abort or a panic becomes; by default a return"},
      [](Settings& to, Text value) { to.driver.pass.abort_strategy = Choose<AbortStrategy>(kAbortStrategies, value); }},
-    {{"optimize", kGoals, "Run SPIRV-Tools' optimizer afterwards; -O is speed and -Os is size"},
-     [](Settings& to, Text value) { to.driver.optimize = Choose<khronos::Goal>(kGoals, value); }},
+    {{"optimize", kGoals, "Optimize; -O is speed and -Os is size"},
+     [](Settings& to, Text value) { to.driver.pass.optimize = Choose<Goal>(kGoals, value); }},
+    {{"spirv-opt", "FLAGS", "Run SPIRV-Tools' optimizer at the end, with these flags of spirv-opt"},
+     [](Settings& to, Text value) { AddOptimizerFlags(to.driver.spirv_opt, value); }},
     {{"strip-debug", "", "Leave out names, lines and source text"},
      [](Settings& to, Text) { to.driver.pass.strip_debug = true; }},
     {{"clspv-reflection", "", "Describe kernels in NonSemantic.ClspvReflection, for hosts such as clvk"},

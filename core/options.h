@@ -15,11 +15,14 @@ namespace spvlegal {
 
 enum class AbortStrategy : uint8_t { kReturn, kUnreachable, kDebugPrintf };
 
+enum class Goal : uint8_t { kSpeed, kSize };
+
 // What the passes are asked to do.
 struct PassOptions {
   Target target;
   std::vector<std::string> entry_points;  // Empty keeps all.
   bool strip_debug = false;
+  std::optional<Goal> optimize;
   AbortStrategy abort_strategy = AbortStrategy::kReturn;
   std::optional<std::array<uint32_t, 3>> workgroup_size;
   std::vector<spv::Capability> allowed;
@@ -31,6 +34,7 @@ struct PassOptions {
   bool assume_distinct_buffers = false;
   bool clspv_reflection = false;
   bool auto_bind = false;
+  bool drop_unused_inputs = false;
   bool explain = false;
 
   bool Forbids(spv::Capability capability) const { return std::ranges::count(forbidden, capability) != 0; }

@@ -6,13 +6,16 @@
 #include <cstdio>
 #include <map>
 #include <new>
+#include <utility>
 
 #include "core/binary/reader.h"
 #include "core/binary/writer.h"
 #include "core/pass/pass_manager.h"
 #include "core/reflection/reflection.h"
+#include "core/validate/validate.h"
 #include "driver/blame/blame.h"
 #include "driver/screen.h"
+#include "driver/unused_code.h"
 #include "passes/pipeline.h"
 #include "passes/pointers/blocks/non_uniform.h"
 
@@ -36,10 +39,12 @@ class Driver {
     if (!Decode()) return;
     Words words;
     if (IsAlreadyLegal()) {
-      words = std::move(modules_.front());
+      words =
+          pass_options_.optimize && IsReadAsItIs(modules_.front()) ? OptimizeLegalInput() : std::move(modules_.front());
+      if (words.empty()) return;
     } else {
       words = Rewrite();
-      if (words.empty() || !CheckOutput(words)) {
+      if ((words.empty() || !CheckOutput(words)) && !RetryWithoutUnusedCode(words)) {
         const bool says_malformed = std::ranges::count(outcome_.diagnostics, Code::kMalformed, &Diagnostic::code) != 0;
         if (says_malformed &&
             (std::ranges::all_of(modules_, IsWellFormed) || (!words.empty() && IsWellFormed(words)))) {
@@ -48,7 +53,7 @@ class Driver {
         return;
       }
     }
-    if (options_.optimize) Optimize(words, *options_.optimize);
+    if (!options_.spirv_opt.empty()) RunSpirvOpt(words);
     if (options_.reflect) Reflect(words);
     outcome_.words = std::move(words);
   }
@@ -82,7 +87,7 @@ class Driver {
         modules_.size() == 1 &&
         ((options_.passes.empty() && options_.extensions.empty()) || HasOnlyGraphs(modules_.front())) &&
         !NeedsPasses(modules_.front(), pass_options_) && !HasHugeType(modules_.front()) &&
-        khronos::IsValid(modules_.front(), environment()) && !LosesNonUniform(modules_.front());
+        IsValidModule(modules_.front(), environment()) && !LosesNonUniform(modules_.front());
     Lap("(is it legal?)");
     return is_legal;
   }
@@ -97,7 +102,7 @@ class Driver {
   }
 
   static bool IsWellFormed(const Words& words) {
-    return !HasHugeType(words) && khronos::IsValid(words, {.scalar_block_layout = true, .is_universal = true});
+    return !HasHugeType(words) && IsValidModule(words, {.scalar_block_layout = true, .is_universal = true});
   }
 
   // For a module that breaks no rule of SPIR-V itself, but one of Vulkan or of ours.
@@ -106,6 +111,35 @@ class Driver {
     if (diagnostic.code != Code::kMalformed) return;
     diagnostic.code = Code::kUnsupported;
     if (diagnostic.message.starts_with(kWord)) diagnostic.message.replace(0, kWord.size(), "unsupported ");
+  }
+
+  Words OptimizeLegalInput() {
+    passes_ = {OptimizerForLegalInput()};
+    Words words = Rewrite();
+    if (!words.empty()) CheckOutput(words);
+    return words;
+  }
+
+  // If that fails too, the first faults stand, since they tell places in the input as it was given.
+  bool RetryWithoutUnusedCode(Words& words) {
+    if (modules_.size() != 1 || !options_.passes.empty()) return false;
+    std::optional<Words> pruned = WithoutUnusedCode(modules_.front(), pass_options_.entry_points);
+    if (!pruned) return false;
+    const std::vector<Diagnostic> faults = std::exchange(outcome_.diagnostics, {});
+    std::swap(modules_.front(), *pruned);
+    notes_.clear();
+    pass_options_.optimize = options_.pass.optimize;
+    try {
+      if (Words second = Rewrite(); !second.empty() && CheckOutput(second)) {
+        words = std::move(second);
+        return true;
+      }
+    } catch (const FatalError&) {
+      outcome_.diagnostics.clear();
+    }
+    modules_.front() = std::move(*pruned);
+    outcome_.diagnostics = faults;
+    return false;
   }
 
   // Returns nothing after an error.
@@ -181,12 +215,12 @@ class Driver {
   bool CheckOutput(const Words& words) {
     const bool ran_all = options_.passes.empty() || Contains(options_.passes, kAllPasses);
     // The optimizer crashes on what is not valid, and reflection makes no sense of it.
-    if (!options_.optimize && !(ran_all ? options_.validate : options_.reflect)) return true;
+    if (options_.spirv_opt.empty() && !(ran_all ? options_.validate : options_.reflect)) return true;
     if (HasHugeType(words)) {
       throw FatalError(Code::kLimit, "a type is past the limit of " + std::to_string(kUnfoldedParts) +
                                          " parts that can be validated");
     }
-    const std::optional<std::string> complaint = khronos::Validate(words, environment());
+    const std::optional<std::string> complaint = ValidateModule(words, environment());
     Lap("(validate)");
     if (!complaint) return true;
     if (!ran_all) {
@@ -195,6 +229,7 @@ class Driver {
     // Keeping the IR through the validation would cost every run memory, so it is made again.
     Module module;
     ReadLiveCode(modules_, pass_options_.entry_points, module);
+    pass_options_.optimize.reset();
     PassContext context(module, pass_options_);
     RunPasses(passes_, context);
     std::optional<InputFault> fault = BlameInput(modules_, pass_options_.entry_points, module, environment());
@@ -204,14 +239,15 @@ class Driver {
     return false;
   }
 
-  void Optimize(Words& words, khronos::Goal goal) {
-    std::optional<std::string> complaint = khronos::Optimize(words, environment(), goal);
-    Lap("(optimize)");
+  void RunSpirvOpt(Words& words) {
+    std::optional<std::string> complaint = khronos::Optimize(words, environment(), options_.spirv_opt);
+    Lap("(spirv-opt)");
     if (!complaint && options_.validate) {
-      complaint = khronos::Validate(words, environment());
+      complaint = ValidateModule(words, environment());
       Lap("(validate)");
     }
-    if (complaint) throw FatalError(Code::kInternal, "SPIRV-Tools' optimizer failed; try without -O: " + *complaint);
+    if (complaint)
+      throw FatalError(Code::kInternal, "SPIRV-Tools' optimizer failed; try without --spirv-opt: " + *complaint);
   }
 
   khronos::Environment environment() const {

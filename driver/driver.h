@@ -23,8 +23,8 @@ inline constexpr std::string_view kAllPasses = "all";
 
 struct DriverOptions {
   PassOptions pass;
-  bool target_is_given = false;  // Else it is raised if an input's SPIR-V version needs that.
-  std::optional<khronos::Goal> optimize;
+  bool target_is_given = false;        // Else it is raised if an input's SPIR-V version needs that.
+  std::vector<std::string> spirv_opt;  // Flags for the optimizer of SPIRV-Tools, which runs last.
   bool validate = true;
   bool reflect = false;
 

@@ -148,6 +148,12 @@ bool HasOnlyGraphs(std::span<const uint32_t> words) {
   return !has(spv::OpFunction) && has(spv::OpGraphARM);
 }
 
+bool IsReadAsItIs(std::span<const uint32_t> words) {
+  return !AnyInstruction(words, false, [](spv::Op opcode, auto /*operands*/) {
+    return opcode == spv::OpTypeUntypedPointerKHR || opcode == spv::OpGraphARM;
+  });
+}
+
 bool DeclaresNonUniform(std::span<const uint32_t> words) {
   return AnyInstruction(words, false, [](spv::Op opcode, auto operands) {
     return opcode == spv::OpDecorate && operands.size() > 1 && operands[1] == spv::DecorationNonUniform;
@@ -166,6 +172,7 @@ bool HasHugeType(std::span<const uint32_t> words) {
 
 bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options) {
   if (!options.entry_points.empty() || options.strip_debug || options.workgroup_size) return true;
+  if (options.drop_unused_inputs) return true;
   const uint32_t bound = words[3];
   if (words[1] > options.target.NewestSpirv() || bound > limits::kIdBound) return true;
   Screen screen(bound, options);

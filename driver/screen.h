@@ -14,6 +14,9 @@ namespace spvlegal {
 // change. False proves nothing. `words` has at least a header.
 bool NeedsPasses(std::span<const uint32_t> words, const PassOptions& options);
 
+// False if only the passes can make the module's IR fit to be written: for untyped pointers and data graphs.
+bool IsReadAsItIs(std::span<const uint32_t> words);
+
 bool DeclaresNonUniform(std::span<const uint32_t> words);
 
 inline constexpr uint64_t kUnfoldedParts = uint64_t{1} << 20;

@@ -20,10 +20,12 @@
 #include "passes/interface/built_in_blocks.h"
 #include "passes/interface/check_bindings.h"
 #include "passes/interface/execution_modes.h"
+#include "passes/interface/idle_variables.h"
 #include "passes/interface/infer_access.h"
 #include "passes/interface/initializers.h"
 #include "passes/interface/interface_lists.h"
 #include "passes/interface/locations.h"
+#include "passes/interface/mesh_outputs.h"
 #include "passes/interface/split_resources.h"
 #include "passes/interface/stage_variables.h"
 #include "passes/interface/vertex_inputs.h"
@@ -63,12 +65,15 @@
 #include "passes/references/statics.h"
 #include "passes/references/texel_pointers.h"
 #include "passes/simplify/dead_code.h"
+#include "passes/simplify/fold_for_legality.h"
 #include "passes/simplify/inlining.h"
+#include "passes/simplify/optimize.h"
 #include "passes/simplify/promote_locals.h"
 #include "passes/synchronization/synchronization.h"
 #include "passes/target/capabilities.h"
 #include "passes/target/check_legal.h"
 #include "passes/target/hints.h"
+#include "passes/target/texel_offsets.h"
 #include "passes/target/version.h"
 #include "passes/zombies/fold_branches.h"
 #include "passes/zombies/zombies.h"
@@ -80,6 +85,11 @@ namespace {
 template <StepFunction kStep>
 bool InKernels(PassContext& context) {
   return context.module().from_kernel && kStep(context);
+}
+
+template <StepFunction kStep>
+bool IfOptimizing(PassContext& context) {
+  return context.options().optimize && kStep(context);
 }
 
 // A step, and the ones that tidy up if it did something.
@@ -184,11 +194,13 @@ constexpr Pass kPipeline[] = {
      .establishes = {kFlatReferences},
      .breaks = {kNoDeadCode, kPromotedLocals}},
     {.name = "promote-locals",
-     .summary = "Turn local variables into values, and inline where a value has no other legal form",
+     .summary = "Turn local variables into values, and inline and fold where legality depends on it",
      .steps = {EvenAfterErrors(PromoteLocals),
                EvenAfterErrors(AndThen<InlineForWideReferences, RemoveDeadCode, FlattenReferences, PromoteLocals>),
                EvenAfterErrors(AndThen<MakeOperandsConstant, RemoveDeadCode, FlattenReferences, PromoteLocals>),
-               EvenAfterErrors(PassAccelerationAddresses)},
+               EvenAfterErrors(AndThen<DropUnreadStores, RemoveDeadCode>),
+               EvenAfterErrors(AndThen<FoldForLegality, FlattenReferences, PromoteLocals>),
+               EvenAfterErrors(SelectGatherComponents), EvenAfterErrors(PassAccelerationAddresses)},
      .needs = {kNormal, kReachable, kDirectCalls, kLoadsAndStores, kFlatReferences},
      .establishes = {kPromotedLocals},
      .breaks = {kNoDeadCode}},
@@ -219,15 +231,16 @@ constexpr Pass kPipeline[] = {
      .establishes = {kBlocks},
      .breaks = {kNoDeadCode}},
     {.name = "synchronization",
-     .summary = "Give atomics and barriers scopes and semantics that Vulkan has",
-     .steps = {LegalizeSynchronization},
+     .summary =
+         "Give atomics and barriers scopes and semantics that Vulkan has, and copy the mesh outputs that are read",
+     .steps = {LegalizeSynchronization, ShadowMeshOutputs},
      .needs = {kNormal, kBlocks},
      .establishes = {kVulkanScopes},
      .breaks = {kNoDeadCode}},
     // It copies the variables of images, with the Coherent that the pass before gave them.
     {.name = "images",
-     .summary = "Give a kernel's images their Vulkan types and operations",
-     .steps = {InKernels<LowerKernelImages>},
+     .summary = "Give a kernel's images their Vulkan types and operations, and texel offsets their Vulkan forms",
+     .steps = {InKernels<LowerKernelImages>, LegalizeTexelOffsets},
      .needs = {kNormal, kBlocks, kVulkanScopes},
      .establishes = {kVulkanImages},
      .breaks = {kNoDeadCode}},
@@ -258,9 +271,10 @@ constexpr Pass kPipeline[] = {
     {.name = "interface",
      .summary = "List, place and check the variables of each entry point, and complete its modes",
      // An initializer may add a built-in that the entry point already has, so those are merged after it.
-     .steps = {RemoveDeadCode, ListInterfaces, EvenAfterErrors(AndThen<SplitBuiltInBlocks, RemoveDeadCode>),
-               EvenAfterErrors(LowerInitializers), EvenAfterErrors(SeparateVertexInputs),
-               EvenAfterErrors(FitStageVariables), EvenAfterErrors(AssignLocations),
+     .steps = {RemoveDeadCode, AndThen<UnlistForeignVariables, RemoveDeadCode>, ListInterfaces,
+               EvenAfterErrors(AndThen<SplitBuiltInBlocks, RemoveDeadCode>), EvenAfterErrors(LowerInitializers),
+               EvenAfterErrors(SeparateVertexInputs), EvenAfterErrors(FitStageVariables),
+               EvenAfterErrors(AssignLocations), AndThen<UnlistUnusedInputs, RemoveDeadCode>,
                EvenAfterErrors(CompleteExecutionModes), EvenAfterErrors(CheckBindings), InferAccess},
      .needs = {kNormal, kBound, kShaderEntries, kBlocks, kStructured},
      .establishes = {kInterfaces},
@@ -275,6 +289,15 @@ constexpr Pass kPipeline[] = {
      .summary = "Refuse whatever still has no Vulkan form",
      .steps = {EvenAfterErrors(CheckLegal)},
      .needs = {kNormal, kDeclared}},
+    // Last, so that what is refused never depends on it. A legal input comes straight here, and its merges may be
+    // looser than ours.
+    {.name = "optimize",
+     .summary = "With -O or -Os: inline, promote, fold, unroll, and merge values and blocks",
+     .steps = {IfOptimizing<Structurize>, IfOptimizing<Optimize>,
+               IfOptimizing<AndThen<UnlistUnusedInputs, RemoveDeadCodeButNoResource>>,
+               IfOptimizing<AndThen<Structurize, RemoveDeadCodeButNoResource>>},
+     .needs = {kNormal, kDeclared},
+     .breaks = {kNoDeadCode, kDeclared}},
 };
 
 static_assert(!FindWrongOrder(kPipeline, Coverage::kWhole),
@@ -293,6 +316,12 @@ constexpr std::string_view PassAfter(ExtensionPoint point) {
 }  // namespace
 
 std::span<const Pass> Pipeline() { return kPipeline; }
+
+Pass OptimizerForLegalInput() {
+  Pass pass = Pipeline().back();
+  pass.needs = {};
+  return pass;
+}
 
 std::vector<Pass> PipelineWith(std::span<const Extension> extensions) {
   std::vector<Pass> passes;

@@ -12,6 +12,9 @@ namespace spvlegal {
 // All passes, in the order that legalizes a module.
 std::span<const Pass> Pipeline();
 
+// The last pass, for a module that spirv-val vouches for in place of the others.
+Pass OptimizerForLegalInput();
+
 // Where a front end that builds from source can add a pass of its own.
 enum class ExtensionPoint : uint8_t {
   // The inputs are one normal module, with its dead code and its unresolved imports. For intrinsics.

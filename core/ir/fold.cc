@@ -23,6 +23,7 @@ std::optional<uint64_t> Evaluate(spv::Op op, uint64_t a, uint64_t b, uint32_t wi
     case spv::OpUMod: return b != 0 ? std::optional(a % b) : std::nullopt;
     case spv::OpSDiv: return signed_b > 0 ? std::optional<uint64_t>(signed_a / signed_b) : std::nullopt;
     case spv::OpSRem: return signed_b > 0 ? std::optional<uint64_t>(signed_a % signed_b) : std::nullopt;
+    case spv::OpSMod: return signed_b > 0 && signed_a >= 0 ? std::optional(a % b) : std::nullopt;
     case spv::OpShiftLeftLogical: return b < width ? std::optional(a << b) : std::nullopt;
     case spv::OpShiftRightLogical: return b < width ? std::optional(a >> b) : std::nullopt;
     case spv::OpShiftRightArithmetic: return b < width ? std::optional<uint64_t>(signed_a >> b) : std::nullopt;

@@ -15,6 +15,7 @@ struct Environment {
   uint32_t vulkan_minor = 2;  // Vulkan 1.x.
   bool scalar_block_layout = false;
   bool is_universal = false;  // SPIR-V's own rules alone, without Vulkan's.
+  bool allows_any_id_bound = false;
 };
 
 bool IsValid(std::span<const uint32_t> words, const Environment& environment);
@@ -32,11 +33,13 @@ struct Complaint {
 // The same in parts. Empty for a valid module.
 Complaint Examine(std::span<const uint32_t> words, const Environment& environment);
 
-enum class Goal : uint8_t { kSpeed, kSize };
+// Runs the passes that spirv-opt's flags name on a valid module. Interface variables, bindings and specialization
+// constants stay even if unused. On failure returns the optimizer's complaint and leaves `words` alone.
+std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environment& environment,
+                                    std::span<const std::string> flags);
 
-// Runs spirv-opt's -O or -Os on a valid module. Interface variables, bindings and specialization constants stay even
-// if unused. On failure returns the optimizer's complaint and leaves `words` alone.
-std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environment& environment, Goal goal);
+// Its complaint about the flags, if it has one.
+std::optional<std::string> CheckOptimizerFlags(std::span<const std::string> flags);
 
 struct Assembly {
   std::vector<uint32_t> words;  // Empty on failure.

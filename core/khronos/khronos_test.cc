@@ -47,9 +47,9 @@ TEST(Validate, FollowsTheEnvironment) {
 }
 
 TEST(Optimize, RemovesDeadCodeButKeepsWhatTheHostSees) {
-  for (const Goal goal : {Goal::kSpeed, Goal::kSize}) {
+  for (const std::string flag : {"-O", "-Os"}) {
     std::vector<uint32_t> words = Assemble(kShader).words;
-    ASSERT_EQ(Optimize(words, {.scalar_block_layout = true}, goal), std::nullopt);
+    ASSERT_EQ(Optimize(words, {.scalar_block_layout = true}, {&flag, 1}), std::nullopt);
     const std::string text = Disassemble(words).text;
     EXPECT_THAT(text, Not(HasSubstr("OpIAdd")));
     EXPECT_THAT(text, HasSubstr("Binding 3"));

@@ -18,6 +18,9 @@ Owned<spv_validator_options_t> ValidatorOptions(const Environment& environment) 
   Owned<spv_validator_options_t> options(SPIRV_TOOLS(spvValidatorOptionsCreate)(),
                                          SPIRV_TOOLS(spvValidatorOptionsDestroy));
   SPIRV_TOOLS(spvValidatorOptionsSetScalarBlockLayout)(options.get(), environment.scalar_block_layout);
+  if (environment.allows_any_id_bound) {
+    SPIRV_TOOLS(spvValidatorOptionsSetUniversalLimit)(options.get(), spv_validator_limit_max_id_bound, UINT32_MAX);
+  }
   return options;
 }
 
@@ -46,6 +49,19 @@ std::string& OptimizerComplaint() {
 void RecordComplaint(spv_message_level_t level, const char* /*source*/, const spv_position_t* /*position*/,
                      const char* message) {
   if (level <= SPV_MSG_ERROR) OptimizerComplaint() = message;
+}
+
+// Null if it does not know a flag.
+Owned<spv_optimizer_t> MakeOptimizer(const Environment& environment, std::span<const std::string> flags) {
+  Owned<spv_optimizer_t> optimizer(SPIRV_OPT(spvOptimizerCreate)(TargetEnv(environment)),
+                                   SPIRV_OPT(spvOptimizerDestroy));
+  OptimizerComplaint() = "the optimizer gave no reason";
+  SPIRV_OPT(spvOptimizerSetMessageConsumer)(optimizer.get(), RecordComplaint);
+  std::vector<const char*> texts(flags.size());
+  std::ranges::transform(flags, texts.begin(), &std::string::c_str);
+  const auto add = SPIRV_OPT(spvOptimizerRegisterPassesFromFlagsWhilePreservingTheInterface);
+  if (!add(optimizer.get(), texts.data(), texts.size())) optimizer.reset();
+  return optimizer;
 }
 
 // The optimizer turns instructions into others and leaves these promises on them, where they are invalid or untrue.
@@ -87,15 +103,14 @@ Complaint Examine(std::span<const uint32_t> words, const Environment& environmen
           result != SPV_ERROR_INVALID_ID && result != SPV_ERROR_INVALID_DATA};
 }
 
-std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environment& environment, Goal goal) {
-  const Owned<spv_optimizer_t> optimizer(SPIRV_OPT(spvOptimizerCreate)(TargetEnv(environment)),
-                                         SPIRV_OPT(spvOptimizerDestroy));
-  OptimizerComplaint() = "the optimizer gave no reason";
-  SPIRV_OPT(spvOptimizerSetMessageConsumer)(optimizer.get(), RecordComplaint);
-  const char* flag = goal == Goal::kSpeed ? "-O" : "-Os";
-  if (!SPIRV_OPT(spvOptimizerRegisterPassesFromFlagsWhilePreservingTheInterface)(optimizer.get(), &flag, 1)) {
-    return OptimizerComplaint();
-  }
+std::optional<std::string> CheckOptimizerFlags(std::span<const std::string> flags) {
+  return MakeOptimizer({}, flags) ? std::nullopt : std::optional(OptimizerComplaint());
+}
+
+std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environment& environment,
+                                    std::span<const std::string> flags) {
+  const Owned<spv_optimizer_t> optimizer = MakeOptimizer(environment, flags);
+  if (!optimizer) return OptimizerComplaint();
 
   const Owned<spv_optimizer_options_t> options(SPIRV_TOOLS(spvOptimizerOptionsCreate)(),
                                                SPIRV_TOOLS(spvOptimizerOptionsDestroy));

@@ -34,6 +34,12 @@ class Liveness {
  public:
   explicit Liveness(Module& module) : module_(module), states_(module.inst_count()), is_entered_(module.inst_count()) {}
 
+  void KeepResources() {
+    for (Inst* variable : module_.variables) {
+      if (variable->Has(spv::DecorationBinding) || StorageOf(variable) == spv::StorageClassPushConstant) Mark(variable);
+    }
+  }
+
   void Compute() {
     for (const EntryPoint& entry : module_.entry_points) {
       Mark(entry.function);
@@ -174,11 +180,9 @@ bool RemoveDeadNotes(Module& module, const Liveness& liveness) {
          });
 }
 
-}  // namespace
-
-bool RemoveDeadCode(PassContext& context) {
-  Module& module = context.module();
+bool RemoveDead(Module& module, bool keeps_resources) {
   Liveness liveness(module);
+  if (keeps_resources) liveness.KeepResources();
   liveness.Compute();
   const auto is_dead = [&](Inst* inst) { return !liveness.IsLive(inst); };
 
@@ -199,6 +203,14 @@ bool RemoveDeadCode(PassContext& context) {
   for (Function* function : module.functions)
     changed |= function->entry() && RemoveParameters(module, function, is_dead);
   return changed;
+}
+
+}  // namespace
+
+bool RemoveDeadCode(PassContext& context) { return RemoveDead(context.module(), /*keeps_resources=*/false); }
+
+bool RemoveDeadCodeButNoResource(PassContext& context) {
+  return RemoveDead(context.module(), /*keeps_resources=*/true);
 }
 
 }  // namespace spvlegal

@@ -11,6 +11,9 @@ namespace spvlegal {
 // block stays only as an empty merge block or continue target. Blocks come after their dominators.
 bool RemoveDeadCode(PassContext& context);
 
+// For a module whose interface is settled: descriptors and push constants stay too.
+bool RemoveDeadCodeButNoResource(PassContext& context);
+
 }  // namespace spvlegal
 
 #endif  // SPVLEGAL_PASSES_SIMPLIFY_DEAD_CODE_H_

@@ -3,16 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <ranges>
 #include <vector>
 
 #include "core/analysis/call_graph.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
+#include "core/ir/effects.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
+#include "core/transform/constant_folder.h"
 #include "core/transform/inliner.h"
+#include "passes/simplify/flow/inline_calls.h"
 
 namespace spvlegal {
 namespace {
@@ -21,8 +23,6 @@ namespace {
 constexpr uint64_t kBaseBudget = 100000;
 constexpr uint64_t kBudgetFactor = 4;
 constexpr int kMaxFoldDepth = 8;
-
-uint64_t Budget(const Module& module) { return kBaseBudget + kBudgetFactor * module.inst_count(); }
 
 // Inlines the chosen calls of a function, and those that this brings in.
 template <typename Choose>
@@ -51,11 +51,15 @@ bool IsGather(const Inst* inst) { return inst->op() == spv::OpImageGather || ins
 
 constexpr uint32_t kComponentOperand = 2;
 
-// The position of the operand of ConstOffset or ConstOffsets, or 0.
+// The position of the offset that has to be a constant, or 0. Only a gather or a fetch can take any other.
 uint32_t OffsetOperand(const Inst* inst) {
   const uint32_t position = ImageMaskPosition(inst);
   const uint32_t bits = position != 0 ? inst->literal(position) : 0;
-  if ((bits & (spv::ImageOperandsConstOffsetMask | spv::ImageOperandsConstOffsetsMask)) == 0) return 0;
+  const spv::Op op = inst->op();
+  const bool takes_any = IsGather(inst) || op == spv::OpImageDrefGather || op == spv::OpImageSparseDrefGather ||
+                         op == spv::OpImageFetch || op == spv::OpImageSparseFetch;
+  const uint32_t kinds = spv::ImageOperandsConstOffsetMask | spv::ImageOperandsConstOffsetsMask;
+  if ((bits & (takes_any ? kinds : kinds | spv::ImageOperandsOffsetMask)) == 0) return 0;
   // Bias and Lod have one operand each, and Grad has two.
   const auto before = static_cast<uint32_t>(std::popcount(bits & 7) + std::popcount(bits & 4));
   return position + 1 + before;
@@ -76,7 +80,7 @@ Inst* ConstantResult(const Function* function) {
 
 class OperandFolder {
  public:
-  explicit OperandFolder(Module& module) : b_(module) {}
+  explicit OperandFolder(Module& module) : folder_(module) {}
 
   // Returns whether an operand that is still no constant depends on a parameter.
   bool Run(const Function* function, std::span<const OperandFinder> finders) {
@@ -93,7 +97,6 @@ class OperandFolder {
  private:
   void FoldOperand(Inst* user, uint32_t position) {
     if (IsConstant(user->arg(position))) return;
-    b_.Before(user);
     if (Inst* constant = Fold(user->arg(position), kMaxFoldDepth)) user->set_operand(position, constant);
     changed_ = true;
   }
@@ -104,29 +107,18 @@ class OperandFolder {
     if (!value->block() || depth == 0 || !value->zombie().empty()) return IsConstant(value) ? value : nullptr;
     const spv::Op op = value->op();
     if (op == spv::OpFunctionCall) return ConstantResult(Callee(value));
-    const bool computes = op == spv::OpIAdd || op == spv::OpIMul;
-    const bool converts = op == spv::OpBitcast || op == spv::OpCopyObject;
-    const bool resizes = op == spv::OpSConvert || op == spv::OpUConvert;
-    if (!computes && !converts && !resizes && op != spv::OpCompositeConstruct && op != spv::OpCompositeExtract)
-      return nullptr;
+    if (op == spv::OpPhi || op == spv::OpVariable || EffectsOf(value).reads) return nullptr;
     std::vector<Operand> parts(value->operands().begin(), value->operands().end());
     for (Operand& part : parts) {
-      Inst* known = part.is_id() ? Fold(part.id(), depth - 1) : value;
+      if (!part.is_id() || !part.id()->parent()) continue;
+      const Inst* known = Fold(part.id(), depth - 1);
       if (!known) return nullptr;
-      if (part.is_id()) part = known;
+      part = known;
     }
-    Inst* result = parts[0].id();
-    if (computes) result = b_.Binary(op, result, parts[1].id());
-    if (converts) result = b_.Bitcast(value->type(), result);
-    if (resizes) result = b_.ResizeInt(value->type(), result, op == spv::OpSConvert);
-    if (op == spv::OpCompositeConstruct) result = b_.Construct(value->type(), parts);
-    for (size_t i = 1; op == spv::OpCompositeExtract && i < parts.size(); ++i) {
-      result = b_.Extract(result, parts[i].literal());
-    }
-    return IsConstant(result) && result->type() == value->type() ? result : nullptr;
+    return folder_.Fold(value, parts);
   }
 
-  Builder b_;
+  ConstantFolder folder_;
   bool needs_argument_ = false;
   bool changed_ = false;
 };
@@ -147,7 +139,7 @@ void SelectAmongGathers(Builder& b, Inst* gather) {
 
 // Inlines the functions of up to `largest` instructions in which such an operand depends on a parameter.
 bool InlineAndFold(PassContext& context, std::span<const OperandFinder> finders, uint32_t largest) {
-  const uint64_t budget = Budget(context.module());
+  const uint64_t budget = InliningBudget(context.module());
   Inliner inliner(context.module());
   OperandFolder folder(context.module());
   InstMap<bool> is_wanted;
@@ -165,27 +157,22 @@ bool InlineAndFold(PassContext& context, std::span<const OperandFinder> finders,
 
 }  // namespace
 
+uint64_t InliningBudget(const Module& module) { return kBaseBudget + kBudgetFactor * module.inst_count(); }
+
+bool HasOpenOperand(const Inst* inst) {
+  const uint32_t offset = OffsetOperand(inst);
+  return (offset != 0 && !IsConstant(inst->arg(offset))) ||
+         (IsGather(inst) && !IsConstant(inst->arg(kComponentOperand)));
+}
+
 bool InlineForWideReferences(PassContext& context) {
   Module& module = context.module();
   if (context.failed() || !MayStoreWideReference(module)) return false;
-  const uint64_t budget = Budget(module);
-  Inliner inliner(module);
   const auto takes_pointer = [](const Inst* call) {
     return std::ranges::any_of(Callee(call)->parameters(),
                                [](const Inst* each) { return IsLogicalPointer(each->type()); });
   };
-  // Callers first, so that only the functions that stay called grow.
-  InstMap<bool> is_called;
-  for (const EntryPoint& entry : module.entry_points) is_called[entry.function] = true;
-  const CallGraph& calls = context.call_graph();
-  for (const Function* function : std::views::reverse(calls.callees_first())) {
-    if (!is_called.Get(function)) continue;
-    InlineCalls(inliner, calls.CallsIn(function), budget, takes_pointer);
-    function->ForEachInst([&](const Inst* inst) {
-      if (inst->op() == spv::OpFunctionCall) is_called[Callee(inst)] = true;
-    });
-  }
-  return inliner.copied() != 0;
+  return !InlineFromTheTop(context, InliningBudget(module), takes_pointer).empty();
 }
 
 bool MakeCopySizesConstant(PassContext& context) {
@@ -198,12 +185,20 @@ bool MakeCopySizesConstant(PassContext& context) {
 bool MakeOperandsConstant(PassContext& context) {
   Module& module = context.module();
   if (context.failed() || !module.Mentions(spv::OpTypeImage)) return false;
-  if (!InlineAndFold(context, std::array{ComponentOperand, OffsetOperand}, UINT32_MAX)) return false;
+  return InlineAndFold(context, std::array{ComponentOperand, OffsetOperand}, UINT32_MAX);
+}
+
+bool SelectGatherComponents(PassContext& context) {
+  Module& module = context.module();
+  if (context.failed() || !module.MentionsAny({spv::OpImageGather, spv::OpImageSparseGather})) return false;
   Builder b(module);
+  bool changed = false;
   module.ForEachInst([&](Inst* inst) {
-    if (IsGather(inst) && !IsConstant(inst->arg(kComponentOperand))) SelectAmongGathers(b, inst);
+    if (!IsGather(inst) || IsConstant(inst->arg(kComponentOperand))) return;
+    SelectAmongGathers(b, inst);
+    changed = true;
   });
-  return true;
+  return changed;
 }
 
 }  // namespace spvlegal

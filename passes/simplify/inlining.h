@@ -7,6 +7,12 @@ namespace spvlegal {
 
 // Calls are kept, except where a value has no legal form until it meets its use.
 
+// The instructions that such inlining may copy.
+uint64_t InliningBudget(const Module& module);
+
+// Whether it is an image instruction whose offset or component has to be a constant, and is none.
+bool HasOpenOperand(const Inst* inst);
+
 // An address in an array of buffers, and an acceleration structure that was made from an integer, do not fit in a
 // 4-byte pointer. If the module may store one, inlines the calls that take pointers, so that locals can become values.
 //
@@ -22,10 +28,12 @@ bool InlineForWideReferences(PassContext& context);
 bool MakeCopySizesConstant(PassContext& context);
 
 // Makes the component and the offsets of image instructions constants, if they come from constant arguments.
-// A component that is only known at run time selects among four gathers.
 //
 // Needs: no recursion, no ByVal, local variables promoted.
 bool MakeOperandsConstant(PassContext& context);
+
+// A component that is only known at run time selects among four gathers.
+bool SelectGatherComponents(PassContext& context);
 
 }  // namespace spvlegal
 

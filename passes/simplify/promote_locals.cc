@@ -7,6 +7,7 @@
 #include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/builder.h"
+#include "core/ir/debug_info.h"
 #include "core/ir/views.h"
 #include "core/transform/chain_steps.h"
 #include "core/transform/initializers.h"
@@ -45,13 +46,8 @@ struct Variable {
 
 class Promoter {
  public:
-  explicit Promoter(PassContext& context)
-      : context_(context),
-        module_(context.module()),
-        layout_(context.layout()),
-        b_(module_),
-        promotes_all_(module_.semantics.has_c_memory || module_.MentionsZombies() ||
-                      module_.Declares(spv::CapabilityLinkage)) {}
+  Promoter(PassContext& context, const TypeTest& is_wanted)
+      : context_(context), module_(context.module()), layout_(context.layout()), b_(module_), is_wanted_(is_wanted) {}
 
   // Returns whether it promoted anything.
   bool RunRound(Function* function) {
@@ -59,13 +55,13 @@ class Promoter {
     FindAccesses(function);
     ChooseDepths();
     const bool promotes = std::ranges::any_of(variables_, [](const Variable& each) { return !each.is_stuck; });
-    if (promotes) Promote(function);
+    const bool makes_values = promotes && Promote(function);
     changed_ |= promotes;
     for (Inst* pointer : pointers_) {
       if (!variables_[places_[pointer].variable].is_stuck) pointer->Erase();
       places_[pointer] = {};
     }
-    return promotes;
+    return makes_values;
   }
 
   bool changed() const { return changed_; }
@@ -76,7 +72,7 @@ class Promoter {
     pointers_.clear();
     accesses_.clear();
     for (Inst* inst = function->entry()->first(); Is(inst, spv::OpVariable); inst = inst->next()) {
-      if (!inst->zombie().empty() || !(promotes_all_ || holds_reference_(Pointee(inst->type())))) continue;
+      if (!inst->zombie().empty() || !is_wanted_(Pointee(inst->type()))) continue;
       places_[inst] = {static_cast<uint32_t>(variables_.size()), 0};
       variables_.push_back({inst});
       pointers_.push_back(inst);
@@ -192,7 +188,7 @@ class Promoter {
     return IsInt(ScalarOf(type)) || IsFloat(ScalarOf(type)) ? uint64_t{BitWidth(type)} * Lanes(type) : 0;
   }
 
-  void Promote(const Function* function) {
+  bool Promote(const Function* function) {
     // A slot that ever holds a pointer stays one, so that its root stays known.
     slots_.clear();
     slot_types_.clear();
@@ -214,7 +210,11 @@ class Promoter {
         AddSlotAccess(access, place);
       }
     }
-    BuildSsa(context_, *function, slot_types_, slot_accesses_);
+    std::vector<PromotedPart> parts;
+    for (size_t i = 0; HasDebugValues(module_) && i < slots_.size(); ++i) {
+      parts.push_back({variables_[slots_[i].variable].inst, slots_[i].offset, slot_types_[i]});
+    }
+    return BuildSsa(context_, *function, slot_types_, slot_accesses_, parts);
   }
 
   void AddSlotAccess(Inst* access, Place place) {
@@ -243,9 +243,8 @@ class Promoter {
   Module& module_;
   Layout& layout_;
   Builder b_;
-  bool promotes_all_;
+  const TypeTest& is_wanted_;
   bool changed_ = false;
-  TypeContains holds_reference_{IsReference};
   TypeContains has_open_length_{IsOpenArray};
   InstMap<Place> places_;
   std::vector<Variable> variables_;
@@ -260,8 +259,17 @@ class Promoter {
 }  // namespace
 
 bool PromoteLocals(PassContext& context) {
-  Promoter promoter(context);
-  for (Function* function : context.module().functions) {
+  const Module& module = context.module();
+  const bool promotes_all =
+      module.semantics.has_c_memory || module.MentionsZombies() || module.Declares(spv::CapabilityLinkage);
+  TypeContains holds_reference(IsReference);
+  return PromoteLocalsOf(context, module.functions,
+                         [&](const Inst* type) { return promotes_all || holds_reference(type); });
+}
+
+bool PromoteLocalsOf(PassContext& context, std::span<Function* const> functions, const TypeTest& is_wanted) {
+  Promoter promoter(context, is_wanted);
+  for (Function* function : functions) {
     for (int round = 0; function->entry() && round < kMaxRounds && promoter.RunRound(function);) ++round;
   }
   return promoter.changed();

@@ -14,6 +14,7 @@
 #include "core/ir/function_copier.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
+#include "core/transform/branches.h"
 
 namespace spvlegal {
 namespace {
@@ -39,18 +40,6 @@ uint32_t WidthOf(const Inst* type) { return IsBool(type) ? 1 : BitWidth(type); }
 
 // Of a select, a conditional branch or a switch.
 Inst* SelectorOf(const Inst* inst) { return inst->arg(SwitchOp::kSelector); }
-
-Block* TakenTarget(const Inst* branch, uint64_t selector) {
-  if (branch->op() == spv::OpBranchConditional) {
-    return selector != 0 ? ConditionalOp(branch).if_true() : ConditionalOp(branch).if_false();
-  }
-  const SwitchOp choice(branch);
-  const uint64_t mask = LowBits(BitWidth(choice.selector()->type()));
-  for (const SwitchOp::Case each : choice.cases()) {
-    if ((each.value & mask) == selector) return each.target;
-  }
-  return choice.default_target();
-}
 
 class Propagation {
  public:
@@ -254,28 +243,6 @@ class CallSeparator {
   size_t copied_ = 0;
   FunctionCopier copier_ = {module_, [this](const Inst*, const Inst*) { ++copied_; }};
 };
-
-void ForgetPredecessor(const Block* block, const Block* predecessor) {
-  for (Inst* phi = block->first(); phi->op() == spv::OpPhi; phi = phi->next()) {
-    uint32_t size = 0;
-    for (const PhiOp::Incoming from : PhiOp(phi).incoming()) {
-      if (from.block == predecessor) continue;
-      phi->set_operand(size++, from.value);
-      phi->set_operand(size++, from.block);
-    }
-    phi->Truncate(size);
-  }
-}
-
-void FoldBranch(Module& module, Inst* branch, uint64_t selector) {
-  const Block* block = branch->block();
-  const Block* taken = TakenTarget(branch, selector);
-  block->ForEachSuccessor([&](const Block* successor) {
-    if (successor != taken) ForgetPredecessor(successor, block);
-  });
-  if (Is(block->merge(), spv::OpSelectionMerge)) block->merge()->Erase();
-  module.Rewrite(branch, spv::OpBranch, {taken});
-}
 
 }  // namespace
 
