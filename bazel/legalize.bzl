@@ -9,7 +9,7 @@ SpirvInfo = provider(
 )
 
 _EXTENSIONS = ["spv", "spvasm"]
-_SWITCHES = ["assume_distinct_buffers", "auto_bind", "clspv_reflection", "fast_math", "scalar_block_layout", "strip_debug", "tables_in_buffer"]
+_SWITCHES = ["assume_distinct_buffers", "auto_bind", "clspv_reflection", "drop_unused_inputs", "fast_math", "scalar_block_layout", "strip_debug", "tables_in_buffer"]
 _VALUES = ["abort_strategy", "addressing", "max_recursion", "optimize", "target_env"]
 _LISTS = ["allow", "forbid", "workgroup_size"]
 
@@ -82,6 +82,7 @@ spirv_legalize = rule(
         "assume_distinct_buffers": attr.bool(),
         "auto_bind": attr.bool(),
         "clspv_reflection": attr.bool(),
+        "drop_unused_inputs": attr.bool(),
         "entry_points": attr.string_list(doc = "Keep only these."),
         "fast_math": attr.bool(),
         "forbid": attr.string_list(doc = "Capabilities that the output must not have."),

@@ -6,28 +6,11 @@
 
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
+#include "passes/interface/entry_uses.h"
 #include "passes/interface/first_use.h"
 
 namespace spvlegal {
 namespace {
-
-bool IsGlobalVariable(const Inst* inst) { return !inst->parent() && inst->op() == spv::OpVariable; }
-
-// For each function, the functions and global variables that its code names.
-InstMap<std::vector<Inst*>> FindMentions(const Module& module) {
-  InstMap<std::vector<Inst*>> mentions;
-  InstMap<const Function*> last_mentioned_in;
-  for (const Function* function : module.functions) {
-    std::vector<Inst*>& named = mentions[function];
-    function->ForEachInst([&](const Inst* inst) {
-      for (const Operand& operand : inst->operands()) {
-        if (!operand.is_id() || !(IsGlobalVariable(operand.id()) || operand.id()->op() == spv::OpFunction)) continue;
-        if (std::exchange(last_mentioned_in[operand.id()], function) != function) named.push_back(operand.id());
-      }
-    });
-  }
-  return mentions;
-}
 
 bool IsBetweenStages(const Inst* variable) {
   const spv::StorageClass storage = StorageOf(variable);

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "core/analysis/type_predicate.h"
@@ -12,6 +13,7 @@
 #include "core/ir/stage.h"
 #include "core/ir/views.h"
 #include "core/transform/retype.h"
+#include "passes/interface/entry_uses.h"
 #include "passes/interface/first_use.h"
 
 namespace spvlegal {
@@ -80,6 +82,9 @@ class Assigner {
         unplaced.push_back(variable);
       }
     }
+    for (EntryPoint& entry : module_.entry_points) {
+      std::erase_if(entry.interface, [&](const Inst* variable) { return SpaceOf(&entry).unlisted.contains(variable); });
+    }
     for (Inst* variable : unplaced) Place(variable);
     return any_retyped_;
   }
@@ -91,6 +96,7 @@ class Assigner {
   };
   struct Space {
     std::multimap<uint64_t, Claim> claims;
+    std::unordered_set<const Inst*> unlisted;  // They gave way. Their claims no longer count.
     uint64_t next = 0;
     // The lowest variable that the host can make longer, and where it starts.
     const Inst* open = nullptr;
@@ -138,24 +144,44 @@ class Assigner {
     NoteIfOpen(variable, type, first);
     for (const EntryPoint* entry : entries_of_[variable]) {
       Space& space = SpaceOf(entry);
-      for (uint32_t i = 0; i < Count(type); ++i) {
+      for (uint32_t i = 0; i < Count(type) && !space.unlisted.contains(variable); ++i) {
         const bool is_tail = is_wide && i % 2 == 1 && Lanes(InnermostElement(type)) == 3;
         const uint32_t components = (is_tail ? 0x3 : ComponentMask(type, component)) << shift;
-        const auto [begin, end] = space.claims.equal_range(first + i);
-        const auto clash =
-            std::find_if(begin, end, [&](auto& each) { return (each.second.components & components) != 0; });
-        if (clash != end) return Report(*entry, clash->second.variable, variable, first + i);
-        space.claims.emplace(first + i, Claim{variable, components});
+        if (!TakeComponents(*entry, first + i, {variable, components})) return;
       }
     }
   }
 
-  void Report(const EntryPoint& entry, const Inst* first, const Inst* second, uint64_t location) {
-    // Stages keep their per-patch variables apart from the others.
-    if (first->Has(spv::DecorationPatch) != second->Has(spv::DecorationPatch)) return;
-    context_.Error(Code::kBindingClash, FirstUse(context_, entry, second),
-                   "`" + DisplayName(first) + "` and `" + DisplayName(second) + "` both take location " +
-                       std::to_string(location) + " in " + DescribeEntryPoint(entry));
+  // Of two variables that clash, one that the entry point does not use gives way.
+  bool TakeComponents(const EntryPoint& entry, uint64_t location, const Claim& claim) {
+    Space& space = SpaceOf(&entry);
+    for (auto [other, end] = space.claims.equal_range(location); other != end;) {
+      const Inst* holder = other->second.variable;
+      // Stages keep their per-patch variables apart from the others.
+      const bool are_apart = holder->Has(spv::DecorationPatch) != claim.variable->Has(spv::DecorationPatch);
+      if (are_apart || (other->second.components & claim.components) == 0) {
+        ++other;
+      } else if (space.unlisted.contains(holder)) {
+        other = space.claims.erase(other);
+      } else if (CanGiveWay(entry, claim.variable)) {
+        space.unlisted.insert(claim.variable);
+        return true;
+      } else if (CanGiveWay(entry, holder)) {
+        space.unlisted.insert(holder);
+      } else {
+        context_.Error(Code::kBindingClash, FirstUse(context_, entry, claim.variable),
+                       "`" + DisplayName(holder) + "` and `" + DisplayName(claim.variable) + "` both take location " +
+                           std::to_string(location) + " in " + DescribeEntryPoint(entry));
+        return false;
+      }
+    }
+    space.claims.emplace(location, claim);
+    return true;
+  }
+
+  // An initializer is a use, unless the variable is another entry point's.
+  bool CanGiveWay(const EntryPoint& entry, const Inst* variable) {
+    return VariableOp(variable).initializer() ? uses_.IsBorrowed(entry, variable) : uses_.IsIdle(entry, variable);
   }
 
   void Place(Inst* variable) {
@@ -214,6 +240,7 @@ class Assigner {
   Module& module_;
   spv::StorageClass storage_;
   InstMap<bool>& is_retyped_;
+  EntryUses uses_{module_};
   std::vector<Inst*> variables_;
   std::unordered_map<const Inst*, std::vector<const EntryPoint*>> entries_of_;
   InstMap<uint32_t> counts_;
