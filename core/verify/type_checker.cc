@@ -6,6 +6,7 @@
 
 #include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
+#include "core/ir/image_types.h"
 #include "core/ir/query.h"
 #include "core/verify/signatures.h"
 #include "core/verify/violation.h"
@@ -186,6 +187,7 @@ bool TypeChecker::Compatible(const Inst* a, const Inst* b) {
            (IsLogicalPointer(a) || !is_input_ || (!is_exact_ && pointer_bytes_ == 8 && Pointee(a) == Pointee(b)));
   }
   if (is_exact_ && !SameAttributes(a, b)) return false;
+  if (!is_exact_ && !from_kernel_ && AreAlikeImages(a, b)) return true;
   if (compatible_.contains({a, b})) return true;
   for (uint32_t i = 0; i < a->size(); ++i) {
     const Operand x = a->operands()[i];

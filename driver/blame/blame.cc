@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/grammar/grammar.h"
+#include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
+#include "core/ir/views.h"
 #include "core/pass/pass_context.h"
 #include "core/verify/verifier.h"
 #include "driver/blame/causes.h"
@@ -56,9 +58,22 @@ std::span<const Operand> OwnOperands(const Inst* inst) {
   return inst->operands().first(inst->size() - (has_scope ? 1 : 0));
 }
 
+// A texel offset changes its kind, or joins the coordinate. That mends no other fault of the instruction, and makes
+// none.
+bool DiffersInOffset(const Origins& origins, const Inst* in, const Inst* out) {
+  constexpr uint32_t kOffsets =
+      uint32_t{spv::ImageOperandsConstOffsetMask} | spv::ImageOperandsOffsetMask | spv::ImageOperandsConstOffsetsMask;
+  const uint32_t position = ImageMaskPosition(in);
+  if (position == 0 || (in->literal(position) & kOffsets) == 0 || out->size() < position) return false;
+  const uint32_t changed = in->literal(position) ^ (out->size() > position ? out->literal(position) : 0);
+  return changed != 0 && (changed & ~kOffsets) == 0 &&
+         origins.SameType(ImageOp(in).image()->type(), ImageOp(out).image()->type());
+}
+
 const Inst* FindUnchanged(const Origins& origins, const Inst* out) {
   return origins.SourceOf(out, [&](const Inst* in) {
-    return origins.SameType(in->type(), out->type()) && origins.SameOperands(OwnOperands(in), OwnOperands(out));
+    return origins.SameType(in->type(), out->type()) &&
+           (origins.SameOperands(OwnOperands(in), OwnOperands(out)) || DiffersInOffset(origins, in, out));
   });
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/binary/reader.h"
+#include "core/ir/image_types.h"
 #include "core/ir/query.h"
 
 namespace spvlegal::blame {
@@ -75,6 +76,8 @@ bool Origins::SameOperand(Operand in, Operand out) const {
 bool Origins::SameData(const Inst* in, const Inst* out, bool is_stored) const {
   if (IsInt(out) && BitWidth(out) == 32 && (IsInt(in) ? BitWidth(in) < 32 : is_stored && IsBool(in))) return true;
   if (in->op() != out->op()) return false;
+  // An image gets the format and the Depth of its resource.
+  if (Is(in, spv::OpTypeImage) && HaveSameShape(in, out)) return SameData(ElementType(in), ElementType(out), is_stored);
   // Types may form a cycle through pointers.
   if (IsPointer(in)) return IsDeviceAddress(in) == IsDeviceAddress(out);
   const std::pair key(PairKey(in, out), is_stored);

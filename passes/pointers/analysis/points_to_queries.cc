@@ -3,6 +3,7 @@
 
 #include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
+#include "core/ir/image_types.h"
 #include "core/ir/query.h"
 #include "passes/pointers/analysis/argument_origins.h"
 #include "passes/pointers/analysis/points_to.h"
@@ -16,9 +17,9 @@ bool IsStructOfReferences(const Inst* type) {
 
 bool ProvidesHandle(const Root& root, const Inst* handle_type) {
   const Inst* type = InnermostElement(root.type);
-  if (!root.is_handle || type == handle_type) return root.is_handle;
+  if (!root.is_handle || AreAlikeImages(type, handle_type)) return root.is_handle;
   return type->op() == spv::OpTypeSampledImage &&
-         (ElementType(type) == handle_type || handle_type->op() == spv::OpTypeSampler);
+         (AreAlikeImages(ElementType(type), handle_type) || handle_type->op() == spv::OpTypeSampler);
 }
 
 Fact PointsTo::FactOfVariable(Inst* variable) {
