@@ -41,7 +41,7 @@ bool IsKernelFamily(const std::string& name) {
   return name.starts_with("opencl/") || name.starts_with("cxx/") || name.starts_with("rust/");
 }
 
-TEST(Corpus, IsFound) { EXPECT_GE(LoadCorpus().size(), 663U); }
+TEST(Corpus, IsFound) { EXPECT_GE(LoadCorpus().size(), 681U); }
 
 }  // namespace
 }  // namespace spvlegal::test
