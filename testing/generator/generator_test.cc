@@ -12,6 +12,7 @@
 
 #include "api/spvlegal.hpp"
 #include "core/khronos/khronos.h"
+#include "core/validate/validate.h"
 #include "testing/generator/flow_machine.h"
 #include "testing/generator/flow_program.h"
 #include "testing/generator/pointer_program.h"
@@ -39,6 +40,8 @@ void Legalize(const Program& program, Words& words) {
       api::Legalize({{"program", program.assembly}}, {{"passes", "all"}, {"verify-each", ""}, {"no-validate", ""}});
   ASSERT_EQ(result.status, api::Status::kDone) << result.diagnostics.Render();
   ASSERT_EQ(khronos::Validate(result.words, {}).value_or(""), "");
+  EXPECT_EQ(CutLargeFunctions(result.words, 0).whole_functions, 0U);
+  EXPECT_TRUE(IsValidModule(result.words, {}, /*max_uncut_blocks=*/0));
   words = std::move(result.words);
 }
 

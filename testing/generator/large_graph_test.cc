@@ -11,6 +11,7 @@
 
 #include "api/spvlegal.hpp"
 #include "core/khronos/khronos.h"
+#include "core/validate/validate.h"
 #include "testing/generator/flow_machine.h"
 #include "testing/generator/flow_model.h"
 #include "testing/register.h"
@@ -132,6 +133,8 @@ void Check(Shape shape, uint32_t blocks, bool is_validated) {
   const api::Result result = api::Legalize({{"graph", input}}, {{"passes", "all"}, {"no-validate", ""}});
   ASSERT_EQ(result.status, api::Status::kDone) << result.diagnostics.Render();
   EXPECT_LT(result.words.size(), 6 * input.size());
+  // Else spirv-val would take quadratic time.
+  EXPECT_EQ(CutLargeFunctions(result.words, kMaxUncutBlocks).whole_functions, 0U);
   if (!is_validated) return;
   EXPECT_EQ(khronos::Validate(result.words, {}).value_or(""), "");
   Words buffer;
