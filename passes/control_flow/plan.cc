@@ -82,7 +82,8 @@ class Planner {
         PlanBefore(followers, node, context, out);
         node = followers.back();
       }
-      context.else_chain = 0;
+      // Tests that have joins of their own must not hide a long chain.
+      if (context.depth < kMaxDepth / 3) context.else_chain = 0;
     }
   }
 

@@ -12,6 +12,7 @@
 #include "passes/control_flow/reducible.h"
 #include "passes/control_flow/short_circuits.h"
 #include "passes/control_flow/ssa_repair.h"
+#include "passes/control_flow/thread_joins.h"
 
 namespace spvlegal {
 namespace {
@@ -22,6 +23,7 @@ class Structurizer {
 
   void Run(Function& function) {
     Cfg cfg = StripToGraph(function);
+    if (ThreadJoins(module_, cfg, old_merges_)) cfg = Cfg(function);
     if (MakeReducible(module_, function, cfg, convergence_, old_merges_)) cfg = Cfg(function);
     if (FuseShortCircuits(module_, cfg)) cfg = Cfg(function);
     const Placement placement(cfg, convergence_, module_.semantics.merges_reconverge ? &old_merges_ : nullptr);
