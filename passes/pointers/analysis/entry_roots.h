@@ -15,8 +15,9 @@ std::vector<const Instance*> InstanceTree(const Instance* entry);
 // The global variables that the code of these instances names, in ascending order.
 std::vector<RootId> NamedRoots(PointsTo& points_to, std::span<const Instance* const> instances);
 
-// Whether some entry point has a pointer that may lead to a global variable which only others name.
-bool MixesEntries(PointsTo& points_to);
+// If the analysis let a root of one entry point reach the code of another, has `analyze` do it again, with a number
+// from 1 for the group of each entry point.
+void SeparateEntries(PointsTo& points_to, const std::function<void(std::span<const uint32_t>)>& analyze);
 
 }  // namespace spvlegal
 

@@ -28,9 +28,10 @@ bool IsAtomic(spv::Op op) { return grammar::ClassOf(op) == grammar::OpClass::kAt
 
 class Solver {
  public:
-  // With `isolates`, entry points share no instance that could carry a root, and each has its own view of memory.
-  Solver(PassContext& context, const DirectPointers& direct, PointsTo& result, bool isolates)
-      : context_(context), direct_(direct), result_(result), roots_(result.roots), isolates_(isolates) {}
+  // `groups` may have a number for each entry point. Those that differ in it share no instance that could carry a root,
+  // and have their own views of memory.
+  Solver(PassContext& context, const DirectPointers& direct, PointsTo& result, std::span<const uint32_t> groups)
+      : context_(context), direct_(direct), result_(result), roots_(result.roots), groups_(groups) {}
 
   // Whether a root of one entry point can have reached the code of another.
   bool MayMixEntries() const { return is_out_of_budget_ || code_.follows_data(); }
@@ -40,9 +41,9 @@ class Solver {
     result_.has_paths = !module.semantics.has_c_memory;
     for (const Inst* variable : module.variables) result_.indirect_variables[variable] = !direct_.IsDirect(variable);
     copy_budget_ = layout_budget_ = kBaseCopyBudget + kCopyBudgetFactor * code_.size();
-    if (isolates_) code_.FindRootless(context_.call_graph());
+    if (!groups_.empty()) code_.FindRootless(context_.call_graph());
     for (const EntryPoint& entry : module.entry_points) {
-      entry_ = isolates_ ? entry.function->index() + 1 : 0;
+      entry_ = groups_.empty() ? 0 : groups_[result_.entry_instances.size()];
       const uint32_t instance = SharedInstance(entry.function);
       result_.entry_instances.push_back(&result_.instances[instance]);
     }
@@ -56,7 +57,7 @@ class Solver {
 
  private:
   struct State {
-    uint32_t entry = 0;  // Of an instance that one entry point has to itself.
+    uint32_t entry = 0;  // Of an instance that one group of entry points has to itself.
     std::vector<uint32_t> callers;
     bool is_stale = false;
     bool is_running = false;
@@ -361,7 +362,7 @@ class Solver {
   const DirectPointers& direct_;
   PointsTo& result_;
   Roots& roots_;
-  bool isolates_;
+  std::span<const uint32_t> groups_;
   Lattice lattice_ = {result_.roots, result_.paths};
   FollowedCode code_{context_.module(), direct_, result_.numbers};
   std::map<std::vector<uint32_t>, uint32_t> instance_ids_;
@@ -385,12 +386,11 @@ void AnalyzePointers(PassContext& context, const DirectPointers& direct, PointsT
   if (context.options().physical_addressing && context.module().semantics.has_c_memory) {
     result.roots.AddDeviceMemory(context.module());
   }
-  Solver together(context, direct, result, /*isolates=*/false);
+  Solver together(context, direct, result, {});
   together.Run();
-  if (!together.MayMixEntries() || !MixesEntries(result)) return;
-  result.instances.clear();
-  result.entry_instances.clear();
-  Solver(context, direct, result, /*isolates=*/true).Run();
+  if (together.MayMixEntries()) {
+    SeparateEntries(result, [&](std::span<const uint32_t> groups) { Solver(context, direct, result, groups).Run(); });
+  }
 }
 
 }  // namespace spvlegal

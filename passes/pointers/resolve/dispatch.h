@@ -2,12 +2,15 @@
 #define SPVLEGAL_PASSES_POINTERS_RESOLVE_DISPATCH_H_
 
 #include <functional>
+#include <map>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "passes/pointers/access.h"
 #include "passes/pointers/analysis/points_to.h"
-#include "passes/pointers/resolve/representation.h"
+#include "passes/pointers/resolve/pointer_user.h"
+#include "passes/pointers/resolve/shared_accesses.h"
 
 namespace spvlegal {
 
@@ -33,20 +36,14 @@ class Dispatcher {
     LocationId location;
   };
 
-  // One pointer or handle that an instruction uses, directly or through a view.
-  struct Use {
-    Pointer pointer;
-    std::vector<RootId> candidates;
-    RootId chosen = 0;
-  };
-  struct User {
-    Inst* inst;
-    const Function* original;
-    std::vector<Use> uses;
-  };
+  using Use = PointerUse;
+  using User = PointerUser;
+  // A set of roots, and all about an instruction that decides which of them it can use.
+  using Demand = std::tuple<RootSet, spv::Op, const Inst*, bool, bool>;
 
   bool CollectUses(Inst* inst, const PointerOf& pointer_of, User& user);
   bool FindCandidates(const Inst* inst, const Inst* operand, Use& use, const Inst* user);
+  RootSet FittingRoots(const Inst* inst, const Fact& fact, const Inst* handle_type, const Inst* user);
   void CheckStaticIsOnlyRead(const Inst* variable, const Inst* user);
   bool CanWrite(const Root& root, const Inst* store, bool may_skip_read_only);
   Inst* Choose(User& user, size_t position);
@@ -62,6 +59,9 @@ class Dispatcher {
   PointsTo& points_to_;
   Builder& b_;
   Accesses& accesses_;
+  SharedAccesses shared_{module_, points_to_};
+  std::map<Demand, RootSet> fitting_roots_;
+  std::vector<RootId> fitting_;
   User scratch_;
   std::vector<User> waiting_;
   std::vector<UnsetUse> unset_uses_;

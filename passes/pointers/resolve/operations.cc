@@ -63,7 +63,7 @@ Inst* AreEqual(const OperationTools& tools, const Pointer& first, const Pointer&
     // A root that does not escape has no range of addresses, and no address leads into it.
     if (const Pointer& plain = first.address ? second : first; !plain.address && plain.fact.roots != 0) {
       const auto escapes = [&](RootId root) { return b.module().U32(tools.points_to.roots[root].escapes ? 1 : 0); };
-      require(representation.ByRoot(plain, escapes), b.module().U32(1));
+      require(representation.ByRoot(plain, {Question::Kind::kEscapes}, escapes), b.module().U32(1));
     }
     return result;
   }
@@ -119,7 +119,7 @@ Inst* Difference(const OperationTools& tools, const Inst* inst, const Pointer& f
 Inst* MemorySemantics(const OperationTools& tools, const Inst* inst, const Pointer& pointer) {
   Module& module = tools.context.module();
   if (pointer.fact.roots == 0) return module.Null(inst->type());
-  return tools.representation.ByRoot(pointer, [&](RootId root) {
+  return tools.representation.ByRoot(pointer, {Question::Kind::kSemantics, inst->type()->index()}, [&](RootId root) {
     const spv::StorageClass storage = KernelStorageOf(tools.points_to.roots[root]);
     if (storage == spv::StorageClassFunction) return module.Null(inst->type());
     return module.Int(inst->type(), storage == spv::StorageClassWorkgroup
@@ -164,9 +164,9 @@ Pointer CastToStorage(const OperationTools& tools, const Inst* cast, Pointer poi
   pointer.address = address;
   if (pointer.fact.roots == 0) return pointer;
   const uint32_t wanted_storage = cast->literal(1);
-  Inst* matches = tools.representation.ByRoot(pointer, [&](RootId root) {
-    return module.Bool(KernelStorageOf(tools.points_to.roots[root]) == wanted_storage);
-  });
+  Inst* matches = tools.representation.ByRoot(
+      pointer, {Question::Kind::kIsInStorage, wanted_storage},
+      [&](RootId root) { return module.Bool(KernelStorageOf(tools.points_to.roots[root]) == wanted_storage); });
   pointer.address = tools.b.Select(matches, address, module.Null(address->type()));
   return pointer;
 }

@@ -30,9 +30,11 @@ Representation::Representation(PassContext& context, Roots& roots, AddressSpace&
       address_type_(module_.VectorType(module_.U32Type(), module_.pointer_bytes / 4)),
       tag_bits_(static_cast<uint32_t>(std::bit_width(roots.size()))) {}
 
-bool Representation::HasBuffer(const Fact& fact) const {
-  return std::ranges::any_of(roots_.Members(fact.roots),
-                             [&](RootId root) { return IsStorageBuffer(roots_[root].variable); });
+bool Representation::HasBuffer(const Fact& fact) {
+  const auto is_buffer = [&](RootId root) { return IsStorageBuffer(roots_[root].variable); };
+  const auto [entry, is_new] = has_buffer_.try_emplace(fact.roots);
+  if (is_new) entry->second = std::ranges::any_of(roots_.Members(fact.roots), is_buffer);
+  return entry->second;
 }
 
 Pointer Representation::Known(const Fact& fact) const {
@@ -157,13 +159,47 @@ Inst* Representation::TagOf(const Pointer& pointer) {
   return module_.U32(pointer.fact.roots == 0 ? 0 : roots_.Members(pointer.fact.roots)[0]);
 }
 
-Inst* Representation::ByRoot(const Pointer& pointer, const std::function<Inst*(RootId)>& of) {
-  const std::span<const RootId> members = roots_.Members(pointer.fact.roots);
-  Inst* value = of(members[0]);
-  for (const RootId root : members.subspan(1)) {
-    value = b_.Select(b_.Compare(spv::OpIEqual, pointer.tag, module_.U32(root)), of(root), value);
+// Counts a choice among these roots.
+bool Representation::StaysInPlace(RootSet set) {
+  const size_t count = roots_.Members(set).size();
+  return count <= kFewRoots || (cases_in_place_ += count) <= kMaxCasesInPlace;
+}
+
+// `answer` emits code that is as large as the set.
+Inst* Representation::Ask(Question question, RootSet set, Inst* argument, const std::function<Inst*(Inst*)>& answer) {
+  if (StaysInPlace(set)) return answer(argument);
+  Inst*& known = answers_[{question.kind, question.detail, set}];
+  if (!known) {
+    Inst* mark = b_.Emit(spv::OpNop, nullptr);
+    Inst* type = argument->type();
+    Function* routine = module_.NewFunction(type, std::span(&type, 1), "ask_root");
+    b_.StartFunction(routine);
+    Inst* result = answer(routine->parameters()[0]);
+    known = routine->entry()->first() ? routine : result;
+    routine->set_type(result->type());
+    b_.Emit(spv::OpReturnValue, nullptr, {result});
+    if (known != routine) module_.functions.pop_back();
+    b_.Before(mark->next()).set_location(mark->location());
+    mark->Erase();
   }
-  return value;
+  return known->op() == spv::OpFunction ? b_.Call(AsFunction(known), {argument}) : known;
+}
+
+Inst* Representation::ByRoot(const Pointer& pointer, Question question, const std::function<Inst*(RootId)>& of) {
+  const std::span<const RootId> members = roots_.Members(pointer.fact.roots);
+  return Ask(question, pointer.fact.roots, pointer.tag, [&](Inst* tag) {
+    Inst* const otherwise = of(members[0]);
+    Inst* value = otherwise;
+    for (const RootId root : members.subspan(1)) {
+      Inst* own = of(root);
+      if (own != otherwise) value = b_.Select(b_.Compare(spv::OpIEqual, tag, module_.U32(root)), own, value);
+    }
+    return value;
+  });
+}
+
+Inst* Representation::StartOf(const Pointer& pointer) {
+  return ByRoot(pointer, {Question::Kind::kStart}, [&](RootId root) { return space_.StartOf(root); });
 }
 
 Inst* Representation::AddressOf(const Pointer& pointer, const Inst* user) {
@@ -173,7 +209,8 @@ Inst* Representation::AddressOf(const Pointer& pointer, const Inst* user) {
   const auto unless_null = [&](RootId root, Inst* value) {
     return b_.Select(space_.IsNull(root), module_.U32(0), value);
   };
-  Inst* start = ByRoot(pointer, [&](RootId root) { return unless_null(root, space_.StartOf(root)); });
+  Inst* start = ByRoot(pointer, {Question::Kind::kStartOrNull},
+                       [&](RootId root) { return unless_null(root, space_.StartOf(root)); });
   Inst* low = b_.Binary(spv::OpIAdd, start, pointer.offset.InBytes(b_));
   if (!IsVector(address_type_)) return low;
   Inst* tag = b_.Select(IsNull(pointer), module_.U32(0), TagOf(pointer));
@@ -200,20 +237,32 @@ Inst* Representation::FindRoot(Pointer& pointer) {
       pointer.tag = b_.Select(is_own, pointer.tag, module_.U32(roots_.device()));
     }
     if (HasSlot(fact)) pointer.slot = b_.Binary(spv::OpShiftRightLogical, high, tag_bits_);
-    return HasIndex(fact) ? ByRoot(pointer, [&](RootId root) { return space_.StartOf(root); }) : nullptr;
+    return HasIndex(fact) ? StartOf(pointer) : nullptr;
   }
-  std::vector<RootId> members(roots_.Members(fact.roots).begin(), roots_.Members(fact.roots).end());
+  if (!StaysInPlace(fact.roots)) {
+    pointer.tag = Ask({Question::Kind::kHolds}, fact.roots, pointer.address,
+                      [&](Inst* address) { return SearchRanges(fact.roots, address, nullptr); });
+    return HasIndex(fact) ? StartOf(pointer) : nullptr;
+  }
+  Inst* start = nullptr;
+  Inst* tag = SearchRanges(fact.roots, pointer.address, &start);
+  if (HasTag(fact)) pointer.tag = tag;
+  return start;
+}
+
+// The tag of the root that a 4-byte address is in, and its start if that is asked for.
+Inst* Representation::SearchRanges(RootSet set, Inst* address, Inst** start) {
+  std::vector<RootId> members(roots_.Members(set).begin(), roots_.Members(set).end());
   std::ranges::sort(members, {}, [&](RootId root) { return space_.RankOf(root); });
-  Inst* start = space_.StartOf(members[0]);
-  if (HasTag(fact)) pointer.tag = module_.U32(members[0]);
+  if (start) *start = space_.StartOf(members[0]);
+  Inst* tag = module_.U32(members[0]);
   for (const RootId root : std::span(members).subspan(1)) {
     Inst* next = space_.StartOf(root);
-    Inst* is_below =
-        b_.Compare(spv::OpULessThan, pointer.address, b_.Binary(spv::OpISub, next, AddressSpace::kAlignment));
-    start = b_.Select(is_below, start, next);
-    pointer.tag = b_.Select(is_below, pointer.tag, module_.U32(root));
+    Inst* is_below = b_.Compare(spv::OpULessThan, address, b_.Binary(spv::OpISub, next, AddressSpace::kAlignment));
+    if (start) *start = b_.Select(is_below, *start, next);
+    tag = b_.Select(is_below, tag, module_.U32(root));
   }
-  return start;
+  return tag;
 }
 
 Pointer Representation::FromAddress(const Fact& fact, Inst* address) {

@@ -9,7 +9,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
+#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "core/ir/builder.h"
@@ -26,6 +29,19 @@ struct Pointer {
   Inst* tag = nullptr;      // If there are several roots.
   Inst* slot = nullptr;     // Null means 0.
   Inst* address = nullptr;  // If the fact says that it may be an integer.
+};
+
+// Code that chooses among this many roots always stands in place. So do wider choices, until they have that many
+// cases in all. Further ones go to routines.
+inline constexpr size_t kFewRoots = 8;
+inline constexpr uint64_t kMaxCasesInPlace = 256;
+
+// Names what is asked of a root, so that code that asks the same can share a routine.
+struct Question {
+  enum class Kind : uint8_t { kStart, kStartOrNull, kIsNull, kIsHandle, kEscapes, kSemantics, kIsInStorage, kHolds };
+
+  Kind kind;
+  uint32_t detail = 0;
 };
 
 class Representation {
@@ -53,18 +69,22 @@ class Representation {
   Inst* PositionOf(const Pointer& pointer);
   // Whether a pointer without an address is in a buffer that the host left out.
   Inst* IsNull(const Pointer& pointer) {
-    return ByRoot(pointer, [&](RootId root) { return space_.IsNull(root); });
+    return ByRoot(pointer, {Question::Kind::kIsNull}, [&](RootId root) { return space_.IsNull(root); });
   }
   Inst* TagOf(const Pointer& pointer);
   Inst* SlotOf(const Pointer& pointer) { return pointer.slot ? pointer.slot : module_.U32(0); }
   // The value that `of` gives for the root that the pointer has at run time.
-  Inst* ByRoot(const Pointer& pointer, const std::function<Inst*(RootId)>& of);
+  Inst* ByRoot(const Pointer& pointer, Question question, const std::function<Inst*(RootId)>& of);
 
  private:
   bool HasTag(const Fact& fact) const { return roots_.Members(fact.roots).size() > 1; }
   bool HasSlot(const Fact& fact) const { return roots_.BufferElement(fact.roots) != nullptr; }
   static bool HasIndex(const Fact& fact) { return fact.roots != 0 && fact.offset.period != 0; }
-  bool HasBuffer(const Fact& fact) const;
+  bool HasBuffer(const Fact& fact);
+  bool StaysInPlace(RootSet set);
+  Inst* Ask(Question question, RootSet set, Inst* argument, const std::function<Inst*(Inst*)>& answer);
+  Inst* StartOf(const Pointer& pointer);
+  Inst* SearchRanges(RootSet set, Inst* address, Inst** start);
   Pointer AdvanceInVariable(Pointer pointer, const Inst* chain, const ChainOffset& step, bool may_leave);
   Inst* AddExactly(Inst* address, const Inst* chain);
   Inst* AddWide(Inst* address, const Inst* chain, Inst* bytes);
@@ -78,6 +98,9 @@ class Representation {
   Builder& b_;
   Inst* address_type_;
   uint32_t tag_bits_;
+  std::unordered_map<RootSet, bool> has_buffer_;
+  uint64_t cases_in_place_ = 0;
+  std::map<std::tuple<Question::Kind, uint32_t, RootSet>, Inst*> answers_;  // Routines, or constants.
 };
 
 }  // namespace spvlegal

@@ -203,8 +203,9 @@ class Rewriter {
 
   // The copy is read in either case, so it gets an offset that is in range when the descriptor is meant.
   void LoadDescriptorOrCopy(Inst* load, Pointer place) {
-    Inst* is_descriptor =
-        representation_.ByRoot(place, [&](RootId root) { return module_.Bool(points_to_.roots[root].is_handle); });
+    Inst* is_descriptor = representation_.ByRoot(place, {Question::Kind::kIsHandle}, [&](RootId root) {
+      return module_.Bool(points_to_.roots[root].is_handle);
+    });
     Inst* descriptor = representation_.AddressOf(place, load);
     place.offset = place.offset.ResetUnless(b_, b_.Unary(spv::OpLogicalNot, is_descriptor));
     Inst* copy = b_.Emit(spv::OpLoad, representation_.address_type(), load->operands());
