@@ -214,6 +214,84 @@ TEST(WidePrograms, EverMoreRootsAtOtherOffsets) {
   }
 }
 
+// Adds up `n` samples of the texture that the word in the buffer names.
+std::string SampleChosenTexture(uint32_t n) {
+  const auto bind = [](uint32_t i) {
+    return Cat("OpDecorate %t", i, " DescriptorSet 0\nOpDecorate %t", i, " Binding ", i + 2, "\n");
+  };
+  const auto declare = [](uint32_t i) {
+    return Cat("%t", i, " = OpVariable %p_image UniformConstant\n%n", i, " = OpConstant %u32 ", i, "\n%f", i,
+               " = OpConstant %f32 ", i % 2 == 0 ? "0.25" : "0.75", "\n%at", i, " = OpConstantComposite %v2f32 %f", i,
+               " %f", i, "\n");
+  };
+  const auto choose = [](uint32_t i) {
+    return Cat("%c", i, " = OpIEqual %bool %x %n", i, "\n%p", i + 1, " = OpSelect %p_image %c", i, " %t", i, " %p", i,
+               "\n");
+  };
+  const auto sample = [](uint32_t i) {
+    return Cat("%both", i, " = OpSampledImage %sampled %texture %state\n%texel", i,
+               " = OpImageSampleExplicitLod %v4u32 %both", i, " %at", i, " Lod %lod\n%red", i,
+               " = OpCompositeExtract %u32 %texel", i, " 0\n%sum", i + 1, " = OpIAdd %u32 %sum", i, " %red", i, "\n");
+  };
+  return Cat(R"(OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %block Block
+OpMemberDecorate %block 0 Offset 0
+OpDecorate %data DescriptorSet 0
+OpDecorate %data Binding 0
+OpDecorate %s DescriptorSet 0
+OpDecorate %s Binding 1
+)",
+             Each(n, bind), R"(%void = OpTypeVoid
+%bool = OpTypeBool
+%u32 = OpTypeInt 32 0
+%f32 = OpTypeFloat 32
+%v2f32 = OpTypeVector %f32 2
+%v4u32 = OpTypeVector %u32 4
+%lod = OpConstant %f32 0
+%image = OpTypeImage %u32 2D 0 0 0 1 Unknown
+%sampler = OpTypeSampler
+%sampled = OpTypeSampledImage %image
+%block = OpTypeStruct %u32
+%p_image = OpTypePointer UniformConstant %image
+%p_sampler = OpTypePointer UniformConstant %sampler
+%p_block = OpTypePointer StorageBuffer %block
+%p_word = OpTypePointer StorageBuffer %u32
+%s = OpVariable %p_sampler UniformConstant
+%data = OpVariable %p_block StorageBuffer
+%fn = OpTypeFunction %void
+)",
+             Each(n, declare), R"(%main = OpFunction %void None %fn
+%start = OpLabel
+%slot = OpAccessChain %p_word %data %n0
+%x = OpLoad %u32 %slot
+%p0 = OpCopyObject %p_image %t0
+%sum0 = OpCopyObject %u32 %n0
+%state = OpLoad %sampler %s
+)",
+             Each(n, choose), "%texture = OpLoad %image %p", n, "\n", Each(n, sample), "OpStore %slot %sum", n,
+             "\nOpReturn\nOpFunctionEnd\n");
+}
+
+TEST(WidePrograms, SamplesOfOneOfManyTextures) {
+  constexpr uint32_t kCount = 20;
+  const Words words = Legalize(SampleChosenTexture(kCount));
+  EXPECT_EQ(Count(words, "OpImageSampleExplicitLod"), kCount);
+  Dispatch dispatch;
+  dispatch.resources = {StorageBuffer(0, Words{7}), {.binding = 1, .kind = ResourceKind::kSampler}};
+  for (uint32_t i = 0; i < kCount; ++i) {
+    dispatch.resources.push_back({.binding = i + 2,
+                                  .kind = ResourceKind::kSampledImage,
+                                  .bytes = ToBytes(Words{i, 0, 0, 0, 100 * i, 0, 0, 0}),
+                                  .width = 2,
+                                  .format = TexelFormat::kUnsigned});
+  }
+  RunOnDevice(words, dispatch);
+  EXPECT_EQ(dispatch.resources[0].As<uint32_t>(), Words{707 * kCount / 2});
+}
+
 // The kernels differ in the binding that they hand to a chain of helpers, by way of memory.
 TEST(WidePrograms, KernelsWithLikeArgumentsShareALibrary) {
   constexpr uint32_t kCount = 48;
