@@ -176,7 +176,8 @@ bool DescriptionReader::ReadOperand(char letter, uint32_t id, Description& descr
     case 'l': return number >= 1 && number <= 4 && add(Kind::kNumber, number);
     case 'z': return add(is_number ? Kind::kNumber : Kind::kDescription, number);
     case 'b': return add(Kind::kFlag, operand.op == spv::OpConstantTrue || number != 0 ? 1 : 0);
-    case '#': return is_number ? add(Kind::kNumber, number) : add(Kind::kLength, AddGlobal(id));
+    // The validation layer refuses a specializable length, so its default stands in.
+    case '#': return add(Kind::kNumber, operand.op == spv::OpSpecConstant ? operand[0] : number);
     case 'G': return add(Kind::kGlobal, AddGlobal(id));
     case 'R': return operand.op == spv::OpTypeVoid ? add(Kind::kVoid, 0) : ReadReference('T', id, description);
     // A method names its type as its parent, so to list it would take a forward reference.

@@ -101,12 +101,9 @@ uint32_t DescriptionWriter::IdOf(const DebugOperand& operand) {
     case Kind::kText: return output_.id_of(module_.String(info_.texts[operand.number]));
     case Kind::kSource:
     case Kind::kPlace: return FileOf(module_.String(info_.sources[operand.number].file)).id;
-    case Kind::kLength:
     case Kind::kGlobal: break;
   }
-  Inst* value = ShownValue(info_.globals[operand.number]);
-  const bool is_length = value && IsInt(value->type()) && BitWidth(value->type()) >= 32;
-  return operand.kind == Kind::kGlobal || is_length ? output_.id_of(value) : Number(0);
+  return output_.id_of(ShownValue(info_.globals[operand.number]));
 }
 
 uint32_t DescriptionWriter::Number(uint32_t value) {

@@ -11,6 +11,8 @@ namespace {
 
 // The variables of frames that are further out wait until the code returns.
 constexpr uint32_t kMaxFrames = 8;
+// The cases of a switch differ from it in all that earlier cases declared. The block before has to do for them.
+constexpr uint64_t kMaxStepsFromDominator = 64;
 // Output costs more than a step of comparing, since it is validated.
 constexpr uint64_t kStepsPerStatement = 16;
 
@@ -49,8 +51,10 @@ std::span<const VariableTracker::Statement> VariableTracker::Advance(LocationId 
   const ValueMaps::Id values = steps_ < budget_ ? module_.location(location).values : 0;
   changed_.clear();
   steps_ += info_.maps.Differences(values_, values, changed_);
-  if (inherited_ && *inherited_ != values_ && steps_ < budget_) {
-    steps_ += info_.maps.Differences(*inherited_, values, changed_);
+  if (inherited_ && *inherited_ != values_) {
+    const size_t count = changed_.size();
+    const uint64_t steps = info_.maps.Differences(*inherited_, values, changed_, kMaxStepsFromDominator);
+    if (steps == kMaxStepsFromDominator) changed_.resize(count);
   }
   inherited_.reset();
   values_ = at_end_[block_->number()] = values;

@@ -66,24 +66,24 @@ LocationId WithoutScope(Module& module, LocationId id) {
 }
 
 void CopyDebugValues(Module& module, std::span<Inst* const> copies, const std::function<Inst*(Inst*)>& copy_of,
-                     LocationId call) {
+                     LocationId before) {
   if (!HasDebugValues(module)) return;
   ValueMaps& maps = module.debug_info->maps;
   const std::function<Inst*(Inst*)> translate = [&](Inst* value) { return CopyOfValue(module, value, copy_of, 0); };
-  const ValueMaps::Id at_call = module.location(call).values;
+  const ValueMaps::Id known = module.location(before).values;
   std::unordered_map<ValueMaps::Id, ValueMaps::Id> done;
-  LocationId old_location = call;
-  LocationId new_location = call;
+  LocationId old_location = before;
+  LocationId new_location = before;
   ValueMaps::Id old_values = 0;
-  ValueMaps::Id new_values = at_call;
+  ValueMaps::Id new_values = known;
   for (Inst* copy : copies) {
-    if (copy->location() == call) continue;
+    if (copy->location() == before) continue;
     if (copy->location() != old_location) {
       old_location = copy->location();
       if (const ValueMaps::Id values = module.location(old_location).values; values != old_values) {
         old_values = values;
         new_values =
-            CanFollowDebugValues(module) ? maps.Overlay(at_call, maps.Translate(values, translate, done)) : at_call;
+            CanFollowDebugValues(module) ? maps.Overlay(known, maps.Translate(values, known, translate, done)) : 0;
       }
       new_location = WithValues(module, old_location, new_values);
     }

@@ -35,7 +35,6 @@ struct DebugOperand {
     kText,    // In `texts`.
     kSource,  // In `sources`.
     kPlace,   // The same, and the next two operands are a line and a column in it.
-    kLength,  // In `globals`: a specialization constant.
     kGlobal,  // In `globals`: what a DebugGlobalVariable describes.
   };
   Kind kind;
@@ -125,9 +124,9 @@ LocationId WithoutScope(Module& module, LocationId id);
 
 // For code that was copied with its locations: makes the variables hold copies of the values. Call it once for each
 // copy of a region, while the originals stand in their function. `copy_of` is asked about parameters and code, and may
-// give null. Inlined code also keeps what is known at its `call`.
+// give null. `before` is the place that leads to the copies, such as the call: what is known there stays known.
 void CopyDebugValues(Module& module, std::span<Inst* const> copies, const std::function<Inst*(Inst*)>& copy_of,
-                     LocationId call = 0);
+                     LocationId before = 0);
 
 }  // namespace spvlegal
 

@@ -46,9 +46,13 @@ ValueMaps::Id ValueMaps::Overlay(Id under, Id over) {
   return Add({nodes_[over].first >> level << level, level, low, high});
 }
 
-ValueMaps::Id ValueMaps::Translate(Id map, const std::function<Inst*(Inst*)>& translate,
+ValueMaps::Id ValueMaps::Translate(Id map, Id fixed, const std::function<Inst*(Inst*)>& translate,
                                    std::unordered_map<Id, Id>& done) {
-  if (map == 0) return 0;
+  // Down to the part of `fixed` that lies within `map`.
+  while (map != 0 && nodes_[fixed].level > nodes_[map].level) {
+    fixed = ((nodes_[map].first >> (nodes_[fixed].level - 1)) & 1) == 0 ? nodes_[fixed].low : nodes_[fixed].high;
+  }
+  if (map == 0 || map == fixed) return map;
   if (const auto found = done.find(map); found != done.end()) return found->second;
   ++steps_;
   const Node node = nodes_[map];
@@ -58,8 +62,8 @@ ValueMaps::Id ValueMaps::Translate(Id map, const std::function<Inst*(Inst*)>& tr
     Inst* value = old ? translate(old) : nullptr;
     return done[map] = value == old ? map : AddLeaf(node.first, {value, entry.time});
   }
-  const Id low = Translate(node.low, translate, done);
-  const Id high = Translate(node.high, translate, done);
+  const Id low = Translate(node.low, fixed, translate, done);
+  const Id high = Translate(node.high, fixed, translate, done);
   return done[map] = low == node.low && high == node.high ? map : Add({node.first, node.level, low, high});
 }
 
@@ -68,8 +72,8 @@ const ValueMaps::Entry* ValueMaps::Find(Id map, uint32_t key) const {
   return map != 0 && nodes_[map].first == key ? &entries_[nodes_[map].low] : nullptr;
 }
 
-uint64_t ValueMaps::Differences(Id a, Id b, std::vector<uint32_t>& keys) const {
-  if (a == b) return 0;
+uint64_t ValueMaps::Differences(Id a, Id b, std::vector<uint32_t>& keys, uint64_t most) const {
+  if (a == b || most == 0) return 0;
   const uint32_t level = CommonLevel(a, b);
   if (level == 0) {
     keys.push_back(nodes_[std::max(a, b)].first);
@@ -77,8 +81,8 @@ uint64_t ValueMaps::Differences(Id a, Id b, std::vector<uint32_t>& keys) const {
   }
   const auto [a_low, a_high] = Halves(a, level);
   const auto [b_low, b_high] = Halves(b, level);
-  const uint64_t steps = Differences(a_low, b_low, keys);
-  return steps + Differences(a_high, b_high, keys) + 1;
+  const uint64_t steps = 1 + Differences(a_low, b_low, keys, most - 1);
+  return steps + Differences(a_high, b_high, keys, most - steps);
 }
 
 }  // namespace spvlegal

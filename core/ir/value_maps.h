@@ -25,13 +25,15 @@ class ValueMaps {
   Id With(Id map, uint32_t key, Inst* value);
   // The entries of both, and that of `over` where both have one.
   Id Overlay(Id under, Id over);
-  // The same keys with other values. `done` serves all calls with one `translate`.
-  Id Translate(Id map, const std::function<Inst*(Inst*)>& translate, std::unordered_map<Id, Id>& done);
+  // The same keys with other values, except for the entries that `fixed` has too. `done` serves all calls with one
+  // `translate`.
+  Id Translate(Id map, Id fixed, const std::function<Inst*(Inst*)>& translate, std::unordered_map<Id, Id>& done);
 
   // Null if there is none. Valid until a map is made.
   const Entry* Find(Id map, uint32_t key) const;
-  // Appends the keys whose entries were not set by the same call. Returns the number of nodes that it visited.
-  uint64_t Differences(Id a, Id b, std::vector<uint32_t>& keys) const;
+  // Appends the keys whose entries were not set by the same call. Returns the number of nodes that it visited, and
+  // stops at `most`.
+  uint64_t Differences(Id a, Id b, std::vector<uint32_t>& keys, uint64_t most = UINT64_MAX) const;
   // The number of nodes that were visited to make maps.
   uint64_t steps() const { return steps_; }
 

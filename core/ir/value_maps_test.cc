@@ -58,11 +58,19 @@ TEST(ValueMaps, ShareWhatATranslationLeavesAlone) {
   for (uint32_t key = 0; key < 1000; ++key) map = maps.With(map, key, module.U32(key));
   std::unordered_map<ValueMaps::Id, ValueMaps::Id> done;
   const ValueMaps::Id other =
-      maps.Translate(map, [&](Inst* value) { return value == module.U32(700) ? nullptr : value; }, done);
+      maps.Translate(map, 0, [&](Inst* value) { return value == module.U32(700) ? nullptr : value; }, done);
   std::vector<uint32_t> keys;
   EXPECT_LE(maps.Differences(map, other, keys), 11);
   EXPECT_EQ(keys, std::vector<uint32_t>{700});
   EXPECT_EQ(maps.Find(other, 700)->value, nullptr);
+
+  done.clear();
+  const ValueMaps::Id changed = maps.With(map, 3, module.U32(7));
+  const uint64_t steps = maps.steps();
+  const ValueMaps::Id cleared = maps.Translate(changed, map, [](Inst*) { return nullptr; }, done);
+  EXPECT_LE(maps.steps() - steps, 11);
+  EXPECT_EQ(maps.Find(cleared, 3)->value, nullptr);
+  EXPECT_EQ(maps.Find(cleared, 4)->value, module.U32(4));
 }
 
 }  // namespace
