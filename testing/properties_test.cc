@@ -67,6 +67,16 @@ std::string WithoutDebugInfo(const std::string& module) {
   return BytesOf(kept);
 }
 
+// The first word of each instruction of the functions, which has its opcode and its length.
+Words ShapeOfCode(const Words& module) {
+  const Words words = ToWords(WithoutDebugInfo(BytesOf(module)));
+  Words shape;
+  for (size_t at = 5; at < words.size(); at += words[at] >> spv::WordCountShift) {
+    if (!shape.empty() || (words[at] & spv::OpCodeMask) == spv::OpFunction) shape.push_back(words[at]);
+  }
+  return shape;
+}
+
 Case With(Case test, std::initializer_list<std::string> arguments) {
   test.arguments.insert(test.arguments.end(), arguments);
   return test;
@@ -110,7 +120,11 @@ void ExpectDebugInfoChangesNothing(Case test, const ToolRun& plain, Checker& che
   if (plain.module) checker.NoteAsRun(RunToolOn(With(test, {"--strip-debug"})));
   for (InputFile& input : test.inputs) input.contents = WithoutDebugInfo(input.contents);
   test.printed.clear();
-  EXPECT_EQ(checker.Check(test, RunToolOn(test)), "") << "without debug information";
+  const ToolRun bare = RunToolOn(test);
+  EXPECT_EQ(checker.Check(test, bare), "") << "without debug information";
+  if (plain.module && bare.module && BytesOf(*plain.module).find("Shader.DebugInfo") != std::string::npos) {
+    EXPECT_TRUE(ShapeOfCode(*plain.module) == ShapeOfCode(*bare.module)) << "DebugInfo changes the code";
+  }
 }
 
 void ExpectEveryTarget(const Case& test, Checker& checker) {
