@@ -72,6 +72,12 @@ std::optional<Unroller::Loop> Unroller::Plan(Block* header, const ControlFlow& f
   const uint32_t latch = std::max(sources[0], sources[1]);
   if (!tree.Dominates(header->number(), latch) || tree.Dominates(merge->number(), latch)) return std::nullopt;
   Loop loop = {header, merge, cfg.blocks[latch]};
+  // A way in that a pass made up may have the header's place, where the variables hold its phis.
+  const LocationId before = cfg.blocks[std::min(sources[0], sources[1])]->terminator()->location();
+  if (module_.location(before).values != module_.location(header->first_code()->location()).values &&
+      module_.location(before).values != module_.location(header->terminator()->location()).values) {
+    loop.before = before;
+  }
   // Only a test that every round comes to can count the rounds.
   for (uint32_t node = latch; loop.rounds == 0; node = tree.parent(node)) {
     loop.test = cfg.blocks[node];
@@ -255,7 +261,7 @@ Block* Unroller::CopyRound(const Loop& loop, Block* exit, bool is_last) {
       operand = operand.id() == loop.merge ? exit : Copied(operand.id());
     }
   }
-  CopyDebugValues(module_, unbound, [this](Inst* value) { return Copied(value); });
+  CopyDebugValues(module_, unbound, [this](Inst* value) { return Copied(value); }, loop.before);
   Inst* test = AsBlock(Copied(loop.test))->terminator();
   Block* onward =
       ConditionalOp(test).if_true() == exit ? ConditionalOp(test).if_false() : ConditionalOp(test).if_true();

@@ -33,6 +33,7 @@ class Unroller {
     bool tests_last = false;
     bool has_breaks = false;
     bool has_continues = false;
+    LocationId before = 0;  // Of the way in, for DebugInfo.
   };
 
   std::optional<Loop> Plan(Block* header, const ControlFlow& flow);
