@@ -113,6 +113,9 @@ void CheckInMachine(const Program& program) {
   EXPECT_TRUE(!IsStrictlyValid(program.assembly) || StructurizerLeavesAlone({"input", program.assembly}));
 }
 
+// A seed past the quick slice, with a barrier in a loop that only an abort ends.
+TEST(FlowSeeds, ComeToEveryBarrier) { CheckInMachine(FlowProgram(1696)); }
+
 struct Suite {
   const char* name;
   Program (*generate)(uint32_t seed);

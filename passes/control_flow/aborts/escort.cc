@@ -36,9 +36,8 @@ class Escort::Route {
 
   void Run(std::span<Inst* const> exits) {
     IsolateStops();
-    cfg_.emplace(function_);
-    nodes_.resize(cfg_->blocks.size());
     FindDoomed(exits);
+    if (OpenEndlessLoops()) FindDoomed(exits);
     FindKeys();
     if (escort_.is_entered_.Get(&function_)) DivertAtEnd(function_.entry(), WayFrom(0));
     const DominatorTree dominators(cfg_->successors, cfg_->predecessors);
@@ -84,6 +83,8 @@ class Escort::Route {
   }
 
   void FindDoomed(std::span<Inst* const> exits) {
+    cfg_.emplace(function_);
+    nodes_.assign(cfg_->blocks.size(), {});
     InstMap<bool> is_exit;
     for (const Inst* exit : exits) is_exit[exit] = true;
     std::vector<uint32_t> work;
@@ -100,6 +101,35 @@ class Escort::Route {
         if (std::exchange(nodes_[source].is_doomed, false)) work.push_back(source);
       }
     }
+  }
+
+  // A loop that only an abort ends has no post-dominators. It gets a return that nobody takes, after a stop, where all
+  // are together. Returns whether there was such a loop.
+  bool OpenEndlessLoops() {
+    std::vector<bool> ends(nodes_.size());
+    const auto mark = [&](uint32_t last) {
+      for (std::vector<uint32_t> work = {last}; !work.empty();) {
+        const uint32_t node = work.back();
+        work.pop_back();
+        if (!ends[node]) work.insert(work.end(), cfg_->predecessors[node].begin(), cfg_->predecessors[node].end());
+        ends[node] = true;
+      }
+    };
+    const auto is_doomed = [&](uint32_t node) { return nodes_[node].is_doomed; };
+    for (uint32_t node = 0; node < nodes_.size(); ++node) {
+      if (!is_doomed(node) && std::ranges::all_of(cfg_->successors[node], is_doomed)) mark(node);
+    }
+    bool has_any = false;
+    for (auto node = static_cast<uint32_t>(nodes_.size()); node-- > 0;) {
+      if (ends[node] || !HoldsStop(cfg_->blocks[node])) continue;
+      mark(node);
+      has_any = true;
+      Inst* branch = cfg_->blocks[node]->terminator();
+      b_.Emit(spv::OpBranch, nullptr, {b_.Before(branch).Split()});
+      module_.Rewrite(branch, spv::OpBranchConditional,
+                      {module_.Bool(false), OrReturn(nullptr), BranchOp(branch).target()});
+    }
+    return has_any;
   }
 
   void FindKeys() {
