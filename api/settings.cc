@@ -68,11 +68,10 @@ std::array<uint32_t, 3> ParseWorkgroupSize(Text list) {
   return size;
 }
 
-uint32_t ParseDepth(Text number) {
-  constexpr uint32_t kDeepest = 65536;
+uint32_t ParseNumber(Text number, uint32_t most) {
   uint32_t value = 0;
   const char* end = std::from_chars(number.begin(), number.end(), value).ptr;
-  if (end != number.end() || value == 0 || value > kDeepest) Reject("a number from 1 to 65536", number);
+  if (end != number.end() || value == 0 || value > most) Reject("a number from 1 to " + std::to_string(most), number);
   return value;
 }
 
@@ -123,7 +122,7 @@ constexpr auto kOptions = std::to_array<OptionEntry>({
     {{"tables-in-buffer", "", "Put a kernel's large constant tables in the buffer of program-scope variables"},
      [](Settings& to, Text) { to.driver.pass.tables_in_buffer = true; }},
     {{"max-recursion", "N", "Let a chain of calls hold N activations of recursive functions; more is an abort"},
-     [](Settings& to, Text value) { to.driver.pass.max_recursion = ParseDepth(value); }},
+     [](Settings& to, Text value) { to.driver.pass.max_recursion = ParseNumber(value, 65536); }},
     {{"abort-strategy", kAbortStrategies, "What an abort or a panic becomes; by default a return"},
      [](Settings& to, Text value) { to.driver.pass.abort_strategy = Choose<AbortStrategy>(kAbortStrategies, value); }},
     {{"optimize", kGoals, "Run SPIRV-Tools' optimizer afterwards; -O is speed and -Os is size"},
@@ -132,6 +131,8 @@ constexpr auto kOptions = std::to_array<OptionEntry>({
      [](Settings& to, Text) { to.driver.pass.strip_debug = true; }},
     {{"clspv-reflection", "", "Describe kernels in NonSemantic.ClspvReflection, for hosts such as clvk"},
      [](Settings& to, Text) { to.driver.pass.clspv_reflection = true; }},
+    {{"printf-buffer-size", "BYTES", "The size that --clspv-reflection asks for printf's buffer; by default 1 MiB"},
+     [](Settings& to, Text value) { to.driver.pass.printf_buffer_bytes = ParseNumber(value, UINT32_MAX); }},
     {{"reflect", "", "Describe the module's interface in JSON"}, [](Settings& to, Text) { to.driver.reflect = true; }},
     {{"emit", kForms, "The form of the output; by default spv, a binary"},
      [](Settings& to, Text value) { to.emit = Choose<Emit>(kForms, value); }},

@@ -30,12 +30,18 @@ struct PassOptions {
   bool fast_math = false;
   bool assume_distinct_buffers = false;
   bool clspv_reflection = false;
+  uint32_t printf_buffer_bytes = 1U << 20;
   bool auto_bind = false;
   bool explain = false;
 
   bool Forbids(spv::Capability capability) const { return std::ranges::count(forbidden, capability) != 0; }
   bool Allows(spv::Capability capability) const {
     return std::ranges::count(allowed, capability) != 0 && !Forbids(capability);
+  }
+  // Whether a kernel's buffers hold integers of 8 or 16 bits as they are, since the host may bind part of a word.
+  bool BindsExactSizes(uint32_t width) const {
+    return clspv_reflection && !Forbids(width == 8 ? spv::CapabilityInt8 : spv::CapabilityInt16) &&
+           !Forbids(width == 8 ? spv::CapabilityStorageBuffer8BitAccess : spv::CapabilityStorageBuffer16BitAccess);
   }
 };
 

@@ -21,8 +21,11 @@ bool DebugReader::Consume(const RawInst& inst) {
     case spv::OpNoLine: SetSpan(nullptr, 0, 0); return true;
     case spv::OpSource:
     case spv::OpSourceContinued: ReadSource(inst); return true;
-    case spv::OpNop:
     case spv::OpString:
+      // The LLVM translator's notes on a kernel's parameters, which nothing refers to.
+      if (const std::string_view text = inst.Text(0); text.starts_with("kernel_arg_type")) module_.String(text);
+      return true;
+    case spv::OpNop:
     case spv::OpSourceExtension:
     case spv::OpModuleProcessed: return true;
     case spv::OpExtInstImport: NoteSet(inst); return true;

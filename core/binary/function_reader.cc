@@ -62,6 +62,11 @@ void FunctionReader::ReadCode(const RawInst& inst) {
     code->set_type(nullptr);
   } else if (IsPtrAccessChain(inst.op) || inst.op == spv::OpPtrDiff) {
     StateStride(inst, code);
+  } else if (inst.op == spv::OpImageQueryFormat || inst.op == spv::OpImageQueryOrder) {
+    // LLVM's back end takes the result for that of the OpenCL C function.
+    constexpr uint32_t kLlvmBackEnd = 43;
+    if (stream_.generator() == kLlvmBackEnd && stream_.generator_version() <= 22)
+      module_.Decorate(code, kGivesOpenClValue);
   } else if (IsTerminator(inst.op)) {
     block_ = nullptr;
     debug_.EndBlock();

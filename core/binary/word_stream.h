@@ -41,6 +41,7 @@ class WordStream {
   uint32_t version() const { return words_[1]; }
   // The tool that made the module, by its number in Khronos's registry.
   uint32_t generator() const { return words_[2] >> 16; }
+  uint32_t generator_version() const { return words_[2] & 0xFFFF; }
   uint32_t size() const { return static_cast<uint32_t>(words_.size()); }
   // Above every id that is defined.
   uint32_t id_bound() const { return id_bound_; }

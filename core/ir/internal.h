@@ -24,9 +24,11 @@ inline constexpr auto kMemberName = static_cast<spv::Decoration>(0x3F00);
 inline constexpr auto kWithinOneVariable = static_cast<spv::Decoration>(0x3F01);
 // On a store that stands for an initializer. It may write to what is read-only afterwards.
 inline constexpr auto kInitializes = static_cast<spv::Decoration>(0x3F02);
+// On a query of an image's channels: the result is OpenCL C's CLK_ constant, not SPIR-V's enumerant.
+inline constexpr auto kGivesOpenClValue = static_cast<spv::Decoration>(0x3F03);
 
 // Whether the writer leaves the decoration out.
-constexpr bool IsInternal(spv::Decoration kind) { return kind == kWithinOneVariable || kind == kInitializes; }
+constexpr bool IsInternal(spv::Decoration kind) { return kind >= kWithinOneVariable && kind <= kGivesOpenClValue; }
 
 // Of SPIR-V's opcodes and of ours.
 std::string_view OpcodeName(spv::Op op);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/ir/clspv_notes.h"
+
 namespace spvlegal {
 
 // Where the host puts one argument of a kernel.
@@ -41,6 +43,8 @@ struct KernelArgument {
   bool is_normalized = false;
   bool reads_floats = false;
   bool reads_integers = false;
+
+  ClspvArgumentNotes clspv;
 };
 
 // The storage buffer that holds a module's program-scope variables.

@@ -93,6 +93,7 @@ class Module {
   std::vector<Inst*> pinned;
   std::vector<Source> sources;
   GlobalsBuffer globals;
+  ClspvNotes clspv;
   // The specialization constants of the kernel ABI whose ids the program has taken: from the usual id to the new one.
   std::map<uint32_t, uint32_t> moved_spec_ids;
   uint64_t instruction_limit = limits::kBaseInstructions;

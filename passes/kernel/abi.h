@@ -11,7 +11,6 @@ namespace spvlegal::kernel_abi {
 // Specialization constants. 0, 1 and 2 are the workgroup size.
 inline constexpr uint32_t kFirstLocalSizeId = 3;
 inline constexpr uint32_t kWorkDimId = 1000;
-inline constexpr uint32_t kFirstGlobalOffsetId = 1001;
 inline constexpr uint32_t kFirstMovedId = 2000;  // For those whose usual id the program has taken.
 
 // What every Vulkan device has.

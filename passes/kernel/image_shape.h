@@ -25,6 +25,8 @@ struct ImageShape {
   // The others are storage images.
   bool is_sampled() const { return access == spv::AccessQualifierReadOnly; }
   bool has_levels() const { return is_sampled() && dim != spv::DimBuffer && !is_multisampled; }
+  // Vulkan takes coordinates in texels only for plain 1D and 2D images.
+  bool needs_normalized() const { return is_arrayed || axes == 3; }
 
   spv::Dim dim;
   uint32_t axes;

@@ -11,8 +11,11 @@
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
+#include "passes/kernel/abi.h"
+#include "passes/kernel/clspv/facts.h"
 #include "passes/kernel/image_shape.h"
 #include "passes/kernel/samplers.h"
+#include "spirv/unified1/NonSemanticClspvReflection.h"
 
 namespace spvlegal {
 namespace {
@@ -27,6 +30,9 @@ struct Access {
 
   ImageShape shape() const { return ImageShape(Pointee(image->type())); }
   bool is_query() const { return inst->op() >= spv::OpImageQueryFormat; }
+  bool asks_for_channels() const {
+    return inst->op() == spv::OpImageQueryFormat || inst->op() == spv::OpImageQueryOrder;
+  }
   uint32_t mask_position() const {
     return inst->op() == spv::OpImageWrite ? ImageOp::kTexel + 1 : ImageOp::kCoordinate + 1;
   }
@@ -88,7 +94,7 @@ const char* FindMisfit(const Access& access) {
     const bool fits = op == spv::OpImageQuerySamples
                           ? shape.is_multisampled
                           : op != spv::OpImageQuerySizeLod || Is32Bit(LevelOf(access.inst), spv::OpTypeInt);
-    const bool counts = op == spv::OpImageQuerySamples || op == spv::OpImageQueryLevels;
+    const bool counts = op == spv::OpImageQuerySamples || op == spv::OpImageQueryLevels || access.asks_for_channels();
     return fits && (!counts || IsInt(access.inst->type())) ? nullptr : "this query does not fit the image";
   }
   if (shape.access ==
@@ -111,10 +117,9 @@ class Images {
       if (IsImageOperation(inst->op())) Collect(inst);
     });
     for (const Access& access : accesses_) {
-      // Vulkan takes coordinates in texels only for plain 1D and 2D images.
-      const bool needs_normalized = access.shape().is_arrayed || access.shape().axes == 3;
       if (access.sampler)
-        samplers_.NoteUse(access.inst, access.sampler, IsFloat(ComponentType(access)), needs_normalized);
+        samplers_.NoteUse(access.inst, access.sampler, IsFloat(ComponentType(access)),
+                          access.shape().needs_normalized());
     }
     samplers_.TellHost();
     // A query takes a variable that the others have made.
@@ -134,7 +139,7 @@ class Images {
                            is_pair && samples ? VariableOf(SampledImageOp(handle).sampler()) : nullptr};
     if (!access.image || !Is(Pointee(access.image->type()), spv::OpTypeImage) || (samples && !access.sampler)) {
       context_.Error(Code::kUnsupported, inst, "this image or sampler is not an argument of the kernel");
-    } else if (inst->op() == spv::OpImageQueryFormat || inst->op() == spv::OpImageQueryOrder) {
+    } else if (access.asks_for_channels() && !context_.options().clspv_reflection) {
       context_.Error(Code::kUnsupported, inst, "a Vulkan shader cannot ask for an image's channel order or data type");
     } else if (samples && !access.shape().has_levels()) {
       context_.Error(Code::kUnsupported, inst, "Vulkan cannot sample this kind of image");
@@ -195,11 +200,30 @@ class Images {
                               : builder_.Emit(spv::OpImageQuerySize, type, {image});
   }
 
+  // clspv's hosts bind a normalized twin of the sampler that they were given, and push the flags of that one.
   Inst* SamplingCoordinate(const Access& access, Inst* image) {
+    Samplers::Needs needs = samplers_.NeedsOf(access.sampler);
+    Inst* flags =
+        needs.is_normalized && context_.options().clspv_reflection
+            ? facts_.Load(builder_, access.sampler, NonSemanticClspvReflectionNormalizedSamplerMaskPushConstant)
+            : nullptr;
+    Inst* coordinate = CoordinateFor(access, image, needs);
+    if (!flags || access.has_integer_coordinate()) return coordinate;
+    for (const uint32_t filter : {kernel_abi::kSamplerNearest, kernel_abi::kSamplerLinear}) {
+      needs.takes_texels = true;
+      needs.is_nearest = filter == kernel_abi::kSamplerNearest;
+      Inst* bits = builder_.Binary(spv::OpBitwiseAnd, flags, filter | kernel_abi::kSamplerNormalized);
+      Inst* is_this = builder_.Compare(spv::OpIEqual, bits, module_.U32(filter));
+      is_this = builder_.Splat(module_.VectorType(module_.BoolType(), access.shape().lanes()), is_this);
+      coordinate = builder_.Select(is_this, CoordinateFor(access, image, needs), coordinate);
+    }
+    return coordinate;
+  }
+
+  Inst* CoordinateFor(const Access& access, Inst* image, const Samplers::Needs& needs) {
     const ImageShape shape = access.shape();
     Inst* single = module_.FloatType(32);
     const bool is_integer = access.has_integer_coordinate();
-    const Samplers::Needs needs = samplers_.NeedsOf(access.sampler);
     const bool scales = needs.is_normalized && (is_integer || needs.takes_texels);
     Inst* given = WithLanes(ImageOp(access.inst).coordinate(), shape.lanes());
     if (!is_integer && !scales) return given;
@@ -229,7 +253,25 @@ class Images {
     operands.insert(operands.end(), rest.begin(), rest.end());
   }
 
+  Inst* LowerChannelQuery(const Access& access) {
+    // OpenCL's constants for SPIR-V's enumerants 0.
+    constexpr uint32_t kFirstOrder = 0x10B0;
+    constexpr uint32_t kFirstDataType = 0x10D0;
+    const bool is_order = access.inst->op() == spv::OpImageQueryOrder;
+    Inst* value = facts_.Load(builder_, access.image,
+                              is_order ? NonSemanticClspvReflectionImageArgumentInfoChannelOrderPushConstant
+                                       : NonSemanticClspvReflectionImageArgumentInfoChannelDataTypePushConstant);
+    if (!value) {
+      context_.Error(Code::kUnsupported, access.inst, "this image is not an argument of the kernel");
+      return module_.Undef(access.inst->type());
+    }
+    if (!access.inst->Has(kGivesOpenClValue))
+      value = builder_.Binary(spv::OpISub, value, is_order ? kFirstOrder : kFirstDataType);
+    return builder_.ResizeInt(access.inst->type(), value);
+  }
+
   Inst* LowerQuery(const Access& access) {
+    if (access.asks_for_channels()) return LowerChannelQuery(access);
     const Inst* query = access.inst;
     Inst* image = LoadImage(access, nullptr);
     if (query->op() == spv::OpImageQueryLevels && !access.shape().has_levels()) return module_.Int(query->type(), 1);
@@ -274,6 +316,7 @@ class Images {
   Builder builder_;
   std::vector<Access> accesses_;
   Samplers samplers_{context_};
+  FactLoader facts_{context_};
   std::map<std::pair<uint32_t, uint32_t>, Inst*> views_;
   InstMap<Inst*> first_view_;
 };

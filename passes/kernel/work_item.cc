@@ -1,5 +1,8 @@
 #include "passes/kernel/work_item.h"
 
+#include <string_view>
+
+#include "core/grammar/grammar.h"
 #include "core/ir/query.h"
 
 namespace spvlegal {
@@ -30,6 +33,18 @@ uint32_t WorkItemLanes(spv::BuiltIn built_in) {
     case spv::BuiltInSubgroupLtMask: return 4;
     default: return 0;
   }
+}
+
+std::optional<spv::BuiltIn> WorkItemBuiltInOf(const Inst* variable) {
+  std::optional<uint32_t> value = variable->DecorationValue(spv::DecorationBuiltIn);
+  constexpr std::string_view kPrefix = "__spirv_BuiltIn";
+  if (const std::optional<Linkage> linkage = LinkageOf(variable);
+      !value && linkage && linkage->symbol.starts_with(kPrefix)) {
+    const std::string_view name = std::string_view(linkage->symbol).substr(kPrefix.size());
+    if (const grammar::Entry* entry = grammar::FindEnumerant(grammar::Kind::kBuiltIn, name)) value = entry->value;
+  }
+  if (!value || WorkItemLanes(static_cast<spv::BuiltIn>(*value)) == 0) return std::nullopt;
+  return static_cast<spv::BuiltIn>(*value);
 }
 
 Inst* AxisOf(Builder& builder, spv::BuiltIn built_in, Inst* vector, Inst* axis) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 
 #include "core/ir/builder.h"
 
@@ -12,6 +13,7 @@ namespace spvlegal {
 
 // The number of 32-bit lanes of a work-item built-in, or 0 if it is none.
 uint32_t WorkItemLanes(spv::BuiltIn built_in);
+std::optional<spv::BuiltIn> WorkItemBuiltInOf(const Inst* variable);
 
 // One axis of `vector`, the value of `built_in`. Past the last axis a size is 1 and an id is 0.
 Inst* AxisOf(Builder& builder, spv::BuiltIn built_in, Inst* vector, Inst* axis);

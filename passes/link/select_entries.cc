@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "core/ir/builder.h"
 #include "core/ir/stage.h"
 
 namespace spvlegal {
@@ -55,10 +56,19 @@ void DropModesOfOtherStages(Module& module) {
   }
 }
 
+// An OpenCL program need not have a kernel, but a Vulkan module must have an entry point.
+void AddIdleEntry(Module& module) {
+  Function* function = module.NewFunction(module.VoidType());
+  Builder(module).StartFunction(function).Emit(spv::OpReturn, nullptr);
+  module.entry_points.push_back({spv::ExecutionModelKernel, function, "no kernel"});
+  module.clspv.has_no_kernel = true;
+}
+
 }  // namespace
 
 bool SelectEntries(PassContext& context) {
   Module& module = context.module();
+  if (module.entry_points.empty() && module.from_kernel && context.options().clspv_reflection) AddIdleEntry(module);
   if (module.entry_points.empty()) {
     context.Error(Code::kNoEntryPoint, nullptr, "the input has no entry point");
     return false;

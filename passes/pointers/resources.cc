@@ -129,6 +129,10 @@ bool TypeRules::IsAvailable(spv::Capability capability) const {
 
 bool TypeRules::CanHoldNarrow(const Inst* variable, const Inst* scalar) {
   const uint32_t width = BitWidth(scalar);
+  if (IsStorageBuffer(variable) && !context_.module().semantics.host_binds_variables &&
+      context_.options().BindsExactSizes(width)) {
+    return true;
+  }
   if (HasExplicitLayout(variable)) {
     const spv::Capability wider = width == 8 ? spv::CapabilityUniformAndStorageBuffer8BitAccess
                                              : spv::CapabilityUniformAndStorageBuffer16BitAccess;

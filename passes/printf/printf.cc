@@ -14,6 +14,7 @@
 #include "core/transform/constant_strings.h"
 #include "passes/printf/printf_format.h"
 #include "passes/printf/printf_message.h"
+#include "passes/printf/printf_record.h"
 #include "spirv/unified1/OpenCL.std.h"
 
 namespace spvlegal {
@@ -57,12 +58,17 @@ std::set<uint64_t> PossibleCharacters(const Inst* value) {
 
 class Printer {
  public:
-  Printer(PassContext& context, Inst* call) : context_(context), builder_(context.module()), call_(call) {}
+  // Without a buffer it prints through DebugPrintf.
+  Printer(PassContext& context, Inst* call, Inst* buffer)
+      : context_(context), builder_(context.module()), call_(call), buffer_(buffer) {}
 
   void Lower() {
     builder_.Before(call_);
     Print({call_->operands().begin() + 2, call_->operands().end()}, kMostMessages);
-    builder_.Replace(call_, context_.module().Null(call_->type()));
+    Inst* type = call_->type();
+    builder_.Replace(call_, is_lost_ && IsInt(type)
+                                ? builder_.Select(is_lost_, module_.Int(type, ~uint64_t{0}), module_.Null(type))
+                                : module_.Null(type));
   }
 
  private:
@@ -83,18 +89,38 @@ class Printer {
       Inst* here = PointerToString(builder_, candidate, pointer->type());
       arguments[position] = here;
       if (candidates.size() == 1) return Print(arguments, budget);
-      builder_.If(builder_.Compare(spv::OpPtrEqual, pointer, here),
-                  [&] { Print(arguments, budget / candidates.size()); });
+      PrintIf(builder_.Compare(spv::OpPtrEqual, pointer, here), arguments, budget / candidates.size());
     }
+  }
+
+  void PrintIf(Inst* condition, const std::vector<Operand>& arguments, size_t budget) {
+    if (!buffer_) return builder_.If(condition, [&] { Print(arguments, budget); });
+    Inst* before = is_lost_ ? is_lost_ : module_.Bool(false);
+    const auto print = [&] {
+      is_lost_ = before;
+      Print(arguments, budget);
+      return is_lost_;
+    };
+    is_lost_ = builder_.IfElse(condition, print, [&] { return before; });
   }
 
   // `budget` is this choice of strings' share of the messages.
   void Print(const std::vector<Operand>& arguments, size_t budget) {
     const std::optional<std::string> text = ConstantString(context_, arguments[0].id());
     if (!text) return PrintEach(arguments, 0, budget);
-    PrintfMessage message(builder_, !context_.options().Forbids(spv::CapabilityInt64));
-    size_t next = 1;
-    for (std::string_view format = *text; !format.empty();) {
+    if (buffer_) {
+      PrintfRecord record(builder_, buffer_);
+      if (Compose(record, *text, arguments, budget)) is_lost_ = record.Emit();
+    } else {
+      PrintfMessage message(builder_, !context_.options().Forbids(spv::CapabilityInt64));
+      if (Compose(message, *text, arguments, budget)) message.Emit(budget);
+    }
+  }
+
+  // False if there is nothing left to emit: after an error, or after a message for each choice of a string.
+  template <typename Message>
+  bool Compose(Message& message, std::string_view format, const std::vector<Operand>& arguments, size_t budget) {
+    for (size_t next = 1; !format.empty();) {
       const size_t percent = format.find('%');
       message.AddText(std::string(format.substr(0, percent)));
       if (percent == std::string_view::npos) break;
@@ -102,21 +128,26 @@ class Printer {
       const Specifier specifier = printf_format::TakeSpecifier(format);
       if (specifier.conversion == '%') {
         message.AddText("%");
-      } else if (!specifier.IsAnyOf("diouxXaAeEfFgGcsp")) {
-        return Refuse("has a conversion that OpenCL C does not define");
+        continue;
+      }
+      if (!specifier.IsAnyOf("diouxXaAeEfFgGcsp")) {
+        Refuse("has a conversion that OpenCL C does not define");
       } else if (next == arguments.size()) {
-        return Refuse("has fewer arguments than its format asks for");
+        Refuse("has fewer arguments than its format asks for");
       } else if (!AddArgument(message, specifier, arguments[next].id())) {
-        return PrintEach(arguments, next, budget);
+        PrintEach(arguments, next, budget);
       } else {
         ++next;
+        continue;
       }
+      return false;
     }
-    message.Emit(budget);
+    return true;
   }
 
   // False for a string that is not one constant.
-  bool AddArgument(PrintfMessage& message, const Specifier& specifier, Inst* value) {
+  template <typename Message>
+  bool AddArgument(Message& message, const Specifier& specifier, Inst* value) {
     if (specifier.conversion == 's') {
       const std::optional<std::string> text = IsNull(value) ? "(null)" : ConstantString(context_, value);
       if (text) message.AddText(Padded(text->substr(0, specifier.precision.value_or(text->size())), specifier));
@@ -131,6 +162,11 @@ class Printer {
       AddScalar(message, specifier, IsVector(value->type()) ? builder_.Extract(value, lane) : value);
     }
     return true;
+  }
+
+  void AddScalar(PrintfRecord& record, Specifier specifier, Inst* value) {
+    if (specifier.conversion == 'p') specifier.conversion = 'x';
+    record.AddValue(specifier.is_float() ? AsFloat(value) : AsInteger(specifier, value), specifier);
   }
 
   void AddScalar(PrintfMessage& message, Specifier specifier, Inst* value) {
@@ -185,6 +221,8 @@ class Printer {
   Module& module_ = context_.module();
   Builder builder_;
   Inst* call_;
+  Inst* buffer_;
+  Inst* is_lost_ = nullptr;  // Whether the buffer was full.
   size_t messages_ = 0;
   bool failed_ = false;
 };
@@ -200,8 +238,22 @@ bool LowerPrintf(PassContext& context) {
     if (is_standard && ExtInstOp(inst).number() == OpenCLLIB::Printf && !ExtInstOp(inst).arguments().empty())
       calls.push_back(inst);
   });
-  for (Inst* call : calls) Printer(context, call).Lower();
-  return !calls.empty();
+  if (calls.empty()) return false;
+  Inst* buffer = nullptr;
+  if (context.options().clspv_reflection && context.module().from_kernel) {
+    uint32_t& spare_buffers = context.module().clspv.spare_buffers;
+    if (spare_buffers == 0) {
+      context.Error(
+          Code::kUnsupported, calls.front(),
+          "clvk cannot bind printf's buffer if one kernel takes images or samplers but no buffer, and another "
+          "takes none of these; give the first a buffer");
+    } else {
+      --spare_buffers;
+    }
+    buffer = NewPrintfBuffer(context.module());
+  }
+  for (Inst* call : calls) Printer(context, call, buffer).Lower();
+  return true;
 }
 
 }  // namespace spvlegal

@@ -5,6 +5,7 @@
 
 #include "core/ir/query.h"
 #include "core/ir/views.h"
+#include "passes/target/clvk_limits.h"
 #include "passes/target/feature_walk.h"
 #include "passes/target/hints.h"
 #include "passes/target/memory_model.h"
@@ -23,7 +24,7 @@ class Declarer : FeatureWalk {
         context_(context),
         requirements_(context),
         unlisted_(context.module(), requirements_),
-        small_types_(requirements_) {}
+        small_types_(requirements_, IsForClvk(context)) {}
 
   void Run() {
     requirements_.Need(spv::CapabilityShader, nullptr);
@@ -44,6 +45,7 @@ class Declarer : FeatureWalk {
   void VisitEntryPoint(EntryPoint& entry) override {
     NeedStageCapabilities(context_, entry, requirements_);
     StripExecutionModes(module(), entry);
+    if (IsForClvk(context_)) CheckModesForClvk(context_, entry);
   }
 
   void VisitFeature(const grammar::Entry& feature, const Inst* where) override { requirements_.Use(feature, where); }

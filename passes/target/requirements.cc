@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "passes/target/clvk_limits.h"
 #include "passes/target/vulkan_features.h"
 
 namespace spvlegal {
@@ -177,6 +178,9 @@ void Requirements::Declare() {
     if (IsForbidden(*use.entry)) {
       context_.Error(Code::kForbiddenCapability, use.where,
                      "this needs the capability " + std::string(use.entry->name()) + ", which `--forbid` rules out");
+    } else if (IsForClvk(context_) && !ClvkTakes(capability)) {
+      context_.Error(Code::kForbiddenCapability, use.where,
+                     "this needs the capability " + std::string(use.entry->name()) + ", which clvk does not take");
     }
     Provide(use, "the capability ");
   }

@@ -86,7 +86,7 @@ void SmallTypes::NoteMemory(spv::StorageClass storage, Inst* pointee, const Inst
   const auto need = [&](uint8_t width, spv::Capability capability) {
     const uint8_t kinds = kinds_.Get(pointee) & width;
     if (kinds == 0) return;
-    if (capability == spv::CapabilityMax) return NeedArithmetic(kinds, where);
+    if (capability == spv::CapabilityMax || for_clvk_) return NeedArithmetic(kinds, where);
     requirements_.Need(capability, where);
     stored_ |= width;
   };

@@ -13,7 +13,8 @@ namespace spvlegal {
 // for memory also allow a scalar or vector to be loaded, stored, copied and converted in width.
 class SmallTypes {
  public:
-  explicit SmallTypes(Requirements& requirements) : requirements_(requirements) {}
+  // clvk enables the features for memory, but takes only the capabilities for arithmetic, which cover memory too.
+  SmallTypes(Requirements& requirements, bool for_clvk) : requirements_(requirements), for_clvk_(for_clvk) {}
 
   // Each type after its parts.
   void NoteType(const Inst* type, const Inst* where);
@@ -29,6 +30,7 @@ class SmallTypes {
   void NeedArithmetic(uint8_t kinds, const Inst* where);
 
   Requirements& requirements_;
+  bool for_clvk_;
   InstMap<uint8_t> kinds_;
   InstMap<uint8_t> reached_;  // The same, and what lies behind pointers other than forward ones.
   bool any_ = false;

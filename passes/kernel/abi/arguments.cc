@@ -1,7 +1,6 @@
 #include "passes/kernel/abi/arguments.h"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <string>
 #include <tuple>
@@ -12,7 +11,6 @@
 #include "core/analysis/layout.h"
 #include "core/analysis/type_predicate.h"
 #include "core/analysis/uses.h"
-#include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
@@ -20,6 +18,10 @@
 #include "passes/kernel/abi.h"
 #include "passes/kernel/abi/extern_shared.h"
 #include "passes/kernel/abi/literal_samplers.h"
+#include "passes/kernel/abi/value_blocks.h"
+#include "passes/kernel/clspv/argument_info.h"
+#include "passes/kernel/clspv/descriptor_sets.h"
+#include "passes/kernel/clspv/range.h"
 #include "passes/kernel/image_shape.h"
 
 namespace spvlegal {
@@ -27,24 +29,8 @@ namespace {
 
 using Kind = KernelArgument::Kind;
 
-// OpenCL C's smallest limit on the size of all arguments is 1 KiB; no device comes near this one.
-constexpr uint64_t kValueBytesLimit = uint64_t{1} << 24;
-
-bool HasAttribute(const Inst* parameter, spv::FunctionParameterAttribute attribute) {
-  return std::ranges::any_of(parameter->decorations(), [&](const Decoration& decoration) {
-    return decoration.kind == spv::DecorationFuncParamAttr &&
-           decoration.operands[0].literal() == static_cast<uint32_t>(attribute);
-  });
-}
-
 bool IsRestrict(const Inst* parameter) {
   return HasAttribute(parameter, spv::FunctionParameterAttributeNoAlias) || parameter->Has(spv::DecorationRestrict);
-}
-
-// A kernel cannot be given a private pointer, so one stands for a value even if it is not marked.
-bool IsValueBehindPointer(const Inst* parameter) {
-  return IsPointer(parameter->type()) && (StorageOf(parameter->type()) == spv::StorageClassFunction ||
-                                          HasAttribute(parameter, spv::FunctionParameterAttributeByVal));
 }
 
 Kind KindOf(const Inst* parameter) {
@@ -53,10 +39,6 @@ Kind KindOf(const Inst* parameter) {
   if (Is(type, spv::OpTypeSampler)) return Kind::kSampler;
   if (!IsPointer(type) || IsValueBehindPointer(parameter)) return Kind::kPushConstant;
   return StorageOf(type) == spv::StorageClassWorkgroup ? Kind::kLocal : Kind::kBuffer;
-}
-
-bool IsValue(const KernelArgument& argument) {
-  return argument.kind == Kind::kPushConstant || argument.kind == Kind::kValueInBuffer;
 }
 
 // Shared by all kernels of a module, as their types are.
@@ -106,7 +88,9 @@ class Kernel {
   // A function that is also called, or is a second entry point, has to keep its parameters.
   void Lower(bool keeps_parameters) {
     Describe();
-    if (!PlaceValues()) return;
+    if (context_.options().clspv_reflection) NoteArgumentInfo(module_, entry_);
+    ValueBlocks values(context_, types_.has_open_length, entry_);
+    if (!values.Place()) return;
     AssignBindings();
     Function* body = entry_.function;
     if (keeps_parameters) {
@@ -115,7 +99,7 @@ class Kernel {
     } else {
       builder_.AtStart(body->entry());
     }
-    Inst* values = NewValueBlock();
+    values.Declare();
     std::vector<Operand> received;
     received.reserve(parameters_.size());
     for (KernelArgument& argument : arguments_) received.emplace_back(Receive(argument, values));
@@ -159,46 +143,6 @@ class Kernel {
     }
   }
 
-  // A pointer that is passed by value is a device address.
-  Inst* ValueType(const Inst* parameter) const {
-    if (IsValueBehindPointer(parameter)) return Pointee(parameter->type());
-    return IsPointer(parameter->type()) ? module_.IntType(64) : parameter->type();
-  }
-
-  uint32_t ValueAlignment(const Inst* parameter) const {
-    // The type does not show an `aligned` attribute, and may be packed only to spell out its padding.
-    const uint32_t given = parameter->DecorationValue(spv::DecorationAlignment).value_or(0);
-    if (given == 0 || !IsValueBehindPointer(parameter)) return context_.layout().Alignment(ValueType(parameter));
-    return 1U << std::countr_zero(given);  // clang sign-extends 128.
-  }
-
-  bool PlaceValues() {
-    uint64_t end = 0;
-    for (KernelArgument& argument : arguments_) {
-      if (!IsValue(argument)) continue;
-      const Inst* parameter = parameters_[argument.ordinal];
-      Inst* type = ValueType(parameter);
-      if (!IsScalar(type) && !IsComposite(type)) return Refuse(argument, "its type has no Vulkan form", type);
-      if (types_.has_open_length(type)) return Refuse(argument, "it has no fixed size", type);
-      const uint64_t offset = RoundUp(end, ValueAlignment(parameter));
-      end = offset + context_.layout().PaddedSize({type});
-      if (end > kValueBytesLimit) return Refuse(argument, "the by-value arguments are larger than 16 MiB", type);
-      argument.offset = static_cast<uint32_t>(offset);
-      argument.size = static_cast<uint32_t>(end - offset);
-    }
-    for (KernelArgument& argument : arguments_) {
-      if (IsValue(argument) && end > kernel_abi::kPushConstantBytes) argument.kind = Kind::kValueInBuffer;
-    }
-    return true;
-  }
-
-  bool Refuse(const KernelArgument& argument, const std::string& reason, const Inst* type) {
-    context_.Error(Code::kUnsupported, entry_.function,
-                   "argument " + std::to_string(argument.ordinal) + " of kernel `" + entry_.name + "` (" +
-                       std::string(grammar::OpName(type->op())) + ") cannot be passed: " + reason);
-    return false;
-  }
-
   void AssignBindings() {
     uint32_t next = 0;
     for (KernelArgument& argument : arguments_) {
@@ -212,37 +156,11 @@ class Kernel {
     }
   }
 
-  // An unused value keeps its room but is no member, so that its type asks for no capability.
-  Inst* NewValueBlock() {
-    std::vector<Operand> members;
-    std::vector<Decoration> decorations;
-    const KernelArgument* last = nullptr;
-    for (const KernelArgument& argument : arguments_) {
-      if (!IsValue(argument) || argument.size == 0 || !IsUsed(argument)) continue;
-      const auto member = static_cast<uint32_t>(members.size());
-      members.emplace_back(ValueType(parameters_[argument.ordinal]));
-      decorations.push_back(module_.NewDecoration(spv::DecorationOffset, {Lit(argument.offset)}, member));
-      if (!argument.name.empty()) {
-        std::vector<Operand> name;
-        AppendString(name, argument.name);
-        decorations.push_back(module_.NewDecoration(kMemberName, name, member));
-      }
-      last = &argument;
-    }
-    if (!last) return nullptr;
-    const bool in_buffer = last->kind == Kind::kValueInBuffer;
-    Inst* type = module_.StructType(members, module_.NewAttributes({.decorations = decorations}));
-    Inst* block = module_.NewVariable(in_buffer ? spv::StorageClassStorageBuffer : spv::StorageClassPushConstant, type);
-    module_.SetName(block, "arguments");
-    if (in_buffer) kernel_abi::Bind(module_, block, *last);
-    return block;
-  }
-
-  Inst* Receive(KernelArgument& argument, Inst* values) {
+  Inst* Receive(KernelArgument& argument, ValueBlocks& values) {
     const Inst* parameter = parameters_[argument.ordinal];
     Inst* type = parameter->type();
     if (!IsUsed(argument)) return module_.Undef(type);
-    if (IsValue(argument)) return ReceiveValue(argument, values);
+    if (IsValue(argument)) return values.Receive(builder_, argument);
     if (!IsPointer(type)) return builder_.Load(NewVariable(argument, spv::StorageClassUniformConstant, type));
     Inst* variable = argument.kind == Kind::kLocal ? LocalVariable(argument) : BufferVariable(argument, parameter);
     argument.variable = variable->index();
@@ -275,22 +193,6 @@ class Kernel {
     return variable;
   }
 
-  Inst* ReceiveValue(const KernelArgument& argument, Inst* values) {
-    const Inst* parameter = parameters_[argument.ordinal];
-    Inst* source = argument.size != 0 ? builder_.AccessChain(values, {module_.U32(next_member_++)}) : nullptr;
-    if (argument.is_address) return builder_.Emit(spv::OpConvertUToPtr, parameter->type(), {builder_.Load(source)});
-    if (!IsValueBehindPointer(parameter)) return source ? builder_.Load(source) : module_.Undef(parameter->type());
-    // The kernel may write to its copy, and index it per invocation, which push constants do not allow.
-    Inst* copy = builder_.Local(ValueType(parameter));
-    module_.SetName(copy, argument.name);
-    if (source) {
-      builder_.Emit(spv::OpCopyMemorySized, nullptr,
-                    {copy, source, module_.U32(argument.size), Lit(spv::MemoryAccessAlignedMask),
-                     Lit(ValueAlignment(parameter))});
-    }
-    return builder_.Bitcast(parameter->type(), copy);
-  }
-
   PassContext& context_;
   Module& module_;
   Builder builder_;
@@ -301,25 +203,23 @@ class Kernel {
   std::vector<KernelArgument>& arguments_;
   uint32_t set_;
   uint32_t used_buffers_ = 0;
-  uint32_t next_member_ = 0;
 };
 
 }  // namespace
 
 bool LowerKernelArguments(PassContext& context) {
   Module& module = context.module();
-  if (context.options().physical_addressing && (module.pointer_bytes != 8 || context.options().clspv_reflection)) {
-    context.Error(
-        Code::kUnsupported, nullptr,
-        "`--addressing physical` needs a kernel with 64-bit pointers, and does not go with `--clspv-reflection`");
+  if (context.options().physical_addressing && module.pointer_bytes != 8) {
+    context.Error(Code::kUnsupported, nullptr, "`--addressing physical` needs a kernel with 64-bit pointers");
     return false;
   }
   module.addressing = spv::AddressingModelLogical;
   module.memory_model = spv::MemoryModelGLSL450;
 
   // Hosts made for clspv expect literal samplers in set 0.
-  const bool samplers_first = context.options().clspv_reflection;
-  const LiteralSamplers samplers(context, samplers_first ? 0 : 1);
+  const bool for_clspv = context.options().clspv_reflection;
+  const LiteralSamplers samplers(context, for_clspv ? 0 : 1);
+  if (for_clspv) PlaceRangeConstants(module);
   InstMap<uint32_t> entry_counts;
   size_t most_locals = 0;
   for (const EntryPoint& entry : module.entry_points) {
@@ -340,10 +240,11 @@ bool LowerKernelArguments(PassContext& context) {
     const bool is_shared = entry_counts[entry.function] > 1 || !context.call_graph().CallsTo(entry.function).empty();
     SharedVariables own_variables;
     Kernel(context, types, shares.Get(entry.function) ? shared_variables : own_variables, entry,
-           samplers_first && !samplers.empty() ? 1 : 0)
+           for_clspv && !samplers.empty() ? 1 : 0)
         .Lower(is_shared || !IsVoid(entry.function->type()));
     entry.kernel_arguments.insert(entry.kernel_arguments.end(), literals.begin(), literals.end());
   }
+  if (for_clspv) module.clspv.spare_buffers = CountSpareBuffers(module);
   if (!extern_arrays.empty()) {
     SizeExternSharedArrays(context, extern_arrays,
                            kernel_abi::SpecIdFor(module, kernel_abi::kFirstLocalSizeId + locals));

@@ -5,33 +5,20 @@
 #include <optional>
 #include <ranges>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/analysis/call_graph.h"
-#include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
 #include "core/ir/stage.h"
 #include "core/ir/views.h"
 #include "core/ir/workgroup_size.h"
 #include "passes/kernel/abi.h"
+#include "passes/kernel/clspv/range.h"
 #include "passes/kernel/work_item.h"
 
 namespace spvlegal {
 namespace {
-
-std::optional<spv::BuiltIn> BuiltInOf(const Inst* variable) {
-  std::optional<uint32_t> value = variable->DecorationValue(spv::DecorationBuiltIn);
-  constexpr std::string_view kPrefix = "__spirv_BuiltIn";
-  if (const std::optional<Linkage> linkage = LinkageOf(variable);
-      !value && linkage && linkage->symbol.starts_with(kPrefix)) {
-    const std::string_view name = std::string_view(linkage->symbol).substr(kPrefix.size());
-    if (const grammar::Entry* entry = grammar::FindEnumerant(grammar::Kind::kBuiltIn, name)) value = entry->value;
-  }
-  if (!value || WorkItemLanes(static_cast<spv::BuiltIn>(*value)) == 0) return std::nullopt;
-  return static_cast<spv::BuiltIn>(*value);
-}
 
 // A built-in, or one lane of it.
 struct Place {
@@ -74,13 +61,14 @@ class BuiltIns {
     for (EntryPoint& entry : module_.entry_points) {
       std::erase_if(entry.interface, [&](const Inst* variable) { return places_.Get(variable).variable; });
       if (size_variable_) builder_.AtStart(entry.function->entry()).Store(size_variable_, SizeOf(entry));
+      range_.Fill(entry);
     }
     return true;
   }
 
  private:
   bool Admit(Inst* variable) {
-    const std::optional<spv::BuiltIn> built_in = BuiltInOf(variable);
+    const std::optional<spv::BuiltIn> built_in = WorkItemBuiltInOf(variable);
     if (!built_in) return false;
     Inst* type = Pointee(variable->type());
     const uint64_t lanes = IsArray(type) ? PartCount(type).value_or(0) : Lanes(type);
@@ -98,7 +86,7 @@ class BuiltIns {
   Inst* SizeOf(const EntryPoint& entry) {
     const ExecutionMode* mode = entry.FindMode(spv::ExecutionModeLocalSize);
     if (!mode) mode = entry.FindMode(spv::ExecutionModeLocalSizeId);
-    if (!mode) return SpecializableWorkgroupSize(module_);
+    if (!mode || is_split_) return SpecializableWorkgroupSize(module_);
     std::vector<Operand> axes = mode->operands;
     for (Operand& axis : axes) axis = axis.is_id() ? axis.id() : module_.U32(axis.literal());
     return module_.Composite(module_.VectorType(module_.U32Type(), 3), axes);
@@ -131,13 +119,6 @@ class BuiltIns {
     return kernel_abi::SpecConstant(module_, kernel_abi::SpecIdFor(module_, usual_id), default_value);
   }
 
-  Inst* GlobalOffset() {
-    Inst* type = module_.VectorType(module_.U32Type(), 3);
-    if (!context_.options().clspv_reflection) return module_.Null(type);
-    const auto axis = [&](uint32_t i) { return AbiConstant(kernel_abi::kFirstGlobalOffsetId + i, 0); };
-    return module_.Composite(type, {axis(0), axis(1), axis(2)});
-  }
-
   Inst* Vulkan(spv::BuiltIn built_in) { return loader_.Load(builder_, built_in); }
 
   // Vulkan's SubgroupSize counts lanes that have no invocation; OpenCL's does not.
@@ -148,8 +129,39 @@ class BuiltIns {
     return builder_.Select(builder_.Compare(spv::OpULessThan, rest, width), rest, width);
   }
 
+  Inst* LinearGlobalId(Inst* id) {
+    Inst* type = module_.VectorType(module_.IntType(8 * module_.pointer_bytes), 3);
+    Inst* wide = Widen(type, id);
+    return LinearId(builder_, wide, Widen(type, Value(spv::BuiltInGlobalSize)));
+  }
+
+  // Null for a built-in that is the same in a part of a launch as in the whole.
+  Inst* ValueInWholeRange(spv::BuiltIn built_in) {
+    switch (built_in) {
+      case spv::BuiltInGlobalInvocationId:
+      case spv::BuiltInWorkgroupId: {
+        Inst* first = range_.Load(builder_, built_in);
+        return builder_.Binary(spv::OpIAdd, Vulkan(built_in), first);
+      }
+      case spv::BuiltInEnqueuedWorkgroupSize:
+      case spv::BuiltInGlobalOffset:
+      case spv::BuiltInGlobalSize:
+      case spv::BuiltInNumWorkgroups: return range_.Load(builder_, built_in);
+      case spv::BuiltInGlobalLinearId: {
+        Inst* id = Value(spv::BuiltInGlobalInvocationId);
+        return LinearGlobalId(builder_.Binary(spv::OpISub, id, Value(spv::BuiltInGlobalOffset)));
+      }
+      case spv::BuiltInNumEnqueuedSubgroups: {
+        Inst* last = builder_.Binary(spv::OpISub, Volume(builder_, Value(spv::BuiltInEnqueuedWorkgroupSize)), 1);
+        return builder_.Binary(spv::OpIAdd, builder_.Binary(spv::OpUDiv, last, Vulkan(spv::BuiltInSubgroupSize)), 1);
+      }
+      default: return nullptr;
+    }
+  }
+
   // In 32-bit lanes, but for the linear id, which may need all of a size_t.
   Inst* Value(spv::BuiltIn built_in) {
+    if (Inst* value = is_split_ ? ValueInWholeRange(built_in) : nullptr) return value;
     switch (built_in) {
       case spv::BuiltInWorkgroupSize:
       case spv::BuiltInEnqueuedWorkgroupSize: return WorkgroupSize();
@@ -157,16 +169,8 @@ class BuiltIns {
         Inst* groups = Vulkan(spv::BuiltInNumWorkgroups);
         return builder_.Binary(spv::OpIMul, groups, WorkgroupSize());
       }
-      case spv::BuiltInGlobalOffset: return GlobalOffset();
-      case spv::BuiltInGlobalInvocationId: {
-        Inst* id = Vulkan(built_in);
-        return context_.options().clspv_reflection ? builder_.Binary(spv::OpIAdd, id, GlobalOffset()) : id;
-      }
-      case spv::BuiltInGlobalLinearId: {
-        Inst* type = module_.VectorType(module_.IntType(8 * module_.pointer_bytes), 3);
-        Inst* id = Widen(type, Vulkan(spv::BuiltInGlobalInvocationId));
-        return LinearId(builder_, id, Widen(type, Value(spv::BuiltInGlobalSize)));
-      }
+      case spv::BuiltInGlobalOffset: return module_.Null(module_.VectorType(module_.U32Type(), 3));
+      case spv::BuiltInGlobalLinearId: return LinearGlobalId(Vulkan(spv::BuiltInGlobalInvocationId));
       case spv::BuiltInWorkDim: return AbiConstant(kernel_abi::kWorkDimId, 3);
       case spv::BuiltInSubgroupSize: return SubgroupSize();
       case spv::BuiltInSubgroupMaxSize: return Vulkan(spv::BuiltInSubgroupSize);
@@ -269,6 +273,8 @@ class BuiltIns {
   Module& module_;
   Builder builder_;
   BuiltInLoader loader_;
+  bool is_split_ = context_.options().clspv_reflection;  // The host may dispatch a launch in parts.
+  RangeLoader range_{context_};
   InstMap<spv::BuiltIn> built_ins_;
   InstMap<Place> places_;
   InstMap<bool> needs_memory_;

@@ -6,8 +6,8 @@
 namespace spvlegal {
 
 // Needs: LowerKernelImages, which settles the literal samplers.
-// Establishes: with --clspv-reflection, NonSemantic.ClspvReflection.5 describes each kernel, its arguments and the
-// specialization constants of the kernel ABI.
+// Establishes: with --clspv-reflection, NonSemantic.ClspvReflection describes each kernel, its arguments, and the
+// constants and buffers of the whole module. The descriptor sets are numbered as clvk lays them out.
 bool AddClspvReflection(PassContext& context);
 
 }  // namespace spvlegal

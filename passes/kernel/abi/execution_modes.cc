@@ -94,8 +94,7 @@ void ShareSize(PassContext& context, const EntryPoint& first_with_size) {
   Module& module = context.module();
   const std::optional<Size> size = FixedSize(first_with_size);
   for (const EntryPoint& entry : module.entry_points) {
-    // A host that reads clspv's reflection specializes required sizes too.
-    const bool is_served = FixedSize(entry) && (FixedSize(entry) == size || context.options().clspv_reflection);
+    const bool is_served = FixedSize(entry) && FixedSize(entry) == size;
     if (!HasSize(entry) || is_served) continue;
     context.Error(Code::kTargetLacks, entry.function,
                   "before Vulkan 1.3, kernel `" + entry.name +
@@ -103,6 +102,21 @@ void ShareSize(PassContext& context, const EntryPoint& first_with_size) {
                       "use --target-env vulkan1.3, --workgroup-size or --entry");
   }
   if (size) PinWorkgroupSize(module, SpecializableAxes(module, *size));
+}
+
+// clvk specializes required sizes too, and makes the last workgroup of an uneven launch smaller.
+void LeaveSizeToHost(PassContext& context) {
+  Module& module = context.module();
+  std::optional<Size> defaults;
+  for (const EntryPoint& entry : module.entry_points) {
+    if (!defaults) defaults = FixedSize(entry);
+    if (!entry.FindMode(spv::ExecutionModeLocalSizeId) && !FindWorkgroupSize(module)) continue;
+    return context.Error(Code::kUnsupported, entry.function,
+                         "clspv's hosts cannot set the workgroup size of kernel `" + entry.name +
+                             "`, which comes from the program's own constants");
+  }
+  kernel_abi::ReserveSpecIds(context, 0, 3);
+  PinWorkgroupSize(module, SpecializableAxes(module, defaults.value_or(Size{1, 1, 1})));
 }
 
 }  // namespace
@@ -115,6 +129,10 @@ bool LowerKernelModes(PassContext& context) {
     if (const std::optional<Size>& size = context.options().workgroup_size; size && !HasSize(entry)) {
       entry.modes.push_back({spv::ExecutionModeLocalSize, {Lit((*size)[0]), Lit((*size)[1]), Lit((*size)[2])}});
     }
+  }
+  if (context.options().clspv_reflection) {
+    LeaveSizeToHost(context);
+    return true;
   }
   if (std::ranges::all_of(module.entry_points, HasSize) || FindWorkgroupSize(module)) return true;
 

@@ -42,8 +42,11 @@ Inst* TranslateQuery(const LibraryCall& call, std::string_view what) {
   Module& module = call.module;
   Builder& builder = call.builder;
   const auto ask = [&](spv::Op op) { return builder.Emit(op, call.type(), {call.arg(kImage)}); };
-  if (what == "channel_order") return ask(spv::OpImageQueryOrder);
-  if (what == "channel_data_type") return ask(spv::OpImageQueryFormat);
+  if (what == "channel_order" || what == "channel_data_type") {
+    Inst* query = ask(what == "channel_order" ? spv::OpImageQueryOrder : spv::OpImageQueryFormat);
+    module.Decorate(query, kGivesOpenClValue);
+    return query;
+  }
   if (what == "num_mip_levels") return ask(spv::OpImageQueryLevels);
   if (what == "num_samples") return ask(spv::OpImageQuerySamples);
   if (what != "width" && what != "height" && what != "depth" && what != "array_size" && what != "dim") return nullptr;

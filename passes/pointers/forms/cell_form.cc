@@ -9,6 +9,7 @@
 #include "core/ir/effects.h"
 #include "core/ir/views.h"
 #include "core/transform/split_access.h"
+#include "passes/pointers/forms/byte_view.h"
 #include "passes/pointers/forms/expand_atomics.h"
 #include "passes/pointers/forms/words.h"
 
@@ -166,6 +167,8 @@ class CellForm {
       if (Inst* pointer = CellPointer(part.shape, start_.Plus(part.offset))) {
         return b_.Bitcast(type, storage_.Load(*access_, pointer));
       }
+      if (const Offset offset = start_.Plus(part.offset); NeedsByteView(context_, root_, type, offset))
+        return LoadByBytes(b_, storage_, *access_, offset, type);
       if (IsScalar(type) || IsPointer(type)) return words.Load(type, part.offset);
       return RefuseOpaque(type) ? module_.Undef(type) : nullptr;
     });
@@ -179,7 +182,11 @@ class CellForm {
         return true;
       }
       if (!IsScalar(part.type()) && !IsPointer(part.type())) return RefuseOpaque(part.type());
-      words.Store(value, part.offset);
+      if (const Offset offset = start_.Plus(part.offset); NeedsByteView(context_, root_, part.type(), offset)) {
+        StoreByBytes(b_, storage_, *access_, offset, value);
+      } else {
+        words.Store(value, part.offset);
+      }
       return true;
     });
   }

@@ -18,10 +18,19 @@ namespace {
 constexpr uint64_t kLargeTableBytes = 256;
 // Its first bytes are part of the reflection.
 constexpr uint64_t kMaxBufferBytes = uint64_t{1} << 26;
+// clspv's reflection has them in one string, in hexadecimal.
+constexpr uint64_t kMaxClspvBytes = 131064;
 
 bool Writes(const Access& access) {
   const bool is_store = access.kind == AccessKind::kStore && !access.inst->Has(kInitializes);
   return is_store || (access.kind == AccessKind::kAtomic && access.inst->op() != spv::OpAtomicLoad);
+}
+
+// A store that completes an initializer, with what is known only at run time.
+bool IsLateInitializer(const Access& access) {
+  if (!access.inst->Has(kInitializes)) return false;
+  const Inst* value = StoreOp(access.inst).value();
+  return !IsConstant(value) || IsSpecConstant(value) || !access.offset.is_constant();
 }
 
 // The first that neither the arguments nor the literal samplers use.
@@ -60,25 +69,35 @@ class Gatherer {
     const spv::StorageClass storage = StorageOf(root.variable);
     const bool is_global = storage == spv::StorageClassCrossWorkgroup || storage == spv::StorageClassUniformConstant;
     if (!is_global || root.is_handle || accesses.empty()) return false;
-    const bool is_completed_late =
-        std::ranges::any_of(accesses, [](const Access& each) { return each.inst->Has(kInitializes); });
+    const bool is_completed_late = std::ranges::any_of(accesses, IsLateInitializer);
     if (std::ranges::any_of(accesses, Writes) || (IsFilledByHost(root.variable) && !is_completed_late)) {
       if (is_completed_late) return Refuse(root, accesses, "starts with an address or a specialization constant");
       return !context_.options().clspv_reflection ||
              Refuse(root, accesses, "needs a buffer that clspv's hosts do not bind");
     }
     const auto is_indexed = [](const Access& each) { return !each.offset.is_constant(); };
-    if (is_completed_late || context_.options().clspv_reflection || layout_.Size(root.type) < kLargeTableBytes ||
-        std::ranges::none_of(accesses, is_indexed)) {
+    if (is_completed_late || layout_.Size(root.type) < kLargeTableBytes || std::ranges::none_of(accesses, is_indexed)) {
       return false;
     }
-    if (context_.options().tables_in_buffer) return true;
+    const bool for_clspv = context_.options().clspv_reflection;
+    if (for_clspv ? ClspvHostTakes(root) : context_.options().tables_in_buffer) return true;
+    const std::string remedy =
+        for_clspv ? "clspv's hosts have no room for it in a buffer" : "pass `--tables-in-buffer`";
     if (HasTooManyParts(root.type) && VariableOp(root.variable).initializer() &&
         ListsParts(VariableOp(root.variable).initializer()))
-      return Refuse(root, accesses, "is too large to be copied; pass `--tables-in-buffer`");
+      return Refuse(root, accesses, "is too large to be copied; " + remedy);
     context_.Remark(accesses.front().inst, "table: each invocation has a copy of `" + DisplayName(root.variable) +
-                                               "`; `--tables-in-buffer` shares one");
+                                               "`; " + (for_clspv ? remedy : "`--tables-in-buffer` shares one"));
     return false;
+  }
+
+  bool ClspvHostTakes(const Root& root) {
+    return module_.clspv.spare_buffers != 0 && NextOffset(root) + layout_.PaddedExtent(root.type) <= kMaxClspvBytes;
+  }
+
+  uint64_t NextOffset(const Root& root) {
+    const uint64_t stated = std::min(root.variable->DecorationValue(spv::DecorationAlignment).value_or(1), 4096U);
+    return RoundUp(module_.globals.data.size(), std::max<uint64_t>({layout_.Alignment(root.type), stated, 4}));
   }
 
   // For the one instruction that would have to list them.
@@ -96,18 +115,14 @@ class Gatherer {
 
   void Place(const Root& root, std::vector<Access>& accesses) {
     std::vector<uint8_t>& data = module_.globals.data;
-    const uint64_t stated = std::min(root.variable->DecorationValue(spv::DecorationAlignment).value_or(1), 4096U);
-    const uint64_t offset = RoundUp(data.size(), std::max<uint64_t>({layout_.Alignment(root.type), stated, 4}));
+    const uint64_t offset = NextOffset(root);
     const uint64_t size = layout_.PaddedExtent(root.type);
     if (offset + size > kMaxBufferBytes) {
       return context_.Error(Code::kLimit, root.variable, "the program-scope variables are past the limit of 64 MiB");
     }
     data.resize(offset + size);
     if (Inst* initializer = VariableOp(root.variable).initializer()) {
-      const ByteImage image(module_, layout_, initializer);
-      for (uint64_t i = 0; i < size && !image.is_zero(); ++i) {
-        data[offset + i] = static_cast<uint8_t>(image.ReadBytes(static_cast<int64_t>(i), 1));
-      }
+      Fill(offset, size, initializer);
       DropInitializer(root.variable);
     }
     // The name that a host looks up.
@@ -116,9 +131,21 @@ class Gatherer {
                                          static_cast<uint32_t>(offset), static_cast<uint32_t>(size)});
     for (Access& access : accesses) {
       access.offset = access.offset.Plus(static_cast<int64_t>(offset));
-      moved_.push_back(access);
+      if (access.inst->Has(kInitializes)) {
+        Fill(access.offset.constant(), layout_.Size(access.shape), StoreOp(access.inst).value());
+        access.inst->Erase();
+      } else {
+        moved_.push_back(access);
+      }
     }
     accesses.clear();
+  }
+
+  void Fill(uint64_t offset, uint64_t size, Inst* constant) {
+    const ByteImage image(module_, layout_, constant);
+    for (uint64_t i = 0; i < size && !image.is_zero(); ++i) {
+      module_.globals.data.at(offset + i) = static_cast<uint8_t>(image.ReadBytes(static_cast<int64_t>(i), 1));
+    }
   }
 
   PassContext& context_;

@@ -8,8 +8,8 @@
 namespace spvlegal {
 
 // Moves the accesses to a kernel's program-scope variables into one storage buffer, which Module::globals then
-// describes. That takes the variables that are written or that the host fills, and with --tables-in-buffer the large
-// tables too. All others stay private to each invocation.
+// describes. That takes the variables that are written or that the host fills, and with --tables-in-buffer or
+// --clspv-reflection the large tables too. All others stay private to each invocation.
 void GatherGlobals(PassContext& context, Roots& roots, Accesses& accesses);
 
 }  // namespace spvlegal
