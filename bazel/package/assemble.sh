@@ -14,7 +14,7 @@ configure() {
 
 for file in "$@"; do
   case $file in
-    */cli/spvlegal) install -D "$file" -t "$top/bin" ;;
+    */cli/spvlegal | */cli/spvlegal-clspv) install -D "$file" -t "$top/bin" ;;
     *.so | */"$soname") install -D "$file" -t "$top/lib" ;;
     *.h | *.hpp) install -D -m 644 "$file" -t "$top/include" ;;
     *.pc) configure "$file" lib/pkgconfig ;;
