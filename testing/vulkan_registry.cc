@@ -50,7 +50,7 @@ VulkanRegistry::VulkanRegistry(const std::string& xml) {
       provider = &providers_[name];
       *provider = {Attribute(line, "type") == "instance", Attribute(line, "depends")};
       number = Attribute(line, "number");
-    } else if (line.starts_with("<type name") && provider) {
+    } else if (line.starts_with("<type ") && provider) {
       provider->types.push_back(name);
     } else if (line.starts_with("<enum ") && by_enum.contains(name) && Attribute(line, "alias").empty()) {
       by_enum[name]->type = EnumValue(line, number);
