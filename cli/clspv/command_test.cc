@@ -40,6 +40,9 @@ TEST_F(Clspv, TheLogHasClangsMessages) {
   ExpectFailure(Compile(warns, {"-Werror"}), 1, "mind this");
   EXPECT_THAT(Compile(warns).errors, HasSubstr("warning: mind this"));
   EXPECT_EQ(Compile(warns, {"-w"}).errors, "");
+  const ProcessResult loose = Compile("kernel void k(global float* v) { global float2* pairs = v; }");
+  EXPECT_EQ(loose.status, 0);
+  EXPECT_THAT(loose.errors, HasSubstr("warning: incompatible pointer types"));
 }
 
 TEST_F(Clspv, SaysWhatIsWrongWithTheCommand) {

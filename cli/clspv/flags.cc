@@ -64,6 +64,7 @@ class Parser {
 
   Request Parse() {
     Option("clspv-reflection");
+    Option("reflect");
     while (!rest_.empty()) {
       flag_ = Next();
       if (flag_.starts_with('-')) {
@@ -231,6 +232,9 @@ class Parser {
       extensions += kSubgroupExtensions;
     std::vector<std::string> flags = {"-cl-std=" + standard_, "-Xclang", "-cl-ext=" + extensions,
                                       "-D__OPENCL_VERSION__=300"};
+    // Other OpenCL compilers only warn of these, and programs count on that.
+    if (std::ranges::count(request_.clang_flags, "-Werror") == 0)
+      flags.insert(flags.end(), {"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"});
     if (!has_images_) flags.emplace_back("-U__IMAGE_SUPPORT__");
     request_.clang_flags.insert(request_.clang_flags.begin(), flags.begin(), flags.end());
     if (!has_halves_) Option("forbid", "Float16");

@@ -68,7 +68,8 @@ class FrontEnd {
       // Programs count on an `inline` function to be defined. Objects that share a header must not each define it.
       if (!request_.makes_object && request_.inputs.size() == 1) flags.emplace_back("-fgnu89-inline");
       flags.insert(flags.end(), request_.clang_flags.begin(), request_.clang_flags.end());
-      flags.insert(flags.end(), {"-cl-kernel-arg-info", "-x", "cl"});
+      // Kernels often read memory at another type than they wrote it.
+      flags.insert(flags.end(), {"-fno-strict-aliasing", "-cl-kernel-arg-info", "-x", "cl"});
     }
     flags.insert(flags.end(), {path_, "-o", text_path_});
     Report(Clang(flags), "clang could not compile");

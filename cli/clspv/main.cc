@@ -50,6 +50,10 @@ api::Status Build(const Request& request) {
   }
   const api::Result result = api::Legalize(inputs, request.options);
   std::cerr << result.diagnostics.Render();
+  if (result.reflection.find("\"size_multiple\"") != std::string::npos) {
+    std::cerr << "spvlegal-clspv: warning: some bytes are reached through the 32-bit word around them, so the size of "
+                 "their buffer must be a multiple of 4\n";
+  }
   if (result.status == api::Status::kDone) WriteFile(request.output, BytesOf(result.words));
   return result.status;
 }

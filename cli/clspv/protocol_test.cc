@@ -111,8 +111,11 @@ TEST_F(Clspv, BuffersKeepTheirLastBytes) {
 }
 
 TEST_F(Clspv, BytesAreWordsWhereTheDeviceHasNoOthers) {
-  const ClvkHost host = Build("kernel void k(global uchar* out) { out[get_global_id(0)] = get_global_id(0) + 1; }",
-                              {"-int8=0", "-no-8bit-storage=ssbo", "-no-16bit-storage=ssbo"});
+  const std::string source = "kernel void k(global uchar* out) { out[get_global_id(0)] = get_global_id(0) + 1; }";
+  EXPECT_EQ(Compile(source).errors, "");
+  const ProcessResult result = Compile(source, {"-int8=0", "-no-8bit-storage=ssbo", "-no-16bit-storage=ssbo"});
+  EXPECT_THAT(result.errors, ::testing::HasSubstr("must be a multiple of 4"));
+  const ClvkHost host = Load(result);
   EXPECT_THAT(Results<uint8_t>(host, 4, {.global = {3, 1, 1}}), ElementsAre(1, 2, 3, 0));
   EXPECT_THAT(host.capabilities(), ElementsAre(spv::CapabilityShader, spv::CapabilityRoundingModeRTE));
 }

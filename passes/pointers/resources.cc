@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "core/ir/clspv_host.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/views.h"
 
@@ -129,7 +130,7 @@ bool TypeRules::IsAvailable(spv::Capability capability) const {
 
 bool TypeRules::CanHoldNarrow(const Inst* variable, const Inst* scalar) {
   const uint32_t width = BitWidth(scalar);
-  if (IsStorageBuffer(variable) && !context_.module().semantics.host_binds_variables &&
+  if (IsStorageBuffer(variable) && IsForClvk(context_.module(), context_.options()) &&
       context_.options().BindsExactSizes(width)) {
     return true;
   }

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/ir/clspv_host.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
 #include "passes/target/clvk_limits.h"
@@ -24,7 +25,7 @@ class Declarer : FeatureWalk {
         context_(context),
         requirements_(context),
         unlisted_(context.module(), requirements_),
-        small_types_(requirements_, IsForClvk(context)) {}
+        small_types_(requirements_, IsForClvk(context.module(), context.options())) {}
 
   void Run() {
     requirements_.Need(spv::CapabilityShader, nullptr);
@@ -45,7 +46,7 @@ class Declarer : FeatureWalk {
   void VisitEntryPoint(EntryPoint& entry) override {
     NeedStageCapabilities(context_, entry, requirements_);
     StripExecutionModes(module(), entry);
-    if (IsForClvk(context_)) CheckModesForClvk(context_, entry);
+    if (IsForClvk(module(), context_.options())) CheckModesForClvk(context_, entry);
   }
 
   void VisitFeature(const grammar::Entry& feature, const Inst* where) override { requirements_.Use(feature, where); }

@@ -5,11 +5,6 @@
 
 namespace spvlegal {
 
-// Whether the output is a module of kernels for clvk.
-inline bool IsForClvk(const PassContext& context) {
-  return context.options().clspv_reflection && context.module().from_kernel;
-}
-
 // clvk fails the build of a module with any other capability, whatever the device has.
 bool ClvkTakes(spv::Capability capability);
 

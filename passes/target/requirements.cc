@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/ir/clspv_host.h"
 #include "passes/target/clvk_limits.h"
 #include "passes/target/vulkan_features.h"
 
@@ -178,7 +179,7 @@ void Requirements::Declare() {
     if (IsForbidden(*use.entry)) {
       context_.Error(Code::kForbiddenCapability, use.where,
                      "this needs the capability " + std::string(use.entry->name()) + ", which `--forbid` rules out");
-    } else if (IsForClvk(context_) && !ClvkTakes(capability)) {
+    } else if (IsForClvk(module_, context_.options()) && !ClvkTakes(capability)) {
       context_.Error(Code::kForbiddenCapability, use.where,
                      "this needs the capability " + std::string(use.entry->name()) + ", which clvk does not take");
     }

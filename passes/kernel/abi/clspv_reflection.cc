@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/analysis/layout.h"
+#include "core/ir/clspv_host.h"
 #include "core/ir/query.h"
 #include "core/ir/workgroup_size.h"
 #include "passes/kernel/abi.h"
@@ -46,7 +47,7 @@ std::string InHexadecimal(const std::vector<uint8_t>& bytes) {
 class Reflection {
  public:
   explicit Reflection(PassContext& context)
-      : context_(context), module_(context.module()), set_(module_.InstructionSet("NonSemantic.ClspvReflection.7")) {}
+      : context_(context), module_(context.module()), set_(module_.InstructionSet(kClspvReflectionSet)) {}
 
   void Describe(const EntryPoint& entry) {
     const auto count = std::ranges::count_if(

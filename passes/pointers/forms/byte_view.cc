@@ -1,5 +1,6 @@
 #include "passes/pointers/forms/byte_view.h"
 
+#include "core/ir/clspv_host.h"
 #include "core/ir/query.h"
 #include "passes/pointers/resources.h"
 
@@ -15,7 +16,7 @@ Inst* BytePointer(Builder& builder, Storage& storage, const Access& access, Inst
 }  // namespace
 
 bool NeedsByteView(PassContext& context, const Root& root, Inst* scalar_type, const Offset& offset) {
-  return context.options().BindsExactSizes(8) && !context.module().semantics.host_binds_variables &&
+  return IsForClvk(context.module(), context.options()) && context.options().BindsExactSizes(8) &&
          IsStorageBuffer(root.variable) && IsScalar(scalar_type) &&
          (WidthOf(scalar_type) % 32 != 0 || !offset.congruence().IsMultipleOf(4));
 }
