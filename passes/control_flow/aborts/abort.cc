@@ -16,7 +16,8 @@ namespace spvlegal {
 namespace {
 
 bool IsAbortSymbol(std::string_view symbol) {
-  return symbol == "__spvlegal_abort" || symbol.starts_with("_Z16__spvlegal_abort");
+  return symbol == "__spvlegal_abort" || symbol.starts_with("_Z16__spvlegal_abort") || symbol == "llvm.trap" ||
+         symbol == "spirv.llvm_trap";
 }
 
 // Ends the block of `abort` directly after it.

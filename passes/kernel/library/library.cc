@@ -138,13 +138,40 @@ Inst* TranslateInstructionCall(const LibraryCall& call) {
   return result;
 }
 
-// DPC++ leaves these to its runtime. They take their argument by reference.
+// DPC++ leaves these to its runtime. They take their argument by reference, and those for vectors their result too.
 Inst* TranslateBfloatCall(const LibraryCall& call) {
-  const bool narrows = call.name == "__devicelib_ConvertFToBF16INTEL";
-  if ((!narrows && call.name != "__devicelib_ConvertBF16ToFINTEL") || !call.Fits("np")) return nullptr;
+  std::string_view name = call.name;
+  const bool narrows = TakePrefix(name, "__devicelib_ConvertFToBF16INTEL");
+  if (!narrows && !TakePrefix(name, "__devicelib_ConvertBF16ToFINTEL")) return nullptr;
+  Builder& builder = call.builder;
   Inst* source = narrows ? call.module.FloatType(32) : call.module.IntType(16);
-  return call.builder.Emit(narrows ? spv::OpConvertFToBF16INTEL : spv::OpConvertBF16ToFINTEL, call.type(),
-                           {call.builder.Load(call.builder.CastPointer(call.arg(0), source))});
+  Inst* target = narrows ? call.module.IntType(16) : call.module.FloatType(32);
+  const auto element = [&](uint32_t position, Inst* type, uint32_t lane) {
+    Inst* first = builder.CastPointer(call.arg(position), type);
+    return builder.Emit(spv::OpPtrAccessChain, first->type(), {first, call.module.U32(lane)});
+  };
+  const auto convert = [&](uint32_t lane) {
+    const spv::Op op = narrows ? spv::OpConvertFToBF16INTEL : spv::OpConvertBF16ToFINTEL;
+    return builder.Emit(op, target, {builder.Load(element(0, source, lane))});
+  };
+  if (name.empty()) return call.Fits("np") && call.type() == target ? convert(0) : nullptr;
+  Inst* store = nullptr;
+  for (const uint32_t lanes : {1U, 2U, 3U, 4U, 8U, 16U}) {
+    if (name != "Vec" + std::to_string(lanes) || !call.Fits("vpp")) continue;
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+      Inst* value = convert(lane);
+      store = builder.Store(element(1, target, lane), value);
+    }
+  }
+  return store;
+}
+
+// The LLVM translator gives this intrinsic a body that compares the quotient with the wrong factor. Its own reader
+// goes by the symbol, and ignores the body.
+bool IsLibraryFunction(const Function* function) {
+  if (!function->entry()) return true;
+  const std::optional<Linkage> linkage = LinkageOf(function);
+  return linkage && IntrinsicName(linkage->symbol) == "umul_with_overflow";
 }
 
 // The call's name is still its symbol.
@@ -170,10 +197,10 @@ Inst* Translate(LibraryCall call) {
 
 bool TranslateLibraryCalls(PassContext& context) {
   Module& module = context.module();
-  if (std::ranges::all_of(module.functions, &Function::entry)) return false;
+  if (std::ranges::none_of(module.functions, IsLibraryFunction)) return false;
   std::vector<Inst*> calls;
   module.ForEachInst([&](Inst* inst) {
-    if (inst->op() == spv::OpFunctionCall && !Callee(inst)->entry()) calls.push_back(inst);
+    if (inst->op() == spv::OpFunctionCall && IsLibraryFunction(Callee(inst))) calls.push_back(inst);
   });
   Builder builder(module);
   BuiltInLoader built_ins;

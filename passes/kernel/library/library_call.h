@@ -54,7 +54,8 @@ std::string IntrinsicName(std::string_view symbol);
 Inst* TranslateAtomicCall(const LibraryCall& call);
 Inst* TranslateGroupCall(const LibraryCall& call);
 Inst* TranslateImageCall(const LibraryCall& call);
-Inst* TranslateIntrinsicCall(const LibraryCall& call);  // For a name that IntrinsicName gave.
+Inst* TranslateIntrinsicCall(const LibraryCall& call);     // For a name that IntrinsicName gave.
+Inst* TranslateIntrinsicFormula(const LibraryCall& call);  // Likewise.
 Inst* TranslateMathCall(const LibraryCall& call);
 
 }  // namespace spvlegal

@@ -47,10 +47,11 @@ constexpr Intrinsic kOnIntegers[] = {
 
 bool IsDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
-// f32, i64 or v4f16.
+// f32, i64, v4f16, or p4 for a pointer.
 bool IsTypeName(std::string_view text) {
   if (TakePrefix(text, "v")) text.remove_prefix(std::min(text.find_first_not_of("0123456789"), text.size()));
-  return (TakePrefix(text, "f") || TakePrefix(text, "i")) && !text.empty() && std::ranges::all_of(text, IsDigit);
+  return (TakePrefix(text, "f") || TakePrefix(text, "i") || TakePrefix(text, "p")) && !text.empty() &&
+         std::ranges::all_of(text, IsDigit);
 }
 
 Inst* TranslateStandard(const LibraryCall& call, std::span<const Intrinsic> table) {
@@ -125,6 +126,7 @@ std::string IntrinsicName(std::string_view symbol) {
 
 Inst* TranslateIntrinsicCall(const LibraryCall& call) {
   if (call.name == "is_fpclass") return TestClass(call);
+  if (Inst* result = TranslateIntrinsicFormula(call)) return result;
   return IsFloat(ScalarOf(call.type())) ? TranslateStandard(call, kOnFloats) : TranslateStandard(call, kOnIntegers);
 }
 
