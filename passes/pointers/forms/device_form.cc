@@ -9,6 +9,7 @@
 #include "core/ir/query.h"
 #include "core/ir/views.h"
 #include "core/transform/split_access.h"
+#include "passes/pointers/forms/expand_atomics.h"
 
 namespace spvlegal {
 namespace {
@@ -21,6 +22,7 @@ class DeviceForm {
   void Emit() {
     Inst* inst = access_.inst;
     address_ = b_.Before(inst).Bitcast(module_.IntType(64), access_.address->Current());
+    if (access_.kind == AccessKind::kAtomic && layout_.Size(access_.shape) < 4) return EmitAtomicInWord();
     if (access_.kind != AccessKind::kLoad && access_.kind != AccessKind::kStore) {
       return inst->set_operand(access_.operand, PointerTo(access_.shape.type, 0));
     }
@@ -32,6 +34,13 @@ class DeviceForm {
   }
 
  private:
+  void EmitAtomicInWord() {
+    Inst* byte = b_.Binary(spv::OpBitwiseAnd, b_.ResizeInt(module_.U32Type(), address_), 3);
+    address_ = b_.Binary(spv::OpBitwiseAnd, address_, ~uint64_t{3});
+    Inst* word = PointerTo(module_.U32Type(), 0);
+    ExpandAtomicOnPart(b_, access_.inst, access_.shape.type, word, b_.Binary(spv::OpShiftLeftLogical, byte, 3));
+  }
+
   uint32_t AlignmentOf(int64_t offset) const { return AlignmentAt(offset, operands_.alignment); }
 
   Inst* PointerTo(Inst* type, int64_t offset) {
