@@ -12,6 +12,8 @@ constexpr uint32_t kGlobalVariableDecorations = 6146;
 constexpr uint32_t kDraftHostAccess = 6147;
 constexpr uint32_t kDraftInitMode = 6148;
 constexpr uint32_t kDraftImplementInCsr = 6149;
+// Repeats an attribute of the callee's parameter at a call through a pointer.
+constexpr uint32_t kArgumentAttribute = 6409;
 
 constexpr uint32_t kAliasing =
     uint32_t{spv::MemoryAccessAliasScopeINTELMaskMask} | spv::MemoryAccessNoAliasINTELMaskMask;
@@ -34,7 +36,7 @@ bool IsIgnoredHint(const RawInst& inst) {
 
 bool IsIgnoredDecoration(uint32_t kind) {
   return kind == spv::DecorationAliasScopeINTEL || kind == spv::DecorationNoAliasINTEL || kind == kDraftHostAccess ||
-         kind == kDraftInitMode || kind == kDraftImplementInCsr;
+         kind == kDraftInitMode || kind == kDraftImplementInCsr || kind == kArgumentAttribute;
 }
 
 std::vector<uint32_t> WithoutAliasing(std::span<const uint32_t> operands, std::span<const grammar::Kind> kinds) {

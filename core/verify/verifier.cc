@@ -81,6 +81,13 @@ class Verifier {
 
   Sort& SortOf(const Inst* inst) { return sorts_[inst->index()]; }
 
+  // A constant chain stays interned after it has become code, though its variable may get another type.
+  bool MayBeStale(const Inst* constant) const {
+    if (rules_ < Rules::kRewritten || constant->op() != spv::OpSpecConstantOp) return false;
+    const auto op = static_cast<spv::Op>(constant->literal(0));
+    return IsAccessChain(op) || IsPtrAccessChain(op);
+  }
+
   void CheckGlobals() {
     for (const Inst* global : module_.interned()) {
       const bool is_value = IsDataType(global->type());
@@ -94,7 +101,7 @@ class Verifier {
     }
     for (const Inst* global : module_.interned()) {
       at_ = global;
-      if (global->type()) CheckConstant(global, types_);
+      if (global->type() && !MayBeStale(global)) CheckConstant(global, types_);
       Require(module_.memory_model != spv::MemoryModelOpenCL || !global->Has(spv::DecorationBufferBlock),
               "OpenCL has no BufferBlock");
       Require(!module_.from_kernel || global->op() != spv::OpTypeUntypedPointerKHR, "a kernel has no descriptor heaps");
