@@ -12,6 +12,7 @@ from c_types import (
     SIGNED,
     UNSIGNED,
     Array,
+    FunctionPointer,
     Pointer,
     Record,
     Scalar,
@@ -196,8 +197,17 @@ class Expressions:
             if text := self.address(wanted, depth):
                 return text
             return self._spare(Array(wanted.target, wanted.reach))
+        if isinstance(wanted, FunctionPointer):
+            return self._function(wanted, depth)
         place = self.find(lambda p: p.type == wanted, depth)
         return place.text if place else self._spare(wanted)
+
+    def _function(self, wanted: FunctionPointer, depth: int) -> str:
+        choice = self.rng.random()
+        if choice < 0.3 and depth > 0:
+            return f"({self.condition(0)} ? {self._function(wanted, 0)} : {self._function(wanted, 0)})"
+        place = self.find(lambda p: p.type == wanted, depth + 1) if choice < 0.85 else None
+        return place.text if place else self.rng.choice(wanted.targets)
 
     def _spare(self, wanted: Type) -> str:
         # Its declaration comes first in the function, so it can name only what the function starts with.
@@ -211,6 +221,8 @@ class Expressions:
     def initializer(self, wanted: Type, constant: bool = False) -> str:
         if isinstance(wanted, Pointer):
             return self.value(wanted, 1)
+        if isinstance(wanted, FunctionPointer):
+            return self.rng.choice(wanted.targets) if constant else self.value(wanted, 1)
         if isinstance(wanted, Scalar):
             is_literal = constant or self.rng.random() < 0.6
             if wanted in FLOATS:

@@ -12,7 +12,20 @@ from dataclasses import dataclass
 
 from c_expressions import Expressions, Place, as_integer
 from c_floats import FLOAT_PRELUDE
-from c_types import FLOATS, SCALARS, UINT, Array, Pointer, Record, Scalar, Type, Universe, declare, holds_pointer
+from c_types import (
+    FLOATS,
+    SCALARS,
+    UINT,
+    Array,
+    FunctionPointer,
+    Pointer,
+    Record,
+    Scalar,
+    Type,
+    Universe,
+    declare,
+    holds_pointer,
+)
 
 # run_kernel.cc has the same numbers.
 GROUP_SIZE = 4
@@ -44,6 +57,8 @@ typedef signed char schar;
 class Program:
     text: str
     standard: str
+    # What spvlegal needs for it.
+    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +84,8 @@ def mix_all(text: str, whole: Type) -> list[str]:
         return [f"for (uint {counter} = 0; {counter} < {whole.length}; ++{counter}) {{ {body} }}"] if body else []
     if isinstance(whole, Pointer):
         return []
+    if isinstance(whole, FunctionPointer):
+        return [f"MIX({text} == {whole.targets[0]});"]
     members = whole.members[-1:] if whole.keyword == "union" else whole.members
     first = len(whole.members) - len(members)
     return [line for i, member in enumerate(members, first) for line in mix_all(f"{text}.m{i}", member)]
@@ -133,7 +150,7 @@ class Body(Expressions):
             source = place and isinstance(place.type, Pointer) and self.address(place.type, 1, outer=True)
             return [f"{place.text} = {source};"] if place and source else []
         place = self.find(
-            lambda p: isinstance(p.type, Record | Pointer) and p.writable and self._may_hold_anything(p), 1
+            lambda p: not isinstance(p.type, Scalar | Array) and p.writable and self._may_hold_anything(p), 1
         )
         return [f"{place.text} = {self.value(place.type, 1)};"] if place else []
 
@@ -145,9 +162,9 @@ class Body(Expressions):
         callees = [each for each in self.callees if not (each.leaks and self.helper)]
         return self.call(self.rng.choice(callees)) if callees else []
 
-    def call(self, callee: Helper) -> list[str]:
+    def call(self, callee: Helper, last_arguments: str = "&hash") -> list[str]:
         arguments = [self.value(each, 1) for each in callee.parameters]
-        call = f"{callee.name}({', '.join([*arguments, '&hash'])})"
+        call = f"{callee.name}({', '.join([*arguments, last_arguments])})"
         if not callee.result:
             return [f"{call};"]
         place = self.find(lambda p: p.type == callee.result and p.writable and self._may_hold_anything(p), 1)
@@ -239,45 +256,62 @@ class Body(Expressions):
         return [line for place in self.variables for line in mix_all(place.text, place.type)]
 
 
-def make_helper(universe: Universe, table: Place, callees: list[Helper]) -> tuple[Helper, list[str]]:
+def choose_signature(universe: Universe) -> tuple[tuple[Type, ...], Type | None]:
+    """The parameters, and the result."""
     rng = universe.rng
     # With the first two, there is always something for a global or local pointer to point to.
     parameters: list[Type] = [Pointer(universe.memory, "GLOBAL"), Pointer(universe.memory, "LOCAL")]
     parameters += [rng.choice([universe.pointer(), rng.choice(universe.pool)]) for _ in range(rng.randint(1, 3))]
-    roots = [
+    # A record may be returned only if it cannot point to a variable of the helper.
+    results = [each for each in [*parameters, *universe.pool] if isinstance(each, Pointer) or not holds_pointer(each)]
+    return tuple(parameters), rng.choice([None, *results])
+
+
+def parameter_places(parameters: tuple[Type, ...]) -> list[Place]:
+    return [
         Place(f"a{i}", each, writable=False, own=False) if isinstance(each, Pointer) else Place(f"a{i}", each)
         for i, each in enumerate(parameters)
     ]
-    # A record may be returned only if it cannot point to a variable of the helper.
-    results = [each for each in [*parameters, *universe.pool] if isinstance(each, Pointer) or not holds_pointer(each)]
-    helper = Helper(f"f{len(callees)}", tuple(parameters), rng.choice([None, *results]), rng.random() < 0.4)
-    body = Body(universe, [*roots, table], callees, helper)
+
+
+def prototype(helper: Helper, last_parameters: str) -> str:
+    listed = [declare(place.type, place.text) for place in parameter_places(helper.parameters)]
+    head = declare(helper.result, helper.name) if helper.result else f"void {helper.name}"
+    return f"{head}({', '.join([*listed, last_parameters])})"
+
+
+def make_helper(universe: Universe, table: Place, callees: list[Helper]) -> tuple[Helper, list[str]]:
+    rng = universe.rng
+    helper = Helper(f"f{len(callees)}", *choose_signature(universe), rng.random() < 0.4)
+    body = Body(universe, [*parameter_places(helper.parameters), table], callees, helper)
     lines = body.add_variables(rng.randint(0, 2)) + body.block(2, rng.randint(2, 3)) + body.mix_variables()
     lines.append(body.exit())
-    listed = ", ".join([*(declare(place.type, place.text) for place in roots), "PRIVATE uint* caller_hash"])
-    head = declare(helper.result, helper.name) if helper.result else f"void {helper.name}"
     attribute = "__attribute__((noinline)) " * (rng.random() < 0.6)
     start = ["uint hash = *caller_hash, fuel = 3;", *body.declarations]
-    return helper, [f"{attribute}static {head}({listed}) {{", *indent(start + lines), "}"]
+    head = f"{attribute}static {prototype(helper, 'PRIVATE uint* caller_hash')} {{"
+    return helper, [head, *indent(start + lines), "}"]
 
 
-def make_kernel(universe: Universe, table: Place, helpers: list[Helper]) -> list[str]:
-    rng, memory = universe.rng, universe.memory
+def kernel_places(memory: Record) -> list[Place]:
     shares = [
         Place("a[id]", memory, "GLOBAL"),
         Place("b[id]", memory, "GLOBAL"),
         Place("shared[lane]", memory, "LOCAL"),
     ]
-    numbers = [Place(name, UINT, writable=False, addressable=False) for name in ("id", "argument")]
-    body = Body(universe, [*shares, *numbers, table], helpers, None)
+    return shares + [Place(name, UINT, writable=False, addressable=False) for name in ("id", "argument")]
+
+
+def make_kernel(body: Body) -> list[str]:
+    rng, memory = body.rng, body.universe.memory
+    shares = [place for place in body.roots if place.writable]
     lines = body.add_variables(rng.randint(2, 4))
-    for helper in helpers:
+    for helper in body.callees:
         lines += body.block(2, rng.randint(1, 2)) + body.call(helper)
         if rng.random() < 0.4:
             neighbour = mix_all(f"shared[(lane + {rng.randint(1, 3)}) % {GROUP_SIZE}].m0", memory.members[0])
             lines.append(f"barrier(CLK_LOCAL_MEM_FENCE); {neighbour[0]} barrier(CLK_LOCAL_MEM_FENCE);")
     lines += body.observe_floats() + body.observe_floats()
-    lines += body.mix_variables() + [line for share in shares for line in mix_all(share.text, memory)]
+    lines += body.mix_variables() + [line for share in shares for line in mix_all(share.text, share.type)]
     # Neighbouring work-items share the words that these go to.
     narrow = rng.choice(["uchar", "ushort"])
     lines += ["out[id] = hash;", f"((GLOBAL {narrow}*)(out + {WORK_ITEMS}))[id] = {body.number(1)};"]
@@ -302,5 +336,5 @@ def generate(seed: int) -> Program:
         helper, text = make_helper(universe, table, list(helpers))
         helpers.append(helper)
         lines += text
-    lines += make_kernel(universe, table, helpers)
+    lines += make_kernel(Body(universe, [*kernel_places(universe.memory), table], helpers, None))
     return Program(PRELUDE + "\n".join(lines) + "\n", "CL2.0" if universe.generic else "CL1.2")

@@ -38,7 +38,17 @@ class Record:
     packed: bool = False
 
 
-Type = Scalar | Array | Pointer | Record
+@dataclass(frozen=True)
+class FunctionPointer:
+    """A typedef. It always points to one of `targets`."""
+
+    name: str
+    parameters: tuple[Type, ...]
+    result: Type | None
+    targets: tuple[str, ...]
+
+
+Type = Scalar | Array | Pointer | Record | FunctionPointer
 
 UNSIGNED = {size: Scalar(name, size) for name, size in (("uchar", 1), ("ushort", 2), ("uint", 4), ("ulong", 8))}
 SIGNED = {size: Scalar(name, size) for name, size in (("schar", 1), ("short", 2), ("int", 4), ("long", 8))}
@@ -94,6 +104,11 @@ def declare(declared: Type, name: str = "") -> str:
     return f"{declared.name} {name}".rstrip()
 
 
+def define(record: Record) -> str:
+    members = " ".join(f"{declare(member, f'm{i}')};" for i, member in enumerate(record.members))
+    return f"typedef {record.keyword} {'PACKED ' * record.packed}{{ {members} }} {record.name};"
+
+
 class Universe:
     """The records of one program. `memory` is the type of each work-item's share of global and local memory."""
 
@@ -141,9 +156,13 @@ class Universe:
             target = self.pointer()
         return Pointer(target, space)
 
+    def admit(self, function: FunctionPointer) -> Record:
+        """From now on variables may hold such a pointer. Returns a new struct that has one."""
+        holders: list[Type] = [function, Array(function, 2)]
+        members = [self.rng.choice(holders), self.data()]
+        self.rng.shuffle(members)
+        self.pool += [function, self._record(members)]
+        return self.records[-1]
+
     def definitions(self) -> list[str]:
-        lines = []
-        for record in self.records:
-            members = " ".join(f"{declare(member, f'm{i}')};" for i, member in enumerate(record.members))
-            lines.append(f"typedef {record.keyword} {'PACKED ' * record.packed}{{ {members} }} {record.name};")
-        return lines
+        return [define(record) for record in self.records]

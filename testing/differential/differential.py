@@ -18,18 +18,20 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from c_calls import generate_calls
 from c_program import GROUP_SIZE, PRELUDE, WORK_ITEMS, Program, generate
 from interpreter import Machine, UndefinedError, UnsupportedError
 
 HERE = Path(__file__).resolve().parent
 COMPILERS = ["clang22-O0", "clang22-O2", "llvm-spirv15-O0", "llvm-spirv15-O2"]
 FORBID = ["--forbid", "Int8,Int16,Int64"]
-ODD_WIDTHS = "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers"
+BACK_END_FLAGS = ["--target=spirv64", "-mllvm", "--spirv-ext=+SPV_INTEL_function_pointers"]
+TRANSLATOR_FLAG = "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_function_pointers"
 # The sanitizer checks the generator: a program with undefined behaviour stops the run.
 CHECKS = ["-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error", "-Werror=return-type"]
 # Without the second, gcc 12 turns 0 - (float)n into a negation, which gives -0 for 0.
@@ -76,6 +78,19 @@ def run(folder: Path, *command: str | Path) -> str:
     return done.stdout
 
 
+def without_argument_attributes(module: bytes) -> bytes:
+    """spirv-dis does not know this decoration of a call, which repeats what the callee's parameter says."""
+    decorate, argument_attribute = 71, 6409
+    words = memoryview(module).cast("I")
+    kept, at = [words[:5]], 5
+    while at < len(words):
+        length, opcode = divmod(words[at], 1 << 16)
+        if opcode != decorate or words[at + 2] != argument_attribute:
+            kept.append(words[at : at + length])
+        at += length
+    return b"".join(kept)
+
+
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
@@ -87,7 +102,7 @@ class Trial:
     """One program. Its folder is named by its text and keeps each step's result, so no step is ever done twice."""
 
     def __init__(self, program: Program, folders: Path, binaries: Path) -> None:
-        self.standard = program.standard
+        self.program = program
         self.folder = folders / digest(program.text.encode())
         self.tool = binaries / "cli/spvlegal"
         self.runner = binaries / "testing/differential/run_kernel"
@@ -107,13 +122,14 @@ class Trial:
             raise StepError(failure.read_text())
         if (self.folder / module).exists():
             return module
-        flags = [compiler[-3:], f"-cl-std={self.standard}", "-fno-strict-aliasing", "-w", "-fno-crash-diagnostics"]
+        standard = f"-cl-std={self.program.standard}"
+        flags = [compiler[-3:], standard, "-fno-strict-aliasing", "-w", "-fno-crash-diagnostics"]
         try:
             if compiler.startswith("clang22"):
-                run(self.folder, "clang-22", "--target=spirv64", *flags, "-c", "test.cl", "-o", "new.spv")
+                run(self.folder, "clang-22", *BACK_END_FLAGS, *flags, "-c", "test.cl", "-o", "new.spv")
             else:
                 run(self.folder, "clang-15", "-target", "spir64", *flags, "-emit-llvm", "-c", "test.cl", "-o", "in.bc")
-                run(self.folder, "llvm-spirv-15", ODD_WIDTHS, "in.bc", "-o", "new.spv")
+                run(self.folder, "llvm-spirv-15", TRANSLATOR_FLAG, "in.bc", "-o", "new.spv")
         except StepError as error:
             failure.write_text(str(error))
             raise
@@ -123,7 +139,8 @@ class Trial:
     def _fault_of_input(self, module: str) -> str:
         """Empty if the compiler's SPIR-V computes what the program does. Raises UnsupportedError."""
         try:
-            machine = Machine(run(self.folder, "spirv-dis", "--raw-id", module))
+            (self.folder / "known.spv").write_bytes(without_argument_attributes((self.folder / module).read_bytes()))
+            machine = Machine(run(self.folder, "spirv-dis", "--raw-id", "known.spv"))
             size = len(self.expected.split()) * 4
             buffers = [machine.allocate(each) for each in (bytes(size), memory_contents(1), memory_contents(2))]
             for first_id in range(0, WORK_ITEMS, GROUP_SIZE):
@@ -137,12 +154,13 @@ class Trial:
 
     def _legalize_and_run(self, module: str, flags: list[str]) -> Verdict:
         try:
-            run(self.folder, self.tool, "--verify-each", *flags, module, "-o", "out.spv")
+            run(self.folder, self.tool, "--verify-each", *flags, module, "-o", "out.spv", "--reflect", "out.json")
         except StepError as error:
             return Verdict("refused" if str(error).startswith("status 1:") else "crashed", str(error))
-        agreed = self.folder / f"{digest((self.folder / 'out.spv').read_bytes())}.{DRIVER}.agreed"
+        output = b"".join((self.folder / name).read_bytes() for name in ("out.spv", "out.json"))
+        agreed = self.folder / f"{digest(output)}.{DRIVER}.agreed"
         try:
-            if not agreed.exists() and run(self.folder, self.runner, "out.spv") != self.expected:
+            if not agreed.exists() and run(self.folder, self.runner, "out.spv", "out.json") != self.expected:
                 return Verdict("differs")
         except StepError as error:
             return Verdict("driver failed", str(error))
@@ -167,8 +185,10 @@ class Trial:
         return Verdict("compiler is wrong", fault) if fault else verdict
 
 
-def flags_for(seed: int, compiler: str) -> list[str]:
-    return FORBID if (seed + COMPILERS.index(compiler)) % 3 == 0 else []
+def flags_for(program: Program, seed: int, compiler: str) -> list[str]:
+    # Device addresses need these widths.
+    forbids = (seed + COMPILERS.index(compiler)) % 3 == 0 and "physical" not in program.flags
+    return [*program.flags, *(FORBID if forbids else [])]
 
 
 def statements(lines: list[str]) -> Iterator[tuple[int, int]]:
@@ -186,16 +206,15 @@ def statements(lines: list[str]) -> Iterator[tuple[int, int]]:
     return reversed(ranges)
 
 
-def reduce(seed: int, compiler: str, folders: Path, binaries: Path) -> tuple[Verdict, str]:
+def reduce(program: Program, seed: int, compiler: str, folders: Path, binaries: Path) -> tuple[Verdict, str]:
     """Deletes statements for as long as the verdict stays the same. Returns it, and what is left after the prelude."""
-    program = generate(seed)
 
     def judge(lines: list[str]) -> Verdict:
         try:
-            trial = Trial(Program(PRELUDE + "\n".join(lines) + "\n", program.standard), folders, binaries)
+            trial = Trial(replace(program, text=PRELUDE + "\n".join(lines) + "\n"), folders, binaries)
         except StepError as error:
             return Verdict("not a program", str(error))
-        return trial.judge(compiler, flags_for(seed, compiler))
+        return trial.judge(compiler, flags_for(program, seed, compiler))
 
     lines = program.text.removeprefix(PRELUDE).splitlines()
     wanted = judge(lines).gist()
@@ -208,27 +227,35 @@ def reduce(seed: int, compiler: str, folders: Path, binaries: Path) -> tuple[Ver
 
 
 def try_seed(
-    seed: int, compilers: list[str], rotate: bool, folders: Path, binaries: Path
+    program: Program, seed: int, compilers: list[str], rotate: bool, folders: Path, binaries: Path
 ) -> tuple[str, dict[str, Verdict]]:
     """Returns the name of the program's folder, and a verdict for each compiler that was tried."""
     try:
-        trial = Trial(generate(seed), folders, binaries)
+        trial = Trial(program, folders, binaries)
     except StepError as error:
         return "", {"gcc": Verdict("not a program", str(error))}
     first = seed % len(compilers) if rotate else 0
     verdicts = {}
     for compiler in compilers[first:] + compilers[:first]:
-        verdicts[compiler] = trial.judge(compiler, flags_for(seed, compiler))
+        verdicts[compiler] = trial.judge(compiler, flags_for(program, seed, compiler))
         if rotate and verdicts[compiler].kind not in COMPILERS_FAULT:
             break
     return trial.folder.name, verdicts
 
 
-def try_seeds(seeds: range, compilers: list[str], rotate: bool, folders: Path, binaries: Path, jobs: int) -> bool:
+def try_seeds(
+    make: Callable[[int], Program],
+    seeds: range,
+    compilers: list[str],
+    rotate: bool,
+    folders: Path,
+    binaries: Path,
+    jobs: int,
+) -> bool:
     """Prints what did not agree, and the counts. Returns whether a fault may be ours."""
     counts: Counter[tuple[str, str]] = Counter()
     with ThreadPoolExecutor(jobs) as pool:
-        results = pool.map(lambda seed: try_seed(seed, compilers, rotate, folders, binaries), seeds)
+        results = pool.map(lambda seed: try_seed(make(seed), seed, compilers, rotate, folders, binaries), seeds)
         for seed, (folder, verdicts) in zip(seeds, results, strict=True):
             for compiler, verdict in verdicts.items():
                 counts[compiler, verdict.kind] += 1
@@ -243,6 +270,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, nargs="?", default=1, help="how many programs")
+    parser.add_argument(
+        "--calls", action="store_true", help="programs with function pointers, recursion and program-scope variables"
+    )
     parser.add_argument("--compiler", choices=COMPILERS, action="append", help="only this one")
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep the files here; a later run repeats only what has changed"
@@ -255,13 +285,15 @@ def main() -> int:
     parser.add_argument("-j", "--jobs", type=int, default=1)
     options = parser.parse_args()
     compilers, binaries = options.compiler or COMPILERS, options.binaries.resolve()
+    make = generate_calls if options.calls else generate
     with tempfile.TemporaryDirectory() as scratch:
         folders = (options.keep or Path(scratch)).resolve()
         if not options.reduce:
             seeds = range(options.first, options.first + options.count)
-            return int(try_seeds(seeds, compilers, options.rotate, folders, binaries, options.jobs))
-        verdict, text = reduce(options.first, compilers[0], folders, binaries)
-        print(f"{text}\n// {verdict.kind}. {verdict.detail}", *flags_for(options.first, compilers[0]))
+            return int(try_seeds(make, seeds, compilers, options.rotate, folders, binaries, options.jobs))
+        program = make(options.first)
+        verdict, text = reduce(program, options.first, compilers[0], folders, binaries)
+        print(f"{text}\n// {verdict.kind}. {verdict.detail}", *flags_for(program, options.first, compilers[0]))
         return int(verdict.kind not in NOT_OURS)
 
 

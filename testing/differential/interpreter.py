@@ -19,6 +19,8 @@ Value = Any
 Step = Generator[None, None, Value]
 
 STEP_LIMIT = 2_000_000
+# A function's address is this plus its id.
+FIRST_FUNCTION = 1 << 62
 
 
 class UndefinedError(Exception):
@@ -151,6 +153,8 @@ class Machine:
             self.types[inst.words[0]] = Type(8, 8, 64)
         elif inst.op.startswith("OpType"):
             self.types[inst.result] = self._make_type(inst)
+        elif inst.op == "OpConstantFunctionPointerINTEL":
+            self.globals[inst.result] = FIRST_FUNCTION + int(inst.words[0][1:])
         elif inst.op == "OpSpecConstantOp":
             self.globals[inst.result] = self._evaluate(
                 Inst(inst.result, "Op" + inst.words[0], inst.words[1:]), self.globals
@@ -231,7 +235,10 @@ class Machine:
                 return [values[word] for word in words]
             case "OpVariable":
                 held = self.types[result.pointee]
-                return self.allocate(held.encode(values[words[1]]) if words[1:] else b"\xcd" * held.size)
+                if words[1:] and self.type_of[words[1]].size != held.size:
+                    raise UndefinedError("an initializer does not fit its variable")
+                filling = b"\0" if words[0] == "CrossWorkgroup" else b"\xcd"
+                return self.allocate(held.encode(values[words[1]]) if words[1:] else filling * held.size)
             case "OpLoad":
                 return result.decode(bytes(self.bytes_at(values[words[0]], result.size)))
             case "OpBitcast":
@@ -281,6 +288,12 @@ class Machine:
             return cases.get(values[words[0]], words[1])
         raise UndefinedError(f"it reaches {branch.op}")
 
+    def _callee(self, call: Inst, values: dict[str, Value]) -> str:
+        function = call.words[0] if call.op == "OpFunctionCall" else f"%{values[call.words[0]] - FIRST_FUNCTION}"
+        if function not in self.functions:
+            raise UndefinedError("it calls what is no function")
+        return function
+
     def call(self, function: str, arguments: list[Value], own_globals: dict[str, Value]) -> Step:
         """Yields at each barrier."""
         blocks = self.functions[function]
@@ -301,9 +314,9 @@ class Machine:
             for inst in code:
                 if inst.op == "OpControlBarrier":
                     yield
-                elif inst.op == "OpFunctionCall":
+                elif inst.op in ("OpFunctionCall", "OpFunctionPointerCallINTEL"):
                     passed = [values[word] for word in inst.words[1:]]
-                    values[inst.result] = yield from self.call(inst.words[0], passed, own_globals)
+                    values[inst.result] = yield from self.call(self._callee(inst, values), passed, own_globals)
                 elif inst.op != "OpPhi":
                     self._execute(inst, values)
             if last.op.startswith("OpReturn"):

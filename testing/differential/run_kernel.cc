@@ -1,5 +1,6 @@
 // Runs the kernel of a generated program on fixed data, and prints its output buffer.
-// Usage: run_kernel MODULE.spv (on Vulkan) or run_kernel LIBRARY.so (natively, with a thread for each work-item).
+// Usage: run_kernel MODULE.spv REFLECTION.json (on Vulkan)
+//        run_kernel LIBRARY.so (natively, with a thread for each work-item)
 #include <dlfcn.h>
 
 #include <barrier>
@@ -7,7 +8,9 @@
 #include <exception>
 #include <filesystem>
 #include <iostream>
+#include <nlohmann/json.hpp>
 #include <stdexcept>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -15,6 +18,8 @@
 #include "testing/vulkan_runner.h"
 
 namespace {
+
+namespace test = spvlegal::test;
 
 using Words = std::vector<uint32_t>;
 
@@ -58,13 +63,28 @@ Words RunNatively(const std::filesystem::path& path, Words a, Words b) {
   return out;
 }
 
-Words RunOnVulkan(const std::filesystem::path& path, const Words& a, const Words& b) {
-  namespace test = spvlegal::test;
+test::Resource GlobalsBuffer(const nlohmann::json& globals) {
+  test::Resource buffer = {.set = globals.at("set"), .binding = globals.at("binding")};
+  const std::string hex = globals.at("data");
+  for (size_t i = 0; i < hex.size(); i += 2) buffer.bytes.push_back(std::stoi(hex.substr(i, 2), nullptr, 16));
+  return buffer;
+}
+
+Words RunOnVulkan(const std::filesystem::path& path, const nlohmann::json& reflection, const Words& a, const Words& b) {
   test::Dispatch dispatch = {
       .entry = "test",
       .groups = {kWorkItems / kGroupSize, 1, 1},
-      .push_constants = test::ToBytes(Words{kArgument}),
       .resources = {test::StorageBuffer(0, Words(kOutputWords)), test::StorageBuffer(1, a), test::StorageBuffer(2, b)}};
+  const nlohmann::json& arguments = reflection.at("entry_points").at(0).at("kernel_arguments");
+  for (size_t i = 0; i < dispatch.resources.size(); ++i) {
+    if (!arguments.at(i).contains("address")) continue;
+    dispatch.resources[i].is_bound = false;
+    dispatch.addresses.push_back({.at = arguments.at(i).at("offset"), .to = i});
+  }
+  Words values((arguments.back().at("offset").get<size_t>() / sizeof(uint32_t)) + 1);
+  values.back() = kArgument;
+  dispatch.push_constants = test::ToBytes(values);
+  if (reflection.contains("globals")) dispatch.resources.push_back(GlobalsBuffer(reflection.at("globals")));
   test::RunOnDevice(test::ToWords(test::ReadFile(path)), dispatch);
   return dispatch.resources[0].As<uint32_t>();
 }
@@ -81,13 +101,13 @@ void barrier(uint32_t /*flags*/) { GroupBarrier().arrive_and_wait(); }
 // NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
 
 int main(int argc, char** argv) try {
-  if (argc != 2) throw std::runtime_error("usage: run_kernel MODULE.spv | LIBRARY.so");
+  if (argc != 2 && argc != 3) throw std::runtime_error("usage: run_kernel MODULE.spv REFLECTION.json | LIBRARY.so");
   const std::filesystem::path path = std::filesystem::absolute(argv[1]);
   const Words a = RandomWords(1);
   const Words b = RandomWords(2);
-  for (const uint32_t word : path.extension() == ".so" ? RunNatively(path, a, b) : RunOnVulkan(path, a, b)) {
-    std::cout << std::hex << word << ' ';
-  }
+  const Words out =
+      argc == 2 ? RunNatively(path, a, b) : RunOnVulkan(path, nlohmann::json::parse(test::ReadFile(argv[2])), a, b);
+  for (const uint32_t word : out) std::cout << std::hex << word << ' ';
   std::cout << '\n';
   return 0;
 } catch (const std::exception& error) {
