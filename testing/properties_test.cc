@@ -99,6 +99,9 @@ class Checker {
 // A legal module skips the passes, so they are forced too. Those may write it in another way.
 void ExpectFixedPoint(Case test, const Words& output, Checker& checker) {
   test.inputs = {{"output.spv.again", BytesOf(output)}};
+  // This flag asks for the passes.
+  if (const auto size = std::ranges::find(test.arguments, "--workgroup-size"); size != test.arguments.end())
+    test.arguments.erase(size, size + 2);
   EXPECT_TRUE(RunToolOn(test).module == output) << "legalizing the output changes it";
   test.unchanged = false;
   const Case forced = With(test, {"--passes", "all", "--verify-each"});
