@@ -222,6 +222,8 @@ const char* CoreSignature(spv::Op op) {
     case OpSubgroupShuffleXorINTEL: return "N=i";
     case OpSubgroupShuffleDownINTEL:
     case OpSubgroupShuffleUpINTEL: return "N==i";
+    case OpSubgroupBlockReadINTEL: return "Np";
+    case OpSubgroupBlockWriteINTEL: return "-pX";
     case OpConvertFToBF16INTEL: return "IF";
     case OpConvertBF16ToFINTEL: return "FI";
     case OpGroupNonUniformRotateKHR: return "ai=i.";

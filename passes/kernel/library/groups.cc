@@ -140,6 +140,10 @@ class Groups {
       builder_.Before(inst).Replace(inst, ShuffleAcross(inst));
       return true;
     }
+    if (op == spv::OpSubgroupBlockReadINTEL || op == spv::OpSubgroupBlockWriteINTEL) {
+      if (module_.from_kernel) builder_.Before(inst).Replace(inst, MoveBlock(inst));
+      return module_.from_kernel;
+    }
     const bool is_broadcast = op == spv::OpGroupBroadcast || op == spv::OpGroupNonUniformBroadcast;
     const Arithmetic* arithmetic = op >= spv::OpGroupAll ? FindArithmetic(op) : nullptr;
     if (!is_broadcast && !arithmetic) return false;
@@ -212,6 +216,27 @@ class Groups {
     Inst* is_lower = builder_.Splat(module_.VectorType(module_.BoolType(), Lanes(shuffle->type())),
                                     builder_.Compare(spv::OpULessThan, place, size));
     return builder_.Select(is_lower, lower, upper);
+  }
+
+  // Each invocation moves one column of a block whose rows are as long as the subgroup.
+  Inst* MoveBlock(const Inst* move) {
+    enum : uint8_t { kPointer, kValue };
+    Inst* type = move->type() ? move->type() : move->arg(kValue)->type();
+    Inst* block = builder_.CastPointer(move->arg(kPointer), ScalarOf(type));
+    Inst* size = built_ins_.Load(builder_, spv::BuiltInSubgroupMaxSize);
+    Inst* lane = built_ins_.Load(builder_, spv::BuiltInSubgroupLocalInvocationId);
+    std::vector<Operand> moves;
+    for (uint32_t row = 0; row < Lanes(type); ++row) {
+      Inst* index = builder_.Binary(spv::OpIAdd, builder_.Binary(spv::OpIMul, size, row), lane);
+      Inst* element = builder_.Emit(spv::OpPtrAccessChain, block->type(), {block, index});
+      if (move->type()) {
+        moves.emplace_back(builder_.Load(element));
+      } else {
+        Inst* value = move->arg(kValue);
+        moves.emplace_back(builder_.Store(element, IsVector(type) ? builder_.Extract(value, row) : value));
+      }
+    }
+    return move->type() && IsVector(type) ? builder_.Construct(type, moves) : moves.back().id();
   }
 
   Inst* Id(Inst* id) { return builder_.ResizeInt(module_.VectorType(module_.U32Type(), Lanes(id->type())), id); }
