@@ -6,13 +6,23 @@
 #include "core/ir/query.h"
 
 namespace spvlegal {
+namespace {
+
+// The LLVM translators export their helpers from each module that needs one, and DPC++ writes two editions of a device
+// library beside a kernel. Any copy will do.
+bool IsCompilersOwn(const std::string& symbol) {
+  return symbol.starts_with("spirv.llvm_") || symbol.starts_with("__devicelib_");
+}
+
+}  // namespace
 
 std::vector<Symbol> FindSymbols(const Module& module) {
   std::vector<Symbol> symbols;
   const auto add = [&](Inst* inst, bool is_defined) {
     std::optional<Linkage> linkage = LinkageOf(inst);
     if (!linkage || inst->Has(spv::DecorationBuiltIn)) return;
-    Strength strength = linkage->type == spv::LinkageTypeExport ? Strength::kExport : Strength::kShared;
+    const bool is_unique = linkage->type == spv::LinkageTypeExport && !IsCompilersOwn(linkage->symbol);
+    Strength strength = is_unique ? Strength::kExport : Strength::kShared;
     if (!is_defined || linkage->type == spv::LinkageTypeImport) strength = Strength::kImport;
     symbols.push_back({std::move(linkage->symbol), inst, strength});
   };
