@@ -84,6 +84,13 @@ TEST_F(Clspv, AsksForTheFloatModesOfTheDevice) {
   EXPECT_THAT(host.capabilities(), Contains(spv::CapabilityRoundingModeRTE));
 }
 
+TEST_F(Clspv, AlignedHalvesStepByFour) {
+  const ClvkHost host = Build("kernel void k(global float* out, global half* in) { *out = vloada_half3(1, in).x; }");
+  std::vector arguments = {Data<float>({0}), Data<uint16_t>({0, 0, 0, 0x3C00, 0x4000, 0, 0})};
+  host.Launch("k", {}, arguments);
+  EXPECT_THAT(arguments[0].resource.As<float>(), ElementsAre(2));
+}
+
 TEST_F(Clspv, ConversionsKeepTheirSigns) {
   const ClvkHost host = Build(R"(
     kernel void k(global int* out) {

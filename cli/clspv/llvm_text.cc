@@ -10,9 +10,10 @@ namespace {
 
 using Text = std::string_view;
 
-// It confuses signed with unsigned in conversions and in images, drops mip levels, and mistakes SPIR-V's channel types
-// for OpenCL's.
-constexpr auto kMistranslated = std::to_array<Text>({"convert_", "read_image", "write_image", "get_image_channel_"});
+// It confuses signed with unsigned in conversions and in images, drops mip levels, steps by 3 in vloada_half3, and
+// mistakes SPIR-V's channel types for OpenCL's.
+constexpr auto kMistranslated =
+    std::to_array<Text>({"convert_", "read_image", "write_image", "vloada_half", "get_image_channel_"});
 
 std::vector<Text> Lines(Text text) {
   std::vector<Text> lines;
