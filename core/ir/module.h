@@ -101,6 +101,7 @@ class Module {
   // Null unless an input describes its scopes and variables. Shared only so that its type need not be complete.
   std::shared_ptr<DebugInfo> debug_info;
   GlobalsBuffer globals;
+  ClspvNotes clspv;
   // The specialization constants of the kernel ABI whose ids the program has taken: from the usual id to the new one.
   std::map<uint32_t, uint32_t> moved_spec_ids;
   uint64_t instruction_limit = limits::kBaseInstructions;
