@@ -100,8 +100,10 @@ std::string CommandLine::ValueOf(std::string_view option) const {
 CommandLine ParseCommandLine(std::vector<std::string> arguments) {
   // CLI11 cannot have both -O and -Os.
   const auto flags_end = std::ranges::find(arguments, "--");
-  std::replace(arguments.begin(), flags_end, std::string("-O"), std::string("--optimize=speed"));
-  std::replace(arguments.begin(), flags_end, std::string("-Os"), std::string("--optimize=size"));
+  for (auto each = arguments.begin(); each != flags_end; ++each) {
+    if (each != arguments.begin() && *std::prev(each) == "--spirv-opt") continue;
+    if (*each == "-O" || *each == "-Os") *each = *each == "-O" ? "--optimize=speed" : "--optimize=size";
+  }
   std::ranges::reverse(arguments);
 
   CommandLine line;

@@ -114,7 +114,7 @@ class Driver {
   }
 
   Words OptimizeLegalInput() {
-    passes_ = {OptimizerForLegalInput()};
+    passes_ = OptimizerForLegalInput();
     Words words = Rewrite();
     if (!words.empty()) CheckOutput(words);
     return words;
@@ -276,9 +276,7 @@ class Driver {
   Clock::time_point lap_start_ = Clock::now();
 };
 
-}  // namespace
-
-Outcome RunDriver(std::span<const InputBytes> inputs, const DriverOptions& options) {
+Outcome RunOnce(std::span<const InputBytes> inputs, const DriverOptions& options) {
   Outcome outcome;
   try {
     Driver(inputs, options, outcome).Run();
@@ -290,6 +288,20 @@ Outcome RunDriver(std::span<const InputBytes> inputs, const DriverOptions& optio
     outcome.diagnostics.push_back({Code::kInternal, error.what()});
   }
   return outcome;
+}
+
+}  // namespace
+
+Outcome RunDriver(std::span<const InputBytes> inputs, const DriverOptions& options) {
+  Outcome outcome = RunOnce(inputs, options);
+  if (!options.pass.optimize || std::ranges::count(outcome.diagnostics, Code::kInternal, &Diagnostic::code) == 0)
+    return outcome;
+  // The optimizer may have tripped on a fault of the input that only validation finds.
+  DriverOptions plain = options;
+  plain.pass.optimize.reset();
+  plain.validate = true;
+  Outcome other = RunOnce(inputs, plain);
+  return other.words.empty() ? other : outcome;
 }
 
 }  // namespace spvlegal

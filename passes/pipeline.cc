@@ -317,10 +317,11 @@ constexpr std::string_view PassAfter(ExtensionPoint point) {
 
 std::span<const Pass> Pipeline() { return kPipeline; }
 
-Pass OptimizerForLegalInput() {
-  Pass pass = Pipeline().back();
-  pass.needs = {};
-  return pass;
+std::vector<Pass> OptimizerForLegalInput() {
+  Pass optimize = Pipeline().back();
+  optimize.needs = {};
+  // Types that the reader merged leave conversions that change nothing.
+  return {{.name = "normalize", .steps = {Mend}}, optimize};
 }
 
 std::vector<Pass> PipelineWith(std::span<const Extension> extensions) {

@@ -13,7 +13,7 @@ namespace spvlegal {
 std::span<const Pass> Pipeline();
 
 // The last pass, for a module that spirv-val vouches for in place of the others.
-Pass OptimizerForLegalInput();
+std::vector<Pass> OptimizerForLegalInput();
 
 // Where a front end that builds from source can add a pass of its own.
 enum class ExtensionPoint : uint8_t {

@@ -28,7 +28,7 @@ void RunCase(const Case& test, const std::string& suite) {
                 << (run.module ? "the output:\n" + khronos::Disassemble(*run.module).text : "");
 }
 
-// Only what it draws has to stay the same.
+// Only what it computes has to stay the same.
 Case Optimized(Case test) {
   test.arguments.emplace_back("-O");
   test.patterns.clear();
@@ -45,7 +45,7 @@ void RegisterFiles(const std::filesystem::path& root) {
     try {
       for (const Case& test : ParseTextCases(ReadFile(file), fragments)) {
         RegisterTest(suite, test.name, [test, suite] { RunCase(test, suite); });
-        if (!test.dispatch || !test.dispatch->Draws()) continue;
+        if (!test.dispatch || std::ranges::count(test.arguments, "-O") != 0 || !test.valid) continue;
         RegisterTest(suite, test.name + "/optimized", [test, suite] { RunCase(Optimized(test), suite); });
       }
     } catch (const std::exception& error) {

@@ -273,6 +273,7 @@ def main() -> int:
     parser.add_argument(
         "--calls", action="store_true", help="programs with function pointers, recursion and program-scope variables"
     )
+    parser.add_argument("--optimize", action="store_true", help="legalize with -O, and odd seeds with -Os")
     parser.add_argument("--compiler", choices=COMPILERS, action="append", help="only this one")
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep the files here; a later run repeats only what has changed"
@@ -285,7 +286,12 @@ def main() -> int:
     parser.add_argument("-j", "--jobs", type=int, default=1)
     options = parser.parse_args()
     compilers, binaries = options.compiler or COMPILERS, options.binaries.resolve()
-    make = generate_calls if options.calls else generate
+
+    def make(seed: int) -> Program:
+        program = generate_calls(seed) if options.calls else generate(seed)
+        goal = ("-Os" if seed % 2 else "-O",) if options.optimize else ()
+        return replace(program, flags=(*program.flags, *goal))
+
     with tempfile.TemporaryDirectory() as scratch:
         folders = (options.keep or Path(scratch)).resolve()
         if not options.reduce:

@@ -25,6 +25,7 @@ DriverOptions OptionsFor(std::span<const uint8_t> input) {
   options.pass.clspv_reflection = pick(2) != 0;
   options.pass.explain = pick(2) != 0;
   options.pass.abort_strategy = static_cast<AbortStrategy>(pick(3));
+  if (const uint32_t goal = pick(3)) options.pass.optimize = static_cast<Goal>(goal - 1);
   if (const uint32_t target = pick(6)) {
     options.target_is_given = true;
     options.pass.target.vulkan_minor = target - 1;

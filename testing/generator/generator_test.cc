@@ -35,9 +35,10 @@ void Print(const Program& program) {
   std::cout << program.assembly;
 }
 
-void Legalize(const Program& program, Words& words) {
-  api::Result result =
-      api::Legalize({{"program", program.assembly}}, {{"passes", "all"}, {"verify-each", ""}, {"no-validate", ""}});
+void Legalize(const Program& program, Words& words, const char* goal = nullptr) {
+  std::vector<api::Option> options = {{"passes", "all"}, {"verify-each", ""}, {"no-validate", ""}};
+  if (goal) options.push_back({"optimize", goal});
+  api::Result result = api::Legalize({{"program", program.assembly}}, options);
   ASSERT_EQ(result.status, api::Status::kDone) << result.diagnostics.Render();
   ASSERT_EQ(khronos::Validate(result.words, {}).value_or(""), "");
   EXPECT_EQ(CutLargeFunctions(result.words, 0).whole_functions, 0U);
@@ -45,9 +46,9 @@ void Legalize(const Program& program, Words& words) {
   words = std::move(result.words);
 }
 
-void CheckOnDevice(const Program& program) {
+void CheckFor(const Program& program, const char* goal) {
   Words words;
-  ASSERT_NO_FATAL_FAILURE(Legalize(program, words));
+  ASSERT_NO_FATAL_FAILURE(Legalize(program, words, goal));
   Dispatch dispatch;
   for (uint32_t i = 0; i < program.before.size(); ++i)
     dispatch.resources.push_back(StorageBuffer(i, program.before[i]));
@@ -57,9 +58,15 @@ void CheckOnDevice(const Program& program) {
   }
 }
 
+void CheckOnDevice(const Program& program) { CheckFor(program, nullptr); }
+
 Program With(Program program, const std::string& lines) {
   program.assembly.insert(program.assembly.find("OpDecorate"), lines);
   return program;
+}
+
+void CheckOptimized(const Program& program) {
+  CheckFor(With(program, program.size_marks), program.assembly.size() % 2 == 0 ? "speed" : "size");
 }
 
 bool LacksASize(const Program& program) {
@@ -128,6 +135,9 @@ constexpr Suite kSuites[] = {
     {"FlowInMachine", FlowProgram, CheckInMachine, 400},
     {"Pointers", PointerProgram, CheckOnDevice, 60},
     {"Unions", UnionProgram, CheckWithNamesAndSizes, 60},
+    {"OptimizedFlow", FlowProgram, CheckOptimized, 25},
+    {"OptimizedPointers", PointerProgram, CheckOptimized, 30},
+    {"OptimizedUnions", UnionProgram, CheckOptimized, 30},
 };
 
 int Main(std::span<char*> arguments) {

@@ -18,15 +18,15 @@ namespace {
 // For speed, a function of up to this cost is inlined at every call.
 constexpr uint64_t kSmallCost = 200;
 // Copies may add this much, and half the module's cost.
-constexpr uint64_t kBaseGrowth = 4000;
+constexpr uint64_t kBaseGrowth = 2000;
 // Drivers and spirv-val are slow on deep nesting.
 constexpr uint32_t kDeepestNesting = 32;
 
 // About what is left of an instruction once locals are values.
 uint64_t CostOf(const Inst* inst) {
   const spv::Op op = inst->op();
-  if (op == spv::OpVariable || op == spv::OpBranch || op == spv::OpReturn || op == spv::OpReturnValue) return 0;
-  if (op != spv::OpLoad && op != spv::OpStore && !IsAccessChain(op)) return 1;
+  if (op == spv::OpVariable || op == spv::OpReturn || op == spv::OpReturnValue) return 0;
+  if (op != spv::OpLoad && op != spv::OpStore && !IsAccessChain(op)) return 1 + inst->size() / 8;
   const Inst* type = AccessedPointer(inst)->type();
   return IsPointer(type) && StorageOf(type) == spv::StorageClassFunction ? 0 : 1;
 }
