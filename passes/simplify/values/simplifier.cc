@@ -39,6 +39,7 @@ void PutConstantLast(Inst* inst) {
 }
 
 bool HasLooseFloats(const Module& module) {
+  if (module.semantics.has_opencl_floats) return false;
   return std::ranges::none_of(module.capabilities, [](spv::Capability each) {
     return each == spv::CapabilitySignedZeroInfNanPreserve || each == spv::CapabilityDenormFlushToZero ||
            each == spv::CapabilityFloatControls2;
