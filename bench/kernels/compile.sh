@@ -3,7 +3,7 @@
 set -euo pipefail
 here=$(dirname "$0")
 folder=${1:?usage: compile.sh FOLDER}
-mkdir -p "$folder"/{glsl,opencl,spvlegal,spvlegal-8bit,spvlegal-fast,spvlegal-physical}
+mkdir -p "$folder"/{glsl,opencl,spvlegal,spvlegal-8bit,spvlegal-fast,spvlegal-physical,spvlegal-O}
 
 for source in "$here"/opencl/*.cl; do
   name=$(basename "$source" .cl)
@@ -15,4 +15,5 @@ for source in "$here"/opencl/*.cl; do
   spvlegal "$folder/$name.spv" --allow StorageBuffer8BitAccess -o "$folder/spvlegal-8bit/$name.spv"
   spvlegal "$folder/$name.spv" --fast-math -o "$folder/spvlegal-fast/$name.spv"
   spvlegal "$folder/$name.spv" --addressing physical -o "$folder/spvlegal-physical/$name.spv"
+  spvlegal "$folder/$name.spv" -O -o "$folder/spvlegal-O/$name.spv"
 done
