@@ -13,6 +13,7 @@
 #include "passes/import/rust_dialect.h"
 #include "passes/import/truncations.h"
 #include "passes/import/zig_dialect.h"
+#include "passes/integers/compared_products.h"
 #include "passes/integers/lower_integers.h"
 #include "passes/integers/narrow_integers.h"
 #include "passes/integers/wide_vectors.h"
@@ -255,7 +256,7 @@ constexpr Pass kPipeline[] = {
     // The routines of math use any vector and integer width.
     {.name = "integers",
      .summary = "Split wide vectors, narrow 64-bit indices, and emulate the integer widths that the device may lack",
-     .steps = {RemoveDeadIntegers, SplitWideVectors, NarrowIntegers, LowerIntegers},
+     .steps = {RemoveDeadIntegers, SplitWideVectors, NarrowIntegers, LowerIntegers, InKernels<WidenComparedProducts>},
      .needs = {kNormal, kBlocks, kVulkanScopes, kVulkanMath},
      .establishes = {kNativeWidths},
      .breaks = {kNoDeadCode}},
