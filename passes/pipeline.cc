@@ -68,6 +68,7 @@
 #include "passes/simplify/dead_code.h"
 #include "passes/simplify/fold_for_legality.h"
 #include "passes/simplify/inlining.h"
+#include "passes/simplify/memory/three_lanes.h"
 #include "passes/simplify/optimize.h"
 #include "passes/simplify/promote_locals.h"
 #include "passes/synchronization/synchronization.h"
@@ -201,7 +202,8 @@ constexpr Pass kPipeline[] = {
                EvenAfterErrors(AndThen<MakeOperandsConstant, RemoveDeadCode, FlattenReferences, PromoteLocals>),
                EvenAfterErrors(AndThen<DropUnreadStores, RemoveDeadCode>),
                EvenAfterErrors(AndThen<FoldForLegality, FlattenReferences, PromoteLocals>),
-               EvenAfterErrors(SelectGatherComponents), EvenAfterErrors(PassAccelerationAddresses)},
+               EvenAfterErrors(SelectGatherComponents), EvenAfterErrors(PassAccelerationAddresses),
+               EvenAfterErrors(LoadFourthLanes)},
      .needs = {kNormal, kReachable, kDirectCalls, kLoadsAndStores, kFlatReferences},
      .establishes = {kPromotedLocals},
      .breaks = {kNoDeadCode}},

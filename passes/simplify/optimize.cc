@@ -6,6 +6,7 @@
 #include "core/ir/query.h"
 #include "passes/simplify/dead_code.h"
 #include "passes/simplify/flow/blocks.h"
+#include "passes/simplify/flow/counters.h"
 #include "passes/simplify/flow/inline_calls.h"
 #include "passes/simplify/flow/unroll.h"
 #include "passes/simplify/memory/locals.h"
@@ -34,7 +35,9 @@ class Optimizer {
       if (round < 2 && ShareFacts()) pending = module_.functions;
       pending = RunRound(pending);
     }
-    if (RemoveUnreadStores(module_)) RemoveDeadCode();
+    bool leaves_dead_code = RemoveUnreadStores(module_);
+    for (const Function* function : module_.functions) leaves_dead_code |= ScaleCounters(module_, *function);
+    if (leaves_dead_code) RemoveDeadCode();
     KeepSampledImagesInTheirBlocks(module_);
   }
 
