@@ -108,19 +108,23 @@ def corpus_inputs() -> Iterator[tuple[list[Path], list[str]]]:
     """The files and flags of each run that must succeed."""
     for path in sorted(ROOT.glob("testdata/corpus/*/*/case.json")):
         case = json.loads(path.read_text())
-        if case["expect"] == "error":
+        if case["expect"] == "error" or case.get("may_refuse"):
             continue
         flags = ["--target-env", case.get("target_env", "vulkan1.2"), *case.get("args", [])]
         if case.get("scalar_layout"):
             flags.append("--scalar-block-layout")
+        libraries = [ROOT / "testdata/corpus/libraries" / name for name in case.get("libraries", [])]
         if "link" in case:
-            yield [path.parent / name for name in case["link"]], flags
+            yield [*(path.parent / name for name in case["link"]), *libraries], flags
         else:
-            yield from (([module], flags) for module in sorted(path.parent.glob("*.spv")))
+            yield from (([module, *libraries], flags) for module in sorted(path.parent.glob("*.spv")))
 
 
 def check(tool: Path, inputs: list[Path], flags: list[str], module: Path, counts: Counter[str]) -> None:
     name = inputs[0].relative_to(ROOT)
+    if "--reflect" in flags:
+        position = flags.index("--reflect")
+        flags = flags[:position] + flags[position + 2 :]
     ours = json.loads(subprocess.check_output([tool, *inputs, *flags, "-o", module, "--reflect", "-"]))
     faults = []
     for entry in ours["entry_points"]:
