@@ -79,6 +79,9 @@ class Mender {
           if (IsBool(SourceOf(inst)->type())) Replace(inst, SourceOf(inst));
           break;
         case spv::OpCopyObject: MendCopy(inst); break;
+        case spv::OpCopyLogical:
+          if (inst->type() == SourceOf(inst)->type() && inst->zombie().empty()) Replace(inst, SourceOf(inst));
+          break;
         case spv::OpCopyMemorySized: UnmarkDestination(CopyOp(inst).target()); break;
         case spv::OpAssumeTrueKHR:
         case spv::OpLifetimeStart:
