@@ -149,6 +149,9 @@ class Machine {
       case spv::OpIEqual: return operand(0) == operand(1) ? 1 : 0;
       case spv::OpINotEqual: return operand(0) != operand(1) ? 1 : 0;
       case spv::OpULessThan: return operand(0) < operand(1) ? 1 : 0;
+      case spv::OpUGreaterThanEqual: return operand(0) >= operand(1) ? 1 : 0;
+      case spv::OpLogicalAnd: return operand(0) & operand(1);
+      case spv::OpLogicalOr: return operand(0) | operand(1);
       case spv::OpLogicalNot: return operand(0) ^ 1;
       case spv::OpSelect: return operand(operand(0) != 0 ? 1 : 2);
       default: throw std::runtime_error(Cat("cannot run opcode ", OpOf(inst)));

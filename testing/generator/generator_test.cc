@@ -120,8 +120,21 @@ void CheckInMachine(const Program& program) {
   EXPECT_TRUE(!IsStrictlyValid(program.assembly) || StructurizerLeavesAlone({"input", program.assembly}));
 }
 
+void CheckOptimizedInMachine(const Program& program) {
+  Words words;
+  ASSERT_NO_FATAL_FAILURE(Legalize(program, words, "speed"));
+  Words buffer = program.before[0];
+  RunFlowModule(words, buffer);
+  EXPECT_EQ(buffer, program.after[0]);
+}
+
 // A seed past the quick slice, with a barrier in a loop that only an abort ends.
 TEST(FlowSeeds, ComeToEveryBarrier) { CheckInMachine(FlowProgram(1696)); }
+
+// Seeds whose barriers lie in a cycle with several entries, one of them behind a constant test.
+TEST(FlowSeeds, KeepTheirCycles) {
+  for (const uint32_t seed : {276, 448, 779}) CheckOnDevice(FlowProgram(seed));
+}
 
 struct Suite {
   const char* name;
@@ -136,6 +149,7 @@ constexpr Suite kSuites[] = {
     {"Pointers", PointerProgram, CheckOnDevice, 60},
     {"Unions", UnionProgram, CheckWithNamesAndSizes, 60},
     {"OptimizedFlow", FlowProgram, CheckOptimized, 25},
+    {"OptimizedFlowInMachine", FlowProgram, CheckOptimizedInMachine, 200},
     {"OptimizedPointers", PointerProgram, CheckOptimized, 30},
     {"OptimizedUnions", UnionProgram, CheckOptimized, 30},
 };

@@ -46,6 +46,17 @@ bool HasLooseFloats(const Module& module) {
   });
 }
 
+// Without one of its edges, any other cycle may fall into loops whose invocations meet at other places.
+bool DeclaresItsLoops(const ControlFlow& flow) {
+  const Cfg& cfg = flow.cfg();
+  return std::ranges::all_of(cfg.blocks, [&](const Block* block) {
+    return std::ranges::all_of(cfg.predecessors[block->number()], [&](uint32_t source) {
+      return source < block->number() ||
+             (Is(block->merge(), spv::OpLoopMerge) && flow.dominators().Dominates(block->number(), source));
+    });
+  });
+}
+
 // Nothing in an invocation's reach can write to an image that it samples.
 bool ReadsOnlySampledImage(spv::Op op) {
   return (op >= spv::OpSampledImage && op <= spv::OpImageDrefGather) ||
@@ -77,22 +88,14 @@ bool Simplifier::Run(Function& function) {
   if (memory_) memory_->Start(cfg.blocks.size());
   is_entered_.assign(cfg.blocks.size(), false);
   is_entered_[0] = true;
+  folds_branches_ = DeclaresItsLoops(*flow_);
   for (const Block* block : cfg.blocks) {
-    is_entered_[block->number()] = IsEntered(block);
     if (is_entered_[block->number()]) VisitBlock(block);
   }
   if (!has_folded_branch_) return may_find_more_;
   for (const Block* block : function.blocks()) scratch_[block] = false;
   RemoveUnreachableBlocks(module_, &function, scratch_);
   return true;
-}
-
-// In a cycle with several entries, a later block may be the only way in.
-bool Simplifier::IsEntered(const Block* block) const {
-  const uint32_t number = block->number();
-  return is_entered_[number] || std::ranges::any_of(flow_->cfg().predecessors[number], [&](uint32_t source) {
-           return source > number && !flow_->dominators().Dominates(number, source);
-         });
 }
 
 bool Simplifier::MayLead(const Block* from, const Block* to) const {
@@ -167,6 +170,7 @@ void Simplifier::VisitBranch(Inst* branch) {
     const ConditionalOp old(branch);
     return module_.Rewrite(branch, spv::OpBranchConditional, {SourceOf(selector), old.if_false(), old.if_true()});
   }
+  if (!folds_branches_) return;
   const Block* taken = TakenTarget(branch, *known);
   bool loses_back_edge = false;
   block->ForEachSuccessor([&](const Block* other) {

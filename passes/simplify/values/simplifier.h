@@ -31,7 +31,6 @@ class Simplifier {
   Inst* Simplified(Inst* inst);
   Inst* Loaded(Inst* load);
   bool Replace(Inst* inst, Inst* value);
-  bool IsEntered(const Block* block) const;
   bool MayLead(const Block* from, const Block* to) const;
 
   Module& module_;
@@ -46,6 +45,7 @@ class Simplifier {
   std::optional<ControlFlow> flow_;
   std::vector<bool> is_entered_;
   std::vector<uint32_t> sources_;
+  bool folds_branches_ = false;
   bool may_find_more_ = false;
   bool has_folded_branch_ = false;
 };
