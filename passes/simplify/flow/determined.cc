@@ -12,9 +12,6 @@
 namespace spvlegal {
 namespace {
 
-// This also bounds the recursion.
-constexpr uint32_t kStepsPerValue = 128;
-
 // Of a chain straight into a variable.
 uint32_t FirstMember(const Inst* pointer) {
   if (!IsAccessChain(pointer->op()) || ChainOp(pointer).indices().empty()) return kNoMember;
@@ -26,7 +23,7 @@ uint32_t FirstMember(const Inst* pointer) {
 }  // namespace
 
 bool Determination::IsDetermined(const Inst* value) {
-  steps_ = kStepsPerValue;
+  steps_ = 0;
   consulted_.clear();
   return OfValue(value, kNoMember);
 }

@@ -28,7 +28,10 @@ class Determination {
   bool OfResults(const Function* function, uint32_t member);
   template <typename Test>
   bool OfArguments(const Inst* parameter, const Test& test);
-  bool Spend() { return steps_ != 0 && --steps_ != 0; }
+  bool Spend() { return ++steps_ < kMostSteps; }
+
+  // For each value. This also bounds the recursion.
+  static constexpr uint32_t kMostSteps = 128;
 
   PassContext& context_;
   LocalWrites writes_;
