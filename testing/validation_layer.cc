@@ -87,7 +87,7 @@ class Layer {
     const uint32_t printf_bytes = 1U << 20;
     const char* const action = "VK_DBG_LAYER_ACTION_IGNORE";  // It is for the listener to report.
     const auto settings = std::to_array<VkLayerSettingEXT>({
-        {kLayer, "debug_action", VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &action},
+        {kLayer, "debug_action", VK_LAYER_SETTING_TYPE_STRING_EXT, 1, static_cast<const void*>(&action)},
         {kLayer, "check_shaders_caching", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &off},
         {kLayer, "debug_disable_spirv_val", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &skips_spirv_val},
         {kLayer, "enable_message_limit", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &off},

@@ -32,7 +32,7 @@ bool IsInPlainSight(const fs::path& file, const fs::path& root) {
 std::optional<fs::path> FindSource(const std::string& name, std::span<const fs::path> roots) {
   for (const fs::path& base : roots) {
     std::error_code error;
-    const fs::path file = fs::canonical(base / name, error);
+    fs::path file = fs::canonical(base / name, error);
     if (error || std::ranges::count(kSourceExtensions, file.extension().string()) == 0) continue;
     const bool is_allowed =
         std::ranges::any_of(roots, [&](const fs::path& root) { return IsInPlainSight(file, root); });

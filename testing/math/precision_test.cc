@@ -121,7 +121,8 @@ TEST(HalfFma, BreaksTiesByTheSummand) {
   std::vector<Argument> arguments(3, {Floats(16), {}});
   std::vector<uint64_t> wanted;
   for (uint32_t i = 0; i < 1024; ++i) {
-    const Real factor = (1025 + (2 * (i / 8))) * ((i & 4) != 0 ? -1 : 1);
+    const auto odd = 1025 + (2 * (i / 8));
+    const Real factor = static_cast<Real>(odd) * ((i & 4) != 0 ? -1 : 1);
     const std::array<Real, 3> point = {factor, 1.5, std::array<Real, 4>{0x1p-24, -0x1p-24, 0x1p-14, 0}[i % 4]};
     for (size_t k = 0; k < point.size(); ++k) arguments[k].bits.push_back(Encode(point[k], 16));
     wanted.push_back(Encode(std::fma(point[0], point[1], point[2]), 16));
