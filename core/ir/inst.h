@@ -169,12 +169,14 @@ inline Inst* Operand::id() const { return stored()->Current(); }
 
 // Nodes mostly lie in the order of the code, so a walk can ask for the memory that it is about to reach.
 inline constexpr ptrdiff_t kPrefetchDistance = 2048;
-inline void PrefetchNear(const Inst* node, ptrdiff_t bytes) {
+inline void PrefetchNear([[maybe_unused]] const Inst* node, [[maybe_unused]] ptrdiff_t bytes) {
+#ifdef __GNUC__  // Only a hint, and the standard library has none.
   // NOLINTBEGIN(performance-no-int-to-ptr): the address may be outside any object.
   const uintptr_t address = reinterpret_cast<uintptr_t>(node) + static_cast<uintptr_t>(bytes);
   __builtin_prefetch(reinterpret_cast<const void*>(address));
   __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
   // NOLINTEND(performance-no-int-to-ptr)
+#endif
 }
 
 // Iterates over a list that the loop body changes: it may erase anything, move the current node, and insert
