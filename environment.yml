@@ -6,6 +6,7 @@ dependencies:
   - cli11=2.7.2
   - gtest=1.18.0
   - nlohmann_json
+  - libutf8proc=2.11.3
   - pcre2
   - buildifier
   - mesa-lavapipe

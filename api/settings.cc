@@ -64,23 +64,26 @@ void AddOptimizerFlags(std::vector<std::string>& flags, Text list) {
     throw std::invalid_argument("is refused by SPIRV-Tools: " + *complaint);
 }
 
+// 0 if it is no number.
+uint32_t NumberIn(Text text) {
+  uint32_t value = 0;
+  const char* end = text.data() + text.size();
+  return std::from_chars(text.data(), end, value).ptr == end ? value : 0;
+}
+
 std::array<uint32_t, 3> ParseWorkgroupSize(Text list) {
   std::array<uint32_t, 3> size = {1, 1, 1};
   size_t axis = 0;
   for (const Text number : Split(list, ',')) {
-    uint32_t value = 0;
-    const char* end = std::from_chars(number.begin(), number.end(), value).ptr;
-    if (axis == size.size() || end != number.end() || value == 0)
-      Reject("one to three positive numbers, as in 8,8,1", list);
-    size[axis++] = value;
+    if (axis == size.size() || NumberIn(number) == 0) Reject("one to three positive numbers, as in 8,8,1", list);
+    size[axis++] = NumberIn(number);
   }
   return size;
 }
 
 uint32_t ParseNumber(Text number, uint32_t most) {
-  uint32_t value = 0;
-  const char* end = std::from_chars(number.begin(), number.end(), value).ptr;
-  if (end != number.end() || value == 0 || value > most) Reject("a number from 1 to " + std::to_string(most), number);
+  const uint32_t value = NumberIn(number);
+  if (value == 0 || value > most) Reject("a number from 1 to " + std::to_string(most), number);
   return value;
 }
 

@@ -13,7 +13,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 /* A binary of either byte order, or assembly text. */
 typedef struct spvlegal_input {
@@ -75,7 +77,9 @@ void spvlegal_result_free(spvlegal_result* result);
 /* "MAJOR.MINOR.PATCH" */
 const char* spvlegal_version(void);
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -16,7 +16,9 @@
 #include <utility>
 #include <vector>
 
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 namespace spvlegal::api {
 
@@ -103,6 +105,8 @@ std::string_view Version();
 
 }  // namespace spvlegal::api
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 
 #endif  // SPVLEGAL_API_SPVLEGAL_HPP_

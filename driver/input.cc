@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
+#include <filesystem>
+#include <span>
+#include <stdexcept>
 #include <string>
 
 #include "core/khronos/khronos.h"
@@ -61,59 +65,34 @@ constexpr auto kTextSignatures = std::to_array<Signature>({
     {"// Module Version", "glslang's own listing, not SPIR-V assembly; use the binary, or the text from spirv-dis"},
 });
 
-struct Encoding {
-  std::string_view mark;
-  size_t unit_bytes;
-  bool big_endian;
-};
-
-// UTF-32's little-endian mark starts with UTF-16's.
-constexpr auto kWideEncodings = std::to_array<Encoding>({
-    {"\xFF\xFE\0\0"sv, 4, false},
-    {"\0\0\xFE\xFF"sv, 4, true},
-    {"\xFF\xFE", 2, false},
-    {"\xFE\xFF", 2, true},
-});
-
-uint32_t ReadUnit(std::string_view bytes, size_t at, size_t size, bool big_endian) {
-  uint32_t unit = 0;
-  for (size_t byte = 0; byte < size; ++byte) {
-    unit |= uint32_t{static_cast<uint8_t>(bytes[at + byte])} << (8 * (big_endian ? size - 1 - byte : byte));
-  }
-  return unit;
+template <typename Unit>
+void CopyUnits(std::string_view bytes, std::endian order, std::span<Unit> units) {
+  const std::span<std::byte> copy = std::as_writable_bytes(units);
+  std::memcpy(copy.data(), bytes.data(), copy.size());
+  if (order == std::endian::native) return;
+  for (size_t at = 0; at < copy.size(); at += sizeof(Unit)) std::ranges::reverse(copy.subspan(at, sizeof(Unit)));
 }
 
-void AppendUtf8(std::string& text, uint32_t point) {
-  if (point > 0x10FFFF) point = 0xFFFD;
-  const int following = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-  constexpr std::array<uint32_t, 4> kLeads = {0, 0xC0, 0xE0, 0xF0};
-  text += static_cast<char>(kLeads[following] | point >> (6 * following));
-  for (int shift = 6 * (following - 1); shift >= 0; shift -= 6)
-    text += static_cast<char>(0x80 | (point >> shift & 0x3F));
+// Throws std::runtime_error if the units are ill-formed.
+template <typename Unit>
+std::string NarrowToUtf8(std::string_view bytes, std::endian order) {
+  std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
+  CopyUnits(bytes, order, std::span(units));
+  // Of the standard library's conversions, only that of paths is not deprecated.
+  const std::u8string text = std::filesystem::path(units).u8string();
+  return {text.begin(), text.end()};
 }
 
-std::string NarrowToUtf8(std::string_view bytes, const Encoding& encoding) {
-  std::string text;
-  const size_t size = encoding.unit_bytes;
-  for (size_t at = encoding.mark.size(); at + size <= bytes.size(); at += size) {
-    uint32_t point = ReadUnit(bytes, at, size, encoding.big_endian);
-    if (point >> 10 == 0xD800 >> 10 && at + (2 * size) <= bytes.size()) {
-      at += size;
-      point = 0x10000 + ((point & 0x3FF) << 10) + (ReadUnit(bytes, at, size, encoding.big_endian) & 0x3FF);
-    }
-    AppendUtf8(text, point);
-  }
-  return text;
-}
-
+// A byte-order mark stays, as UTF-8's.
 std::string ToUtf8(std::string_view bytes) {
-  for (const Encoding& encoding : kWideEncodings) {
-    if (bytes.starts_with(encoding.mark)) return NarrowToUtf8(bytes, encoding);
-  }
+  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return NarrowToUtf8<char32_t>(bytes, std::endian::little);
+  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return NarrowToUtf8<char32_t>(bytes, std::endian::big);
+  if (bytes.starts_with("\xFF\xFE")) return NarrowToUtf8<char16_t>(bytes, std::endian::little);
+  if (bytes.starts_with("\xFE\xFF")) return NarrowToUtf8<char16_t>(bytes, std::endian::big);
   // Assembly starts with ASCII, so in UTF-16 without a mark every other byte is zero.
   if (bytes.size() >= 4 && (bytes[0] == 0) != (bytes[1] == 0) && (bytes[0] == 0) == (bytes[2] == 0) &&
       (bytes[1] == 0) == (bytes[3] == 0)) {
-    return NarrowToUtf8(bytes, {"", 2, bytes[0] == 0});
+    return NarrowToUtf8<char16_t>(bytes, bytes[0] == 0 ? std::endian::big : std::endian::little);
   }
   return std::string(bytes);
 }
@@ -180,18 +159,22 @@ Decoded DecodeBinary(const InputBytes& input) {
     return Refuse(input, "truncated or damaged: its " + std::to_string(size) + " bytes are no whole number of words");
   }
   std::vector<uint32_t> words(size / 4);
-  std::memcpy(words.data(), input.bytes.data(), size);
-  if (words[0] != 0x07230203)
-    std::ranges::transform(words, words.begin(), [](uint32_t word) { return __builtin_bswap32(word); });
+  CopyUnits(input.bytes, input.bytes.starts_with(kBigEndianMagic) ? std::endian::big : std::endian::little,
+            std::span(words));
   return words;
 }
 
 Decoded DecodeText(const InputBytes& input) {
-  const std::string text = Tidy(ToUtf8(input.bytes));
+  constexpr std::string_view kNeither = "neither a SPIR-V binary (it lacks the magic number) nor text";
+  std::string text;
+  try {
+    text = Tidy(ToUtf8(input.bytes));
+  } catch (const std::runtime_error&) {
+    return Refuse(input, std::string(kNeither) + " (it starts as UTF-16 or UTF-32, but is ill-formed)");
+  }
   if (text.starts_with(kLittleEndianMagic)) return Refuse(input, kMangled);
   if (const size_t zero = text.find('\0'); zero != std::string::npos) {
-    return Refuse(input, "neither a SPIR-V binary (it lacks the magic number) nor text (line " +
-                             std::to_string(LineAt(text, zero)) + " has a zero byte)");
+    return Refuse(input, std::string(kNeither) + " (line " + std::to_string(LineAt(text, zero)) + " has a zero byte)");
   }
   const std::string_view code = SkipComments(text);
   if (!code.starts_with("Op") && !code.starts_with('%') && !code.starts_with('!')) {

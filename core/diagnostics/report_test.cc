@@ -73,6 +73,8 @@ TEST(Text, NamesTheInputAndTheInstructionWithoutASpan) {
 
 TEST(Text, PutsCaretsUnderTheSpan) {
   EXPECT_THAT(Text({At({"f", 1, 8, 1, 10, "\t\u4E16 ab c"})}), HasSubstr("1 |     \u4E16 ab c\n  |        ^^\n"));
+  // A wide sign outside the large blocks, and a Hebrew letter with a vowel under it.
+  EXPECT_THAT(Text({At({"f", 1, 4, 1, 5, "\u2705\u05D0\u05B8z"})}), HasSubstr("z\n  |    ^\n"));
   EXPECT_THAT(Text({At({"f", 1, 0, 0, 0, "  ab c\r"})}), HasSubstr("1 |   ab c\n  |   ^^^^\n"));
   EXPECT_THAT(Text({At({"f", 1, 2, 3, 1, "abcd"})}), HasSubstr("  |  ^^^\n"));
   EXPECT_THAT(Text({At({"f", 1, 2, 0, 0, "\x01z"})}), HasSubstr("1 | \\x01z\n  |     ^\n"));

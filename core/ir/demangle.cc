@@ -1,6 +1,8 @@
 #include "core/ir/demangle.h"
 
+#if __has_include(<cxxabi.h>)
 #include <cxxabi.h>
+#endif
 
 #include <cstdlib>
 #include <memory>
@@ -26,9 +28,12 @@ size_t CountReferences(std::string_view name) {
 std::string Demangled(std::string_view name) {
   std::string text(name);
   if (!name.starts_with("_Z") || name.size() > kMaxBytes || CountReferences(name) > kMaxReferences) return text;
+#if __has_include(<cxxabi.h>)
   const std::unique_ptr<char, decltype(&std::free)> plain(abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr),
                                                           &std::free);
-  return plain ? plain.get() : text;
+  if (plain) text = plain.get();
+#endif
+  return text;
 }
 
 }  // namespace spvlegal

@@ -4,6 +4,7 @@
 
 #include "core/diagnostics/diagnostic.h"
 #include "core/grammar/grammar.h"
+#include "core/grammar/recent.h"
 #include "core/ir/demangle.h"
 #include "core/ir/module.h"
 #include "core/ir/views.h"
@@ -71,9 +72,8 @@ bool IsTerminator(spv::Op op) {
     case spv::OpTerminateInvocation:
     case spv::OpIgnoreIntersectionKHR:
     case spv::OpTerminateRayKHR:
-    case spv::OpEmitMeshTasksEXT:
-    case spv::OpAbortKHR: return true;
-    default: return false;
+    case spv::OpEmitMeshTasksEXT: return true;
+    default: return op == recent::kOpAbortKhr;
   }
 }
 

@@ -1,5 +1,6 @@
 // The rules that hold for an input, but that the passes do not keep to between themselves or cannot break.
 #include "core/grammar/grammar.h"
+#include "core/grammar/recent.h"
 #include "core/ir/query.h"
 #include "core/verify/type_checker.h"
 #include "core/verify/violation.h"
@@ -24,7 +25,7 @@ bool IsUntypedChain(spv::Op op) {
 
 bool MayYieldPointer(spv::Op op) {
   return op <= spv::OpPtrDiff || op == spv::OpRawAccessChainNV || op == spv::OpAllocateNodePayloadsAMDX ||
-         IsHeapPointer(op) || op == spv::OpFunctionPointerCallINTEL || op == spv::OpPoisonKHR;
+         IsHeapPointer(op) || op == spv::OpFunctionPointerCallINTEL || op == recent::kOpPoisonKhr;
 }
 
 bool DifferAtMostInSign(Inst* a, Inst* b) {

@@ -6,6 +6,7 @@
 
 #include "core/analysis/type_predicate.h"
 #include "core/grammar/grammar.h"
+#include "core/grammar/recent.h"
 #include "core/ir/image_types.h"
 #include "core/ir/query.h"
 #include "core/verify/signatures.h"
@@ -324,7 +325,7 @@ void TypeChecker::Check(const Operation& operation) {
     return CheckSignature(signature, operation);
   }
   Inst* type = operation.type;
-  switch (operation.op) {
+  switch (operation.op == recent::kOpFreezeKhr ? spv::OpCopyObject : operation.op) {
     case spv::OpLoad: return CheckAccess(operation, type, 1);
     case spv::OpStore: return CheckAccess(operation, operation.TypeOf(1), 2);
     case spv::OpAccessChain:
@@ -361,7 +362,6 @@ void TypeChecker::Check(const Operation& operation) {
       if (is_exact_) return;
       [[fallthrough]];
     case spv::OpCopyObject:
-    case spv::OpFreezeKHR:
     case spv::OpArithmeticFenceEXT: return RequireType("the operand", operation.TypeOf(0), type);
     case spv::OpSelect:
       CheckSignature(IsVector(operation.TypeOf(0)) ? "aBaa" : "abaa", operation);

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/grammar/recent.h"
 #include "core/ir/builder.h"
 #include "core/ir/entry_wrapper.h"
 #include "core/ir/query.h"
@@ -88,12 +89,14 @@ class Mender {
         case spv::OpLifetimeStop: Erase(inst); break;
         case spv::OpArithmeticFenceEXT:
         case spv::OpExpectKHR: Replace(inst, SourceOf(inst)); break;
-        case spv::OpFreezeKHR:
-          Replace(inst, IsPlainUndef(SourceOf(inst)) ? module_.Null(inst->type()) : SourceOf(inst));
-          break;
-        case spv::OpPoisonKHR: Replace(inst, module_.Undef(inst->type())); break;
         default:
-          if (inst->op() == kOpAbort) EndAfter(inst);
+          if (inst->op() == kOpAbort) {
+            EndAfter(inst);
+          } else if (inst->op() == recent::kOpFreezeKhr) {
+            Replace(inst, IsPlainUndef(SourceOf(inst)) ? module_.Null(inst->type()) : SourceOf(inst));
+          } else if (inst->op() == recent::kOpPoisonKhr) {
+            Replace(inst, module_.Undef(inst->type()));
+          }
       }
     }
     MendExit(block, merge);

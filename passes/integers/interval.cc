@@ -16,14 +16,18 @@ constexpr std::array<int64_t, 10> kUpperLandmarks = {
     UINT32_MAX, int64_t{1} << 34, int64_t{1} << 48, INT64_MAX};
 constexpr std::array<int64_t, 7> kLowerLandmarks = {1, 0, -1, -(1 << 20), INT32_MIN, -(int64_t{1} << 48), INT64_MIN};
 
+std::optional<int64_t> Product(int64_t a, int64_t b) {
+  if (a == -1 && b == INT64_MIN) return std::nullopt;
+  const auto wrapped = static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+  return a == 0 || wrapped / a == b ? std::optional(wrapped) : std::nullopt;
+}
+
 std::optional<int64_t> Exactly(spv::Op op, int64_t a, int64_t b) {
-  int64_t result = 0;
   switch (op) {
-    case spv::OpIAdd: return __builtin_add_overflow(a, b, &result) ? std::nullopt : std::optional(result);
-    case spv::OpISub: return __builtin_sub_overflow(a, b, &result) ? std::nullopt : std::optional(result);
-    case spv::OpIMul: return __builtin_mul_overflow(a, b, &result) ? std::nullopt : std::optional(result);
-    case spv::OpShiftLeftLogical:
-      return b == 63 || __builtin_mul_overflow(a, int64_t{1} << b, &result) ? std::nullopt : std::optional(result);
+    case spv::OpIAdd: return (b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b) ? std::nullopt : std::optional(a + b);
+    case spv::OpISub: return (b > 0 ? a < INT64_MIN + b : a > INT64_MAX + b) ? std::nullopt : std::optional(a - b);
+    case spv::OpIMul: return Product(a, b);
+    case spv::OpShiftLeftLogical: return b == 63 ? std::nullopt : Product(a, int64_t{1} << b);
     default: return a >> b;
   }
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/grammar/recent.h"
+
 namespace spvlegal {
 
 bool IsOpenClVendorName(std::string_view name) {
@@ -10,6 +12,7 @@ bool IsOpenClVendorName(std::string_view name) {
 }
 
 bool VulkanHasCapability(spv::Capability capability) {
+  if (capability == recent::kCapabilityPoisonFreezeKhr) return false;
   switch (capability) {
     // Vulkan has these two, but they come with declarations that a rewritten module cannot have.
     case spv::CapabilityBindlessTextureNV:
@@ -22,7 +25,6 @@ bool VulkanHasCapability(spv::Capability capability) {
     case spv::CapabilityKernel:
     case spv::CapabilityLinkage:
     case spv::CapabilityOptNoneEXT:
-    case spv::CapabilityPoisonFreezeKHR:
     case spv::CapabilitySampledRect:
     case spv::CapabilityUniformDecoration: return false;
     default: break;
