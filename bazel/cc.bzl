@@ -18,9 +18,6 @@ _COPTS = [
     "-fvisibility-inlines-hidden",
 ]
 
-# //core/khronos looks for SPIRV-Tools at run time, first among the libraries that the program was linked with.
-_SPIRV_TOOLS = [Label("//bazel:spirv_tools")]
-
 # Tests run on the environment's lavapipe, which leaks, and some under its validation layer.
 TEST_ENV = {
     "ASAN_OPTIONS": "detect_leaks=0",
@@ -31,15 +28,8 @@ TEST_ENV = {
 def spvlegal_cc_library(name, copts = [], **kwargs):
     cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **kwargs)
 
-def spvlegal_cc_binary(name, copts = [], deps = [], link_spirv_tools = True, **kwargs):
-    cc_binary(name = name, copts = _COPTS + copts, deps = deps + (_SPIRV_TOOLS if link_spirv_tools else []), **kwargs)
+def spvlegal_cc_binary(name, copts = [], **kwargs):
+    cc_binary(name = name, copts = _COPTS + copts, **kwargs)
 
-def spvlegal_cc_test(name, copts = [], deps = [], env = {}, **kwargs):
-    cc_test(
-        name = name,
-        copts = _COPTS + copts,
-        deps = deps + _SPIRV_TOOLS,
-        env = TEST_ENV | env,
-        linkstatic = True,
-        **kwargs
-    )
+def spvlegal_cc_test(name, copts = [], env = {}, **kwargs):
+    cc_test(name = name, copts = _COPTS + copts, env = TEST_ENV | env, linkstatic = True, **kwargs)

@@ -1,9 +1,9 @@
-"""Makes the libraries of an installed prefix (the environment of environment.yml) into @spvlegal_deps."""
+"""Makes @spvlegal_deps: the libraries of the prefix that SPVLEGAL_PREFIX names, or else those of the registry."""
 
-_HEADERS = ["CLI", "gmock", "gtest", "nlohmann", "pcre2.h", "spirv", "spirv-tools", "vk_video", "vulkan"]
+_HEADERS = ["CLI", "gmock", "gtest", "nlohmann", "pcre2.h", "spirv", "spirv-tools", "utf8proc.h", "vk_video", "vulkan"]
 
 # What the package ships or has compiled in.
-_REDISTRIBUTED = ["cli11", "nlohmann_json", "spirv-headers", "spirv-tools"]
+_REDISTRIBUTED = ["cli11", "libutf8proc", "nlohmann_json", "spirv-headers", "spirv-tools"]
 
 def _copy_licenses(ctx, prefix):
     """Conda leaves the licences in its package cache, which the prefix's records point to."""
@@ -15,12 +15,12 @@ def _copy_licenses(ctx, prefix):
             for license in folder.readdir() if folder.exists else []:
                 ctx.file("licenses/%s/%s" % (name, license.basename), ctx.read(license), executable = False, legacy_utf8 = False)
 
-def _has_static_libstdcxx(ctx):
-    compiler = ctx.which("gcc")
-    return bool(compiler) and ctx.execute([compiler, "-print-file-name=libstdc++.a"]).stdout.startswith("/")
-
 def _prefix_repository_impl(ctx):
-    prefix = ctx.os.environ.get("SPVLEGAL_PREFIX")
+    prefix = ctx.os.environ.get("SPVLEGAL_PREFIX", "")
+    ctx.file("prefix.bzl", "PREFIX = %r\n" % prefix)
+    if not prefix and ctx.attr.without_prefix:
+        ctx.symlink(ctx.attr.without_prefix, "BUILD.bazel")
+        return
     if not prefix:
         fail("Set SPVLEGAL_PREFIX to a prefix that holds the packages of spvlegal's environment.yml. " +
              "`./bazelw --prefix` in a checkout of spvlegal creates one and prints its path.")
@@ -32,11 +32,11 @@ def _prefix_repository_impl(ctx):
     ctx.symlink(prefix + "/lib", "lib")
     ctx.symlink(prefix + "/share/vulkan/registry/vk.xml", "vk.xml")
     _copy_licenses(ctx, prefix)
-    ctx.file("prefix.bzl", "PREFIX = %r\nHAS_STATIC_LIBSTDCXX = %r\n" % (prefix, _has_static_libstdcxx(ctx)))
-    ctx.symlink(Label("//bazel:deps.BUILD"), "BUILD.bazel")
+    ctx.symlink(Label("//bazel:prefix.BUILD"), "BUILD.bazel")
 
 prefix_repository = repository_rule(
     implementation = _prefix_repository_impl,
+    attrs = {"without_prefix": attr.label(doc = "The BUILD file to use if the variable is not set.")},
     environ = ["SPVLEGAL_PREFIX"],
     local = True,
 )
@@ -45,3 +45,4 @@ prefix_repository = repository_rule(
 def spvlegal_dependencies():
     """Call from a WORKSPACE file, after declaring the @spvlegal repository."""
     prefix_repository(name = "spvlegal_deps")
+    native.register_toolchains(str(Label("//bazel/toolchain:from_source")))

@@ -1,6 +1,4 @@
 // Writes the header of a spirv_cc_library. Usage: embed MODULE.spv REFLECTION.json NAMESPACE OUTPUT.h
-#include <vulkan/vulkan_core.h>
-
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -14,34 +12,36 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Numbers = std::map<std::string, uint32_t>;
 
+// VkShaderStageFlagBits.
 const Numbers kStages = {
-    {"vertex", VK_SHADER_STAGE_VERTEX_BIT},
-    {"tessellation_control", VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT},
-    {"tessellation_evaluation", VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT},
-    {"geometry", VK_SHADER_STAGE_GEOMETRY_BIT},
-    {"fragment", VK_SHADER_STAGE_FRAGMENT_BIT},
-    {"compute", VK_SHADER_STAGE_COMPUTE_BIT},
-    {"task", VK_SHADER_STAGE_TASK_BIT_EXT},
-    {"mesh", VK_SHADER_STAGE_MESH_BIT_EXT},
-    {"raygen", VK_SHADER_STAGE_RAYGEN_BIT_KHR},
-    {"intersection", VK_SHADER_STAGE_INTERSECTION_BIT_KHR},
-    {"any_hit", VK_SHADER_STAGE_ANY_HIT_BIT_KHR},
-    {"closest_hit", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR},
-    {"miss", VK_SHADER_STAGE_MISS_BIT_KHR},
-    {"callable", VK_SHADER_STAGE_CALLABLE_BIT_KHR},
+    {"vertex", 0x1},
+    {"tessellation_control", 0x2},
+    {"tessellation_evaluation", 0x4},
+    {"geometry", 0x8},
+    {"fragment", 0x10},
+    {"compute", 0x20},
+    {"task", 0x40},
+    {"mesh", 0x80},
+    {"raygen", 0x100},
+    {"intersection", 0x1000},
+    {"any_hit", 0x200},
+    {"closest_hit", 0x400},
+    {"miss", 0x800},
+    {"callable", 0x2000},
 };
 
+// VkDescriptorType.
 const Numbers kDescriptorTypes = {
-    {"sampler", VK_DESCRIPTOR_TYPE_SAMPLER},
-    {"combined_image_sampler", VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER},
-    {"sampled_image", VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE},
-    {"storage_image", VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
-    {"uniform_texel_buffer", VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER},
-    {"storage_texel_buffer", VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER},
-    {"uniform_buffer", VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER},
-    {"storage_buffer", VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
-    {"input_attachment", VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT},
-    {"acceleration_structure", VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR},
+    {"sampler", 0},
+    {"combined_image_sampler", 1},
+    {"sampled_image", 2},
+    {"storage_image", 3},
+    {"uniform_texel_buffer", 4},
+    {"storage_texel_buffer", 5},
+    {"uniform_buffer", 6},
+    {"storage_buffer", 7},
+    {"input_attachment", 10},
+    {"acceleration_structure", 1000150000},
 };
 
 constexpr const char* kNone = "::spvlegal::embedded::kNone";

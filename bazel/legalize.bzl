@@ -1,5 +1,7 @@
 """The rule that runs spvlegal."""
 
+load("//bazel/toolchain:toolchain.bzl", "TOOLCHAIN_TYPE")
+
 SpirvInfo = provider(
     doc = "Modules that are valid for Vulkan.",
     fields = {
@@ -37,11 +39,13 @@ def _legalize(ctx, sources, stem):
     # In a sandbox these are links that lead out of the working directory.
     args.add_all(ctx.files.quoted_srcs, before_each = "--source-root")
     args.add_all("--", sources)
+    toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
     ctx.actions.run(
-        executable = ctx.executable._tool,
+        executable = toolchain.tool,
+        tools = toolchain.data,
+        toolchain = TOOLCHAIN_TYPE,
         arguments = [args],
-        # The tool looks for its libraries beside its own folder.
-        inputs = sources + ctx.files.quoted_srcs + ctx.files._libraries,
+        inputs = sources + ctx.files.quoted_srcs,
         outputs = [spv] + ([reflection] if reflection else []),
         mnemonic = "SpirvLegalize",
         progress_message = "Legalizing %{output}",
@@ -75,6 +79,7 @@ spirv_legalize = rule(
     implementation = _spirv_legalize_impl,
     doc = "Turns relaxed SPIR-V into `<name>.spv`, valid for Vulkan. Attributes are named after the tool's flags.",
     provides = [SpirvInfo],
+    toolchains = [TOOLCHAIN_TYPE],
     attrs = {
         "abort_strategy": attr.string(values = ["", "return", "unreachable", "debug-printf"]),
         "addressing": attr.string(values = ["", "logical", "physical"]),
@@ -97,7 +102,5 @@ spirv_legalize = rule(
         "tables_in_buffer": attr.bool(),
         "target_env": attr.string(values = [""] + ["vulkan1.%d" % minor for minor in range(5)]),
         "workgroup_size": attr.int_list(),
-        "_libraries": attr.label(default = Label("//:spirv_tools_libraries"), cfg = "exec"),
-        "_tool": attr.label(default = Label("//cli:spvlegal"), cfg = "exec", executable = True),
     },
 )

@@ -10,11 +10,11 @@ PASS_DEPS = [
     Label("//core/diagnostics:diagnostic"),
     Label("//core/grammar"),
     Label("@spvlegal_deps//:spirv_headers"),
+    Label("@spvlegal_deps//:spirv_set_headers"),
 ]
 
 # For a program that runs the driver with passes of its own.
 DRIVER_DEPS = PASS_DEPS + [
-    Label("//bazel:spirv_tools"),
     Label("//driver"),
     Label("//passes:pipeline"),
 ]

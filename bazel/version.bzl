@@ -1,4 +1,4 @@
-"""The release. MODULE.bazel, which cannot load this file, repeats it."""
+"""The release. CMake reads it here; MODULE.bazel and rust/Cargo.toml repeat it."""
 
 VERSION = "0.1.0"
 

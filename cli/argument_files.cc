@@ -4,8 +4,8 @@
 #include <string_view>
 #include <utility>
 
-#include "cli/command_line.h"
-#include "cli/files.h"
+#include "cli/system/errors.h"
+#include "cli/system/files.h"
 
 namespace spvlegal::cli {
 namespace {

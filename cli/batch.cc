@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "cli/job.h"
+#include "cli/system/errors.h"
 
 namespace spvlegal::cli {
 namespace {
@@ -24,7 +25,7 @@ std::vector<std::string> NameOutputs(const CommandLine& line) {
     // "blur.comp" and "blur.frag" stay apart.
     const bool replace = input.extension() == ".spv" || input.extension() == ".spvasm";
     outputs.push_back((line.output_folder / (replace ? input.stem() : input.filename())).string() + "." + extension);
-    const auto [first, is_new] = sources.try_emplace(outputs.back(), input);
+    const auto [first, is_new] = sources.try_emplace(outputs.back(), input.string());
     if (!is_new) {
       throw UsageError("`" + first->second + "` and `" + input.string() + "` would both be written to `" +
                        first->first + "`");

@@ -4,19 +4,21 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <filesystem>
+#include <sstream>
 
-#include "cli/files.h"
+#include "cli/generate.h"
+#include "cli/system/errors.h"
+#include "cli/system/files.h"
 
 namespace spvlegal::cli {
 namespace {
 
 constexpr const char* kAbout = "Turns relaxed SPIR-V from any compiler into SPIR-V that is valid for Vulkan.";
-constexpr const char* kUsage =
-    "Usage: spvlegal INPUT... -o FILE [OPTIONS]\n"
-    "       spvlegal INPUT... --out-dir DIR [OPTIONS]";
-constexpr const char* kFooter =
-    "@FILE stands for the arguments in FILE.\n"
-    "Exit status: 0 done, 1 input refused, 2 wrong usage, 3 a fault in spvlegal.";
+constexpr const char* kLinkedUsage = "INPUT... -o FILE [OPTIONS]";
+constexpr const char* kBatchUsage = "INPUT... --out-dir DIR [OPTIONS]";
+constexpr const char* kInputs = "Binaries or assembly text, linked into one module; - is standard input";
+constexpr const char* kArgumentFiles = "@FILE stands for the arguments in FILE.";
+constexpr const char* kStatuses = "0 done, 1 input refused, 2 wrong usage, 3 a fault in spvlegal.";
 
 std::string PassList() {
   std::string list;
@@ -29,8 +31,7 @@ std::string PassList() {
 }
 
 void AddFileOptions(CLI::App& app, CommandLine& line) {
-  app.add_option("INPUT", line.inputs, "Binaries or assembly text, linked into one module; - is standard input")
-      ->type_name("");
+  app.add_option("INPUT", line.inputs, kInputs)->type_name("");
   app.add_option("-o,--output", line.output, "Write the module here; - is standard output")->type_name("FILE");
   app.add_option("--out-dir", line.output_folder, "Treat each input alone, and write the modules here")
       ->type_name("DIR");
@@ -56,6 +57,37 @@ void AddLibraryOptions(CLI::App& app, CommandLine& line) {
           ->trigger_on_parse();
     }
   }
+}
+
+std::vector<std::string> ChoicesOf(const std::string& option, const std::string& value) {
+  std::vector<std::string> choices;
+  if (value.find('|') != std::string::npos) {
+    std::istringstream list(value);
+    for (std::string choice; std::getline(list, choice, '|');) choices.push_back(choice);
+  } else if (value.starts_with("PASS")) {
+    choices.emplace_back("all");
+    for (const api::Description& pass : api::ListPasses()) choices.emplace_back(pass.name);
+  } else if (value.ends_with(".N")) {
+    for (std::string version = value.substr(0, value.size() - 1) + "0"; api::CheckOptions({{option, version}}).empty();
+         ++version.back())
+      choices.push_back(version);
+  }
+  return choices;
+}
+
+Help HelpOf(const CLI::App& app) {
+  Help help{kAbout, {kLinkedUsage, kBatchUsage}, kInputs, {}, kArgumentFiles, kStatuses};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_lnames().empty()) continue;
+    const std::string& name = option->get_lnames().front();
+    const std::string value = option->get_expected_max() == 0 ? "" : option->get_type_name();
+    Flag flag{{"--" + name}, value, option->get_description(), ChoicesOf(name, value)};
+    for (const std::string& letter : option->get_snames()) flag.names.insert(flag.names.begin(), "-" + letter);
+    help.flags.push_back(std::move(flag));
+  }
+  help.flags.push_back({{"-O"}, "", "Optimize for speed"});
+  help.flags.push_back({{"-Os"}, "", "Optimize for size"});
+  return help;
 }
 
 void CheckReflectionFile(const CommandLine& line) {
@@ -109,11 +141,15 @@ CommandLine ParseCommandLine(std::vector<std::string> arguments) {
   CommandLine line;
   bool list_passes = false;
   bool version = false;
+  std::string generated;
   CLI::App app(kAbout, "spvlegal");
-  app.usage(kUsage)->footer(kFooter);
+  app.usage(std::string("Usage: spvlegal ") + kLinkedUsage + "\n       spvlegal " + kBatchUsage);
+  app.footer(std::string(kArgumentFiles) + "\nExit status: " + kStatuses);
   AddFileOptions(app, line);
   AddLibraryOptions(app, line);
   app.add_flag("--list-passes", list_passes, "List the passes in the order that they run");
+  app.add_option("--generate", generated, "Print the manual page, or a shell's completions")
+      ->type_name(std::string(kGenerated));
   app.add_flag("--version", version, "Print the version");
   try {
     app.parse(arguments);
@@ -125,6 +161,7 @@ CommandLine ParseCommandLine(std::vector<std::string> arguments) {
   }
   if (version) return {.answer = "spvlegal " + std::string(api::Version()) + "\n"};
   if (list_passes) return {.answer = PassList()};
+  if (app.count("--generate") != 0) return {.answer = Generate(generated, HelpOf(app))};
   CheckCombination(line);
   line.options.push_back({"read-sources", ""});
   if (!line.reflection_file.empty()) line.options.push_back({"reflect", ""});

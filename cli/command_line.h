@@ -1,18 +1,12 @@
 #ifndef SPVLEGAL_CLI_COMMAND_LINE_H_
 #define SPVLEGAL_CLI_COMMAND_LINE_H_
 
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "api/spvlegal.hpp"
 
 namespace spvlegal::cli {
-
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 struct CommandLine {
   std::vector<std::string> inputs;
@@ -22,7 +16,7 @@ struct CommandLine {
   unsigned jobs = 0;  // 0 is one for each processor.
   std::string diagnostics_format = "text";
   std::vector<api::Option> options;
-  std::string answer;  // To --help, --version or --list-passes: print it and do nothing else.
+  std::string answer;  // To a flag such as --help: print it and do nothing else.
 
   // The last value given, or "".
   std::string ValueOf(std::string_view option) const;

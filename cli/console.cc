@@ -1,11 +1,10 @@
 #include "cli/console.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <utility>
 
-#include "cli/files.h"
+#include "cli/system/files.h"
+#include "cli/system/platform.h"
 
 namespace spvlegal::cli {
 namespace {
@@ -15,7 +14,7 @@ std::string_view Environment(const char* name) {
   return value ? value : "";
 }
 
-bool OnTerminal() { return isatty(STDERR_FILENO) && Environment("TERM") != "dumb"; }
+bool OnTerminal() { return IsTerminal(stderr) && Environment("TERM") != "dumb"; }
 
 api::Format FormatNamed(std::string_view name) {
   if (name == "json") return api::Format::kJson;
@@ -52,7 +51,7 @@ void Console::Summarize(const std::string& summary) {
   Print((reported_ ? "\n" : "") + summary + "\n");
 }
 
-void Console::Print(std::string_view text) { WriteAll(STDERR_FILENO, text); }
+void Console::Print(std::string_view text) { WriteAll(stderr, text); }
 
 void Console::ClearProgress() {
   if (std::exchange(progress_shown_, false)) Print("\r\x1b[K");

@@ -54,6 +54,7 @@ TEST_F(Tool, SaysWhatAWrongInputIs) {
       {"; ModuleID = 'k.cl'\nsource_filename = \"k.cl\"\n", "LLVM IR"},
       {"\177ELF....", "ELF object"},
       {"\xFF\xFE\x03\0\x02\0\x23\0\x07\0\0\0"s, "saved as text"},
+      {"\xFF\xFEO\0\0\xD8p\0"s, "ill-formed"},
       {"\x01\x02\0\0\x05"s, "magic number"},
       {"\nfn main() {}\n", "wrong:2\n  |\n2 | fn main() {}"},
       {"OpCapability Shader\nOpCapability Shoder\n", "wrong:2:14\n  |\n2 | OpCapability Shoder\n  |              ^"},
@@ -105,7 +106,7 @@ TEST_F(Tool, LeavesNothingBehindWhenItCannotWrite) {
 }
 
 TEST_F(Tool, LeavesNothingBehindWhenItIsKilled) {
-  // The module is more than a pipe holds, so the tool waits with the reflection written, once it has opened the pipe.
+  // The module is more than a pipe holds, so the tool waits, once it has opened the pipe.
   std::string strings;
   for (int i = 0; i < 4; ++i)
     strings += "%s" + std::to_string(i) + " = OpString \"" + std::string(60'000, 'x') + "\"\n";

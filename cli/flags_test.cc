@@ -50,6 +50,34 @@ TEST_F(Tool, AnswersQuestions) {
   EXPECT_THAT(Shell("spvlegal --list-passes").output, HasSubstr("dead-code"));
 }
 
+TEST_F(Tool, CompletesFlagsAndTheirValuesInBash) {
+  Write(
+      "ask",
+      R"(
+    eval "$(spvlegal --generate bash)" ask() {
+        COMP_WORDS = (spvlegal "$@")COMP_CWORD = $ #;
+        _spvlegal spvlegal
+            "${COMP_WORDS[-1]}"
+            "${COMP_WORDS[-2]}";
+        echo "${COMPREPLY[*]}";
+      } ask-- ta;
+      ask-- emit sp; ask-- target - env = vulk; ask-- print - after dead - ; ask-- strip - debug - O; ask - o o) ");
+      EXPECT_EQ(Shell("bash ask").output,
+                "--target-env --tables-in-buffer\nspv spvasm\nvulkan1.0 vulkan1.1 vulkan1.2 vulkan1.3 vulkan1.4\n"
+                "dead-code\n-O -Os\n\n");
+}
+
+TEST_F(Tool, GeneratesFromItsFlags) {
+  EXPECT_THAT(Shell("spvlegal --generate man").output, HasSubstr(".B \\&\\-o, \\-\\-output FILE\n"));
+  EXPECT_THAT(Shell("spvlegal --generate zsh").output, HasSubstr("]:logical|physical:(logical physical)'"));
+  EXPECT_THAT(Shell("spvlegal --generate fish").output, HasSubstr("-l strip-debug -d 'Leave out"));
+  ExpectFailure("spvlegal --generate csh", 2, "`csh`");
+}
+
+TEST_F(Tool, WorksWhenCopiedAlone) {
+  ExpectSuccess("cp \"$(command -v spvlegal)\" copy && env -u LD_LIBRARY_PATH ./copy in.spv --spirv-opt=-O -o out.spv");
+}
+
 TEST_F(Tool, RefusesWrongUsage) {
   ExpectFailure("spvlegal", 2, "no input");
   ExpectFailure("spvlegal in.spv", 2, "no output");

@@ -1,20 +1,20 @@
 #include "cli/job.h"
 
-#include <unistd.h>
-
 #include <cctype>
 #include <filesystem>
 #include <new>
 
-#include "cli/files.h"
-#include "cli/outputs.h"
+#include "cli/system/errors.h"
+#include "cli/system/files.h"
+#include "cli/system/outputs.h"
+#include "cli/system/platform.h"
 
 namespace spvlegal::cli {
 namespace {
 
 // "out/blur-x.h" gives "blur_x_spv". The suffix keeps it from being a keyword, or `main`.
 std::string SymbolFor(const std::string& output) {
-  std::string symbol = std::filesystem::path(output).stem();
+  std::string symbol = std::filesystem::path(output).stem().string();
   for (char& letter : symbol) {
     if (!std::isalnum(static_cast<unsigned char>(letter))) letter = '_';
   }
@@ -24,7 +24,7 @@ std::string SymbolFor(const std::string& output) {
 
 void Write(api::Result& result, const std::string& output, const std::string& reflection_file) {
   // Assembly has the module's strings as they are.
-  if (output == "-" && isatty(STDOUT_FILENO)) result.text = api::EscapeForTerminal(result.text);
+  if (output == "-" && IsTerminal(stdout)) result.text = api::EscapeForTerminal(result.text);
   const std::string_view binary(reinterpret_cast<const char*>(result.words.data()),
                                 result.words.size() * sizeof(uint32_t));
   std::vector<Output> outputs = {{output, result.text.empty() ? binary : result.text}};

@@ -1,6 +1,3 @@
-#include <unistd.h>
-
-#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <filesystem>
@@ -10,10 +7,12 @@
 #include "cli/batch.h"
 #include "cli/command_line.h"
 #include "cli/console.h"
-#include "cli/files.h"
 #include "cli/heap.h"
 #include "cli/job.h"
-#include "cli/outputs.h"
+#include "cli/system/errors.h"
+#include "cli/system/files.h"
+#include "cli/system/outputs.h"
+#include "cli/system/platform.h"
 
 namespace spvlegal::cli {
 namespace {
@@ -31,7 +30,7 @@ void ReturnToCallersFolder() {
 
 api::Status RunOne(const CommandLine& line, Console& console) {
   const std::string emit = line.ValueOf("emit");
-  if (line.output == "-" && (emit.empty() || emit == "spv") && isatty(STDOUT_FILENO)) {
+  if (line.output == "-" && (emit.empty() || emit == "spv") && IsTerminal(stdout)) {
     throw UsageError("a binary module would garble the terminal; redirect it, or add `--emit spvasm`");
   }
   size_t input_bytes = 0;
@@ -48,7 +47,7 @@ api::Status RunOne(const CommandLine& line, Console& console) {
 api::Status Run(const std::vector<std::string>& arguments) {
   try {
     const CommandLine line = ParseCommandLine(ExpandArgumentFiles(arguments));
-    if (!line.answer.empty()) return WriteAll(STDOUT_FILENO, line.answer) ? api::Status::kDone : api::Status::kRefused;
+    if (!line.answer.empty()) return WriteAll(stdout, line.answer) ? api::Status::kDone : api::Status::kRefused;
     Console console(line.diagnostics_format);
     const api::Status status = line.output_folder.empty() ? RunOne(line, console) : RunBatch(line, console);
     console.Finish();
@@ -63,9 +62,7 @@ api::Status Run(const std::vector<std::string>& arguments) {
 }  // namespace spvlegal::cli
 
 int main(int argc, char** argv) {
-  // Make a closed pipe and a file-size limit into failed writes, which are reported and cleaned up after.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  spvlegal::cli::PrepareStreams();
   spvlegal::cli::DeferSignalsDuringWrites();
   spvlegal::cli::KeepFreedMemory();
   try {

@@ -6,6 +6,8 @@
 #include <span>
 #include <string_view>
 
+#include "cli/system/errors.h"
+
 namespace spvlegal::clspv {
 namespace {
 
@@ -73,22 +75,22 @@ class Parser {
         request_.inputs.push_back(flag_);
       }
     }
-    if (request_.inputs.empty()) throw UsageError("there is no input file");
+    if (request_.inputs.empty()) throw cli::UsageError("there is no input file");
     Option("target-env", target_);
     DescribeDevice();
-    if (const std::string fault = api::CheckOptions(request_.options); !fault.empty()) throw UsageError(fault);
+    if (const std::string fault = api::CheckOptions(request_.options); !fault.empty()) throw cli::UsageError(fault);
     return std::move(request_);
   }
 
  private:
   std::string Next() {
-    if (rest_.empty()) throw UsageError("`" + flag_ + "` needs a value");
+    if (rest_.empty()) throw cli::UsageError("`" + flag_ + "` needs a value");
     const std::string& argument = rest_.front();
     rest_ = rest_.subspan(1);
     return argument;
   }
 
-  [[noreturn]] void Reject(Text wanted) const { throw UsageError("`" + flag_ + "` takes " + std::string(wanted)); }
+  [[noreturn]] void Reject(Text wanted) const { throw cli::UsageError("`" + flag_ + "` takes " + std::string(wanted)); }
 
   // After an equals sign, or else the next argument.
   std::string Value() {
@@ -134,7 +136,7 @@ class Parser {
       Option(name.substr(kOurs.size()), flag_.find('=') != std::string::npos ? Value() : "");
     } else if (!ReadFileFlag(name) && !ReadLanguageFlag(name) && !ReadDeviceFlag(name) &&
                std::ranges::count(kWithoutEffect, name) == 0) {
-      throw UsageError("`" + flag_ + "` is not supported");
+      throw cli::UsageError("`" + flag_ + "` is not supported");
     }
   }
 

@@ -3,18 +3,12 @@
 #define SPVLEGAL_CLI_CLSPV_FLAGS_H_
 
 #include <cstdint>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "api/spvlegal.hpp"
 
 namespace spvlegal::clspv {
-
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 // By width in bits.
 struct FloatModes {
@@ -35,7 +29,7 @@ struct Request {
   FloatModes float_modes;
 };
 
-// Throws UsageError.
+// Throws cli::UsageError.
 Request ParseFlags(const std::vector<std::string>& arguments);
 
 }  // namespace spvlegal::clspv

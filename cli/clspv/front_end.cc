@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "cli/clspv/llvm_text.h"
-#include "cli/clspv/system.h"
+#include "cli/system/files.h"
+#include "cli/system/outputs.h"
+#include "cli/system/platform.h"
 
 namespace spvlegal::clspv {
 namespace {
@@ -33,7 +35,7 @@ class FrontEnd {
       // The back end writes no variables for a module without functions.
       if (text.find("\ndefine ") == std::string::npos) text += "define internal void @spvlegal.idle() { ret void }\n";
     }
-    WriteFile(text_path_, text);
+    cli::WriteOutput(text_path_, text);
     Words module = ToSpirv(text);
     RevealImports(module, hidden);
     AddStrings(module, ArgumentStrings(text));
@@ -48,7 +50,7 @@ class FrontEnd {
     const std::string chosen = Variable("SPVLEGAL_CLANG");
     for (const std::string& program : chosen.empty() ? Command{"clang-22", "clang"} : Command{chosen}) {
       flags[0] = program;
-      if (const std::optional<bool> succeeded = Run(flags, log_)) return *succeeded;
+      if (const std::optional<bool> succeeded = cli::RunProgram(flags, log_)) return *succeeded;
     }
     throw std::runtime_error("there is no " + (chosen.empty() ? "clang-22 or clang on PATH" : "`" + chosen + "`") +
                              "; set SPVLEGAL_CLANG to a clang");
@@ -56,7 +58,7 @@ class FrontEnd {
 
   // Passes on what the last tool printed.
   void Report(bool succeeded, const std::string& failure) const {
-    std::cerr << ReadFile(log_);
+    std::cerr << cli::ReadInput(log_);
     if (!succeeded) throw std::runtime_error(failure + " " + path_);
   }
 
@@ -73,7 +75,7 @@ class FrontEnd {
     }
     flags.insert(flags.end(), {path_, "-o", text_path_});
     Report(Clang(flags), "clang could not compile");
-    return ReadFile(text_path_);
+    return cli::ReadInput(text_path_);
   }
 
   Words ToSpirv(const std::string& text) {
@@ -84,20 +86,20 @@ class FrontEnd {
       if (text.find("@printf(") != std::string::npos)
         flags.insert(flags.end(), {"-mllvm", "--spirv-ext=+SPV_EXT_relaxed_printf_string_address_space"});
       Report(Clang(flags), "clang's SPIR-V back end failed on");
-      return ToWords(ReadFile(output));
+      return ToWords(cli::ReadInput(output));
     }
     const std::string bitcode = folder_ / "module.bc";
     Report(Clang({"-c", "-emit-llvm", "-O0", "-x", "ir", text_path_, "-o", bitcode}), "clang could not assemble");
-    const std::optional<bool> succeeded = Run({translator_, bitcode, "-o", output}, log_);
+    const std::optional<bool> succeeded = cli::RunProgram({translator_, bitcode, "-o", output}, log_);
     if (!succeeded) throw std::runtime_error("there is no `" + translator_ + "`, which SPVLEGAL_LLVM_SPIRV names");
     Report(*succeeded, "the LLVM translator failed on");
-    return ToWords(ReadFile(output));
+    return ToWords(cli::ReadInput(output));
   }
 
   const Request& request_;
   const std::string& path_;
   std::string translator_ = Variable("SPVLEGAL_LLVM_SPIRV");
-  TemporaryFolder folder_;
+  cli::TemporaryFolder folder_;
   std::string text_path_ = folder_ / "module.ll";
   std::string log_ = folder_ / "log";
 };

@@ -10,7 +10,9 @@
 #include "cli/clspv/front_end.h"
 #include "cli/clspv/object.h"
 #include "cli/clspv/spirv_edits.h"
-#include "cli/clspv/system.h"
+#include "cli/system/errors.h"
+#include "cli/system/files.h"
+#include "cli/system/outputs.h"
 
 namespace spvlegal::clspv {
 namespace {
@@ -32,7 +34,7 @@ api::Status Build(const Request& request) {
   std::vector<Words> modules;
   std::vector<std::string> names;
   for (const std::string& path : request.inputs) {
-    if (const std::string bytes = ReadFile(path); IsObject(bytes)) {
+    if (const std::string bytes = cli::ReadInput(path); IsObject(bytes)) {
       std::ranges::move(UnpackObject(bytes), std::back_inserter(modules));
     } else {
       modules.push_back(CompileToSpirv(request, path));
@@ -40,7 +42,7 @@ api::Status Build(const Request& request) {
     names.resize(modules.size(), path);
   }
   if (request.makes_object) {
-    WriteFile(request.output, PackObject(modules));
+    cli::WriteOutput(request.output, PackObject(modules));
     return api::Status::kDone;
   }
   std::vector<api::Input> inputs;
@@ -54,12 +56,12 @@ api::Status Build(const Request& request) {
     std::cerr << "spvlegal-clspv: warning: some bytes are reached through the 32-bit word around them, so the size of "
                  "their buffer must be a multiple of 4\n";
   }
-  if (result.status == api::Status::kDone) WriteFile(request.output, BytesOf(result.words));
+  if (result.status == api::Status::kDone) cli::WriteOutput(request.output, BytesOf(result.words));
   return result.status;
 }
 
-api::Status Fail(api::Status status, const std::exception& error) {
-  std::cerr << "spvlegal-clspv: error: " << api::EscapeForTerminal(error.what()) << "\n";
+api::Status Fail(api::Status status, const std::string& message) {
+  std::cerr << "spvlegal-clspv: error: " << api::EscapeForTerminal(message) << "\n";
   return status;
 }
 
@@ -71,10 +73,12 @@ api::Status Main(const std::vector<std::string>& arguments) {
   }
   try {
     return Build(ParseFlags(arguments));
-  } catch (const UsageError& error) {
-    return Fail(api::Status::kBadUsage, error);
+  } catch (const cli::UsageError& error) {
+    return Fail(api::Status::kBadUsage, error.what());
+  } catch (const cli::FileError& error) {
+    return Fail(api::Status::kRefused, error.path() + ": " + error.what());
   } catch (const std::exception& error) {
-    return Fail(api::Status::kRefused, error);
+    return Fail(api::Status::kRefused, error.what());
   }
 }
 
@@ -82,5 +86,6 @@ api::Status Main(const std::vector<std::string>& arguments) {
 }  // namespace spvlegal::clspv
 
 int main(int count, char** arguments) {
+  spvlegal::cli::DeferSignalsDuringWrites();
   return static_cast<int>(spvlegal::clspv::Main({arguments + 1, arguments + count}));
 }

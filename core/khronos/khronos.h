@@ -60,8 +60,6 @@ struct Disassembly {
 // Takes relaxed modules too. Assemble() reads the text back.
 Disassembly Disassemble(std::span<const uint32_t> words);
 
-std::string ToolsVersion();
-
 }  // namespace spvlegal::khronos
 
 #endif  // SPVLEGAL_CORE_KHRONOS_KHRONOS_H_

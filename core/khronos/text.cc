@@ -78,9 +78,9 @@ Assembly Assemble(std::string_view text) {
   const std::string disguised = RenameImports(text, kRustSet, kDisguisedSet);
   spv_binary binary = nullptr;
   spv_diagnostic diagnostic = nullptr;
-  const spv_result_t result = SPIRV_TOOLS(spvTextToBinaryWithOptions)(
-      MakeContext(SPV_ENV_UNIVERSAL_1_6).get(), disguised.data(), disguised.size(),
-      SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &binary, &diagnostic);
+  const spv_result_t result =
+      spvTextToBinaryWithOptions(MakeContext(SPV_ENV_UNIVERSAL_1_6).get(), disguised.data(), disguised.size(),
+                                 SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &binary, &diagnostic);
   const auto module = Own(binary);
   const auto complaint = Own(diagnostic);
   if (result != SPV_SUCCESS) {
@@ -98,12 +98,13 @@ Assembly Assemble(std::string_view text) {
 Disassembly Disassemble(std::span<const uint32_t> words) {
   std::vector<uint32_t> disguised(words.begin(), words.end());
   Disguise(disguised);
-  constexpr uint32_t kOptions = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES |
-                                SPV_BINARY_TO_TEXT_OPTION_HANDLE_UNKNOWN_OPCODES;
+  constexpr uint32_t kHandleUnknownOpcodes = 1 << 10;  // Versions before 2026.2 have no name for it, and ignore it.
+  constexpr uint32_t kOptions =
+      SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | kHandleUnknownOpcodes;
   spv_text text = nullptr;
   spv_diagnostic diagnostic = nullptr;
-  const spv_result_t result = SPIRV_TOOLS(spvBinaryToText)(MakeContext(SPV_ENV_UNIVERSAL_1_6).get(), disguised.data(),
-                                                           disguised.size(), kOptions, &text, &diagnostic);
+  const spv_result_t result = spvBinaryToText(MakeContext(SPV_ENV_UNIVERSAL_1_6).get(), disguised.data(),
+                                              disguised.size(), kOptions, &text, &diagnostic);
   const auto listing = Own(text);
   const auto complaint = Own(diagnostic);
   if (result != SPV_SUCCESS) return {.error = MessageOf(complaint)};

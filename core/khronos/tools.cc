@@ -15,11 +15,10 @@ spv_target_env TargetEnv(const Environment& environment) {
 }
 
 Owned<spv_validator_options_t> ValidatorOptions(const Environment& environment) {
-  Owned<spv_validator_options_t> options(SPIRV_TOOLS(spvValidatorOptionsCreate)(),
-                                         SPIRV_TOOLS(spvValidatorOptionsDestroy));
-  SPIRV_TOOLS(spvValidatorOptionsSetScalarBlockLayout)(options.get(), environment.scalar_block_layout);
+  Owned<spv_validator_options_t> options(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
+  spvValidatorOptionsSetScalarBlockLayout(options.get(), environment.scalar_block_layout);
   if (environment.allows_any_id_bound) {
-    SPIRV_TOOLS(spvValidatorOptionsSetUniversalLimit)(options.get(), spv_validator_limit_max_id_bound, UINT32_MAX);
+    spvValidatorOptionsSetUniversalLimit(options.get(), spv_validator_limit_max_id_bound, UINT32_MAX);
   }
   return options;
 }
@@ -32,11 +31,11 @@ struct Verdict {
 // Naming every id is a large part of the validator's time, and only a complaint needs it.
 Verdict RunValidator(std::span<const uint32_t> words, const Environment& environment, bool with_names) {
   const auto options = ValidatorOptions(environment);
-  SPIRV_TOOLS(spvValidatorOptionsSetFriendlyNames)(options.get(), with_names);
+  spvValidatorOptionsSetFriendlyNames(options.get(), with_names);
   spv_const_binary_t binary{words.data(), words.size()};
   spv_diagnostic diagnostic = nullptr;
-  const spv_result_t result = SPIRV_TOOLS(spvValidateWithOptions)(MakeContext(TargetEnv(environment)).get(),
-                                                                  options.get(), &binary, &diagnostic);
+  const spv_result_t result =
+      spvValidateWithOptions(MakeContext(TargetEnv(environment)).get(), options.get(), &binary, &diagnostic);
   return {result, Own(diagnostic)};
 }
 
@@ -53,14 +52,13 @@ void RecordComplaint(spv_message_level_t level, const char* /*source*/, const sp
 
 // Null if it does not know a flag.
 Owned<spv_optimizer_t> MakeOptimizer(const Environment& environment, std::span<const std::string> flags) {
-  Owned<spv_optimizer_t> optimizer(SPIRV_OPT(spvOptimizerCreate)(TargetEnv(environment)),
-                                   SPIRV_OPT(spvOptimizerDestroy));
+  Owned<spv_optimizer_t> optimizer(spvOptimizerCreate(TargetEnv(environment)), spvOptimizerDestroy);
   OptimizerComplaint() = "the optimizer gave no reason";
-  SPIRV_OPT(spvOptimizerSetMessageConsumer)(optimizer.get(), RecordComplaint);
+  spvOptimizerSetMessageConsumer(optimizer.get(), RecordComplaint);
   std::vector<const char*> texts(flags.size());
   std::ranges::transform(flags, texts.begin(), &std::string::c_str);
-  const auto add = SPIRV_OPT(spvOptimizerRegisterPassesFromFlagsWhilePreservingTheInterface);
-  if (!add(optimizer.get(), texts.data(), texts.size())) optimizer.reset();
+  if (!spvOptimizerRegisterPassesFromFlagsWhilePreservingTheInterface(optimizer.get(), texts.data(), texts.size()))
+    optimizer.reset();
   return optimizer;
 }
 
@@ -112,23 +110,19 @@ std::optional<std::string> Optimize(std::vector<uint32_t>& words, const Environm
   const Owned<spv_optimizer_t> optimizer = MakeOptimizer(environment, flags);
   if (!optimizer) return OptimizerComplaint();
 
-  const Owned<spv_optimizer_options_t> options(SPIRV_TOOLS(spvOptimizerOptionsCreate)(),
-                                               SPIRV_TOOLS(spvOptimizerOptionsDestroy));
-  SPIRV_TOOLS(spvOptimizerOptionsSetRunValidator)(options.get(), false);
-  SPIRV_TOOLS(spvOptimizerOptionsSetValidatorOptions)(options.get(), ValidatorOptions(environment).get());
-  SPIRV_TOOLS(spvOptimizerOptionsSetPreserveBindings)(options.get(), true);
-  SPIRV_TOOLS(spvOptimizerOptionsSetPreserveSpecConstants)(options.get(), true);
+  const Owned<spv_optimizer_options_t> options(spvOptimizerOptionsCreate(), spvOptimizerOptionsDestroy);
+  spvOptimizerOptionsSetRunValidator(options.get(), false);
+  spvOptimizerOptionsSetValidatorOptions(options.get(), ValidatorOptions(environment).get());
+  spvOptimizerOptionsSetPreserveBindings(options.get(), true);
+  spvOptimizerOptionsSetPreserveSpecConstants(options.get(), true);
 
   const std::vector<uint32_t> input = WithoutNoWrap(words);
   spv_binary binary = nullptr;
-  const spv_result_t result =
-      SPIRV_OPT(spvOptimizerRun)(optimizer.get(), input.data(), input.size(), &binary, options.get());
+  const spv_result_t result = spvOptimizerRun(optimizer.get(), input.data(), input.size(), &binary, options.get());
   const auto optimized = Own(binary);
   if (result != SPV_SUCCESS) return OptimizerComplaint();
   words.assign(optimized->code, optimized->code + optimized->wordCount);
   return std::nullopt;
 }
-
-std::string ToolsVersion() { return SPIRV_TOOLS(spvSoftwareVersionString)(); }
 
 }  // namespace spvlegal::khronos

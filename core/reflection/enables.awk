@@ -32,6 +32,7 @@ name != "" && /<enable / {
 }
 
 END {
+  print "// How Vulkan enables each SPIR-V name, by the Khronos registry (vk.xml). docs/development.md says how to renew it."
   for (row = 1; row <= rows; ++row) {
     extension = extensions[row]
     if (names[row] ~ /^SPV_/ && !(extension in has_capability) && required_count[extension] == 1) {

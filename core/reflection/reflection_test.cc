@@ -63,6 +63,10 @@ std::vector<Bytes> Launch(const Output& output, std::vector<Bytes> arguments, ui
   return arguments;
 }
 
+TEST(Enables, AreThoseOfVulkansRegistry) {
+  EXPECT_EQ(ReadFile("core/reflection/enables.inc"), ReadFile("core/reflection/renewed_enables.inc"));
+}
+
 TEST(Reflection, IsEnoughToLaunchAKernel) {
   std::vector<int32_t> numbers(100);
   std::iota(numbers.begin(), numbers.end(), 1);

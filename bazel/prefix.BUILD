@@ -1,12 +1,18 @@
+# @spvlegal_deps, from an installed prefix.
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(glob(["include/spirv/unified1/*.grammar.json"]) + [
-    "lib/libSPIRV-Tools.so",
-    "lib/libSPIRV-Tools-opt.so",
-    "vk.xml",
-])
+exports_files(["vk.xml"])
+
+filegroup(
+    name = "shipped_libraries",
+    srcs = [
+        "lib/libSPIRV-Tools.so",
+        "lib/libSPIRV-Tools-opt.so",
+        "lib/libutf8proc.so.3",
+    ],
+)
 
 filegroup(
     name = "licenses",
@@ -17,36 +23,46 @@ filegroup(
 )
 
 filegroup(
-    name = "grammars",
-    srcs = glob(["include/spirv/unified1/*.grammar.json"]),
+    name = "core_grammar",
+    srcs = ["include/spirv/unified1/spirv.core.grammar.json"],
+)
+
+filegroup(
+    name = "opencl_grammar",
+    srcs = ["include/spirv/unified1/extinst.opencl.std.100.grammar.json"],
 )
 
 cc_library(
     name = "spirv_headers",
-    hdrs = glob([
-        "include/spirv/unified1/*.h",
-        "include/spirv/unified1/*.hpp",
-        "include/spirv/unified1/*.hpp11",
-    ]),
-    includes = ["include"],
+    hdrs = ["include/spirv/unified1/spirv.hpp"],
+    deps = [":spirv_set_headers"],
 )
 
+# Those of the extended instruction sets.
 cc_library(
-    name = "spirv_tools_headers",
-    hdrs = glob(["include/spirv-tools/*"]),
+    name = "spirv_set_headers",
+    hdrs = glob(["include/spirv/unified1/*.h"]),
     includes = ["include"],
 )
 
 cc_library(
     name = "spirv_tools",
     srcs = ["lib/libSPIRV-Tools.so"],
-    deps = [":spirv_tools_headers"],
+    hdrs = glob(["include/spirv-tools/*"]),
+    includes = ["include"],
 )
 
 cc_library(
     name = "spirv_tools_opt",
     srcs = ["lib/libSPIRV-Tools-opt.so"],
     deps = [":spirv_tools"],
+)
+
+cc_library(
+    name = "utf8proc",
+    srcs = ["lib/libutf8proc.so.3"],
+    hdrs = ["include/utf8proc.h"],
+    includes = ["include"],
 )
 
 cc_library(

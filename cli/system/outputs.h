@@ -1,5 +1,5 @@
-#ifndef SPVLEGAL_CLI_OUTPUTS_H_
-#define SPVLEGAL_CLI_OUTPUTS_H_
+#ifndef SPVLEGAL_CLI_SYSTEM_OUTPUTS_H_
+#define SPVLEGAL_CLI_SYSTEM_OUTPUTS_H_
 
 #include <span>
 #include <string>
@@ -16,9 +16,14 @@ struct Output {
 // cannot be replaced, and is written to first. Throws FileError.
 void WriteOutputs(std::span<const Output> outputs);
 
+inline void WriteOutput(const std::string& path, std::string_view contents) {
+  const Output output{path, contents};
+  WriteOutputs({&output, 1});
+}
+
 // Makes a signal that ends the program wait while files are being replaced.
 void DeferSignalsDuringWrites();
 
 }  // namespace spvlegal::cli
 
-#endif  // SPVLEGAL_CLI_OUTPUTS_H_
+#endif  // SPVLEGAL_CLI_SYSTEM_OUTPUTS_H_

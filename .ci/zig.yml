@@ -1,0 +1,3 @@
+channels: [conda-forge, nodefaults]
+dependencies:
+  - zig=0.15.2
