@@ -22,3 +22,6 @@ target_link_libraries(library_client PRIVATE run_saxpy spvlegal::spvlegal)
 spvlegal_add_shader(tree SOURCES tree.spv REFLECT OPTIONS --addressing physical)
 add_executable(sycl_client sycl_client.cc)
 target_link_libraries(sycl_client PRIVATE vulkan_host nlohmann_json::nlohmann_json tree)
+
+add_executable(run_module run_module.cc)
+target_link_libraries(run_module PRIVATE vulkan_host nlohmann_json::nlohmann_json)

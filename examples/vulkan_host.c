@@ -84,7 +84,7 @@ static VkDescriptorSet MakeSet(VkDevice device, const Launch* launch, VkPipeline
   const VkPipelineLayoutCreateInfo layout_info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                                   .setLayoutCount = 1,
                                                   .pSetLayouts = &set_layout,
-                                                  .pushConstantRangeCount = 1,
+                                                  .pushConstantRangeCount = launch->push_size > 0 ? 1 : 0,
                                                   .pPushConstantRanges = &range};
   Check(vkCreatePipelineLayout(device, &layout_info, NULL, layout));
 
@@ -145,7 +145,9 @@ void Run(const Host* host, const Launch* launch) {
   Check(vkBeginCommandBuffer(commands, &begin));
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, NULL);
-  vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, launch->push_size, launch->push_constants);
+  if (launch->push_size > 0) {
+    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, launch->push_size, launch->push_constants);
+  }
   vkCmdDispatch(commands, launch->group_count, 1, 1);
   const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
                                    VK_ACCESS_HOST_READ_BIT};
