@@ -1,5 +1,5 @@
 // Sweeps every float function against the C library's long double one. With --table, also prints the largest errors,
-// as docs/precision.md has them.
+// which docs/precision.md sums up.
 #include <gtest/gtest.h>
 
 #include <algorithm>
