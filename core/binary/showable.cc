@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/ir/query.h"
+#include "core/ir/widths.h"
 
 namespace spvlegal {
 
@@ -19,20 +20,8 @@ bool Showable::SameShape(const Inst* a, const Inst* b) {
   return same_shapes_[PairKey(a, b)] = is_same;
 }
 
-bool Showable::HasWidth(const Inst* number_type) const {
-  const bool is_int = IsInt(number_type);
-  if (!is_int && number_type->size() != 1) return false;
-  switch (BitWidth(number_type)) {
-    case 8: return is_int && module_.Declares(spv::CapabilityInt8);
-    case 16: return module_.Declares(is_int ? spv::CapabilityInt16 : spv::CapabilityFloat16);
-    case 32: return true;
-    case 64: return module_.Declares(is_int ? spv::CapabilityInt64 : spv::CapabilityFloat64);
-    default: return false;
-  }
-}
-
 bool Showable::IsData(const Inst* type) {
-  if (IsInt(type) || IsFloat(type)) return HasWidth(type);
+  if (IsInt(type) || IsFloat(type)) return DeclaresWidth(module_, type);
   if (!IsComposite(type) || IsRuntimeArray(type)) return IsBool(type) || IsDeviceAddress(type);
   if (const auto found = is_data_.find(type); found != is_data_.end()) return found->second;
   bool is_data = Lanes(type) >= 1 && Lanes(type) <= 4;

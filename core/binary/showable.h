@@ -23,7 +23,6 @@ class Showable {
   Inst* Constant(Inst* value);
 
  private:
-  bool HasWidth(const Inst* number_type) const;
   Inst* Scalar(const Inst* value);
 
   Module& module_;

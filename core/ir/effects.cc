@@ -32,7 +32,6 @@ bool IsMathOnValues(const Inst* inst) {
 Effects EffectsOf(spv::Op op) {
   switch (op) {
     case spv::OpAccessChain:
-    case spv::OpArrayLength:
     case spv::OpImageTexelPointer:
     case spv::OpInBoundsAccessChain:
     case spv::OpInBoundsPtrAccessChain:
@@ -43,6 +42,7 @@ Effects EffectsOf(spv::Op op) {
     case spv::OpUndef:
     case spv::OpVariable: return kNone;
 
+    case spv::OpArrayLength:  // The buffer may not be bound.
     case spv::OpPtrDiff:
     case spv::OpSDiv:
     case spv::OpSMod:

@@ -17,6 +17,13 @@ Block* TakenTarget(const Inst* branch, uint64_t selector) {
   return choice.default_target();
 }
 
+Inst* IncomingFrom(const Inst* phi, const Block* predecessor) {
+  for (const PhiOp::Incoming from : PhiOp(phi).incoming()) {
+    if (from.block == predecessor) return from.value;
+  }
+  InternalError("a phi lacks a predecessor");
+}
+
 void ForgetPredecessor(const Block* block, const Block* predecessor) {
   for (Inst* phi = block->first(); phi->op() == spv::OpPhi; phi = phi->next()) {
     uint32_t size = 0;

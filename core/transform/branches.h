@@ -13,6 +13,9 @@ Block* TakenTarget(const Inst* branch, uint64_t selector);
 // Makes it an OpBranch there, without a selection merge. What can no longer be reached stays, for dead-code.
 void FoldBranch(Module& module, Inst* branch, uint64_t selector);
 
+// What a phi takes from one of its predecessors.
+Inst* IncomingFrom(const Inst* phi, const Block* predecessor);
+
 // Takes the entries for `predecessor` out of the phis of `block`.
 void ForgetPredecessor(const Block* block, const Block* predecessor);
 

@@ -3,28 +3,26 @@
 #include <algorithm>
 #include <array>
 
+#include "core/ir/effects.h"
 #include "core/ir/fold.h"
 #include "core/ir/fold_math.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
+#include "core/ir/widths.h"
 
 namespace spvlegal {
 namespace {
 
 // An insertion makes a new constant of all the parts.
 constexpr uint64_t kMostParts = 64;
+// The instructions of an expression. This also bounds the recursion.
+constexpr uint32_t kMostSteps = 256;
 
 bool IsSpecial(const Module& module, const Inst* type) {
-  if (IsInt(type)) {
-    const uint32_t width = BitWidth(type);
-    if (width == 8 || width == 16) return !module.Declares(width == 8 ? spv::CapabilityInt8 : spv::CapabilityInt16);
-    return width != 32 && width != 64;
-  }
-  if (IsFloat(type)) return type->size() != 1 || (BitWidth(type) == 16 && !module.Declares(spv::CapabilityFloat16));
+  // No capability is for only storing 64 bits, and an input may not have declared its own yet.
+  if (IsInt(type) || IsFloat(type)) return BitWidth(type) != 64 && !DeclaresWidth(module, type);
   return !IsBool(type) && !IsDeviceAddress(type) && (!IsComposite(type) || IsOpenArray(type));
 }
-
-uint32_t WidthOf(const Inst* scalar_type) { return IsBool(scalar_type) ? 1 : BitWidth(scalar_type); }
 
 std::optional<uint64_t> ScalarBits(const Inst* constant) {
   return constant->op() == spv::OpConstantNull && IsScalar(constant->type()) ? 0 : ConstantBits(constant);
@@ -82,6 +80,27 @@ Inst* ConstantFolder::Fold(const Inst* inst, Operands operands) {
     default: result = ByLanes(inst, arguments);
   }
   return result && result->type() == type ? result : nullptr;
+}
+
+Inst* ConstantFolder::FoldExpression(Inst* value, const Given& given) {
+  steps_ = 0;
+  return FoldOperandsFirst(value, given);
+}
+
+Inst* ConstantFolder::FoldOperandsFirst(Inst* value, const Given& given) {
+  if (!value->parent()) return IsConstant(value) ? value : nullptr;
+  if (++steps_ > kMostSteps || !value->zombie().empty()) return nullptr;
+  const spv::Op op = value->op();
+  if (op == spv::OpPhi || op == spv::OpFunctionParameter || op == spv::OpFunctionCall) return given(value);
+  if (EffectsOf(value).reads) return nullptr;
+  std::vector<Operand> operands(value->operands().begin(), value->operands().end());
+  for (Operand& operand : operands) {
+    if (!operand.is_id() || !operand.id()->parent()) continue;
+    const Inst* known = FoldOperandsFirst(operand.id(), given);
+    if (!known) return nullptr;
+    operand = known;
+  }
+  return Fold(value, operands);
 }
 
 Inst* ConstantFolder::Extract(Inst* composite, Operands indices) {
@@ -171,7 +190,7 @@ Inst* ConstantFolder::ByLanes(const Inst* inst, Operands arguments) {
   const bool is_glsl = inst->op() == spv::OpExtInst;
   if (is_glsl && ExtInstOp(inst).set_name() != "GLSL.std.450") return nullptr;
   if (inst->Has(spv::DecorationFPRoundingMode) || inst->Has(spv::DecorationSaturatedConversion)) return nullptr;
-  const Inst* from = ScalarOf(arguments[0].id()->type());
+  Inst* from = ScalarOf(arguments[0].id()->type());
   const bool has_floats = IsFloat(from) || IsFloat(type);
   if (has_floats && !rounds_to_nearest_) return nullptr;
   parts_.clear();

@@ -2,6 +2,7 @@
 #define SPVLEGAL_CORE_TRANSFORM_CONSTANT_FOLDER_H_
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -24,6 +25,9 @@ class ConstantFolder {
 
   // The result of `inst` for these operands, or null.
   Inst* Fold(const Inst* inst, Operands operands);
+  // The constant that `value` comes to, or null. `given` answers the same for the phis, parameters and calls in it.
+  using Given = std::function<Inst*(const Inst*)>;
+  Inst* FoldExpression(Inst* value, const Given& given);
   // Of a known composite.
   Inst* Part(const Inst* constant, uint64_t index);
   // Whether the module may have constants, phis and selects of the type. A narrow number that it may only load and
@@ -31,6 +35,7 @@ class ConstantFolder {
   bool IsPlain(const Inst* type) { return type && !is_special_(type); }
 
  private:
+  Inst* FoldOperandsFirst(Inst* value, const Given& given);
   Inst* Extract(Inst* composite, Operands indices);
   Inst* Insert(Inst* part, const Inst* composite, Operands indices);
   Inst* Construct(Inst* type, Operands parts);
@@ -44,6 +49,7 @@ class ConstantFolder {
   Module& module_;
   TypeContains is_special_;
   bool rounds_to_nearest_;
+  uint32_t steps_ = 0;
   std::vector<Operand> parts_;
 };
 

@@ -22,9 +22,7 @@ bool ReturnsEarlyFromConstruct(const Function* function) {
   return has_merges && returns_early;
 }
 
-}  // namespace
-
-bool Inliner::CanInline(const Inst* call) {
+bool CanInline(const Inst* call) {
   const Function* callee = Callee(call);
   const auto is_plain = [](const Inst* parameter) {
     return parameter->zombie().empty() &&
@@ -34,7 +32,25 @@ bool Inliner::CanInline(const Inst* call) {
          std::ranges::all_of(callee->parameters(), is_plain);
 }
 
+}  // namespace
+
+std::vector<Inst*> Inliner::InlineAmong(std::span<Inst* const> calls, const std::function<bool(const Inst*)>& choose) {
+  std::vector<Inst*> staying;
+  // Last first, since splitting a block moves its rest.
+  for (std::vector<Inst*> waiting(calls.begin(), calls.end()); !waiting.empty();) {
+    Inst* call = waiting.back();
+    waiting.pop_back();
+    if (copied_ < budget_ && choose(call) && CanInline(call)) {
+      Inline(call, waiting);
+    } else {
+      staying.push_back(call);
+    }
+  }
+  return staying;
+}
+
 void Inliner::Inline(Inst* call, std::vector<Inst*>& new_calls) {
+  ++copied_;
   unbound_.clear();
   located_.clear();
   locations_.clear();

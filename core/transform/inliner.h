@@ -1,6 +1,8 @@
 #ifndef SPVLEGAL_CORE_TRANSFORM_INLINER_H_
 #define SPVLEGAL_CORE_TRANSFORM_INLINER_H_
 
+#include <functional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -11,19 +13,19 @@ namespace spvlegal {
 // Replaces calls by copies of their callees. One inliner serves a whole pass.
 //
 // The copies keep their locations, as inlined frames. If a callee never returns, what followed the call is unreachable.
-// Splitting a block moves its rest, so take the calls of one block from last to first.
 class Inliner {
  public:
-  explicit Inliner(Module& module) : module_(module), b_(module) {}
+  // It stops once it has copied `budget` instructions.
+  Inliner(Module& module, uint64_t budget) : module_(module), b_(module), budget_(budget) {}
 
-  // False for an import, for a function that calls itself, and where a mark or ByVal would be lost.
-  static bool CanInline(const Inst* call);
-  // Appends the calls among the copied code to `new_calls`.
-  void Inline(Inst* call, std::vector<Inst*>& new_calls);
-  // The number of instructions that were copied so far.
+  // Inlines the chosen ones among a function's calls, given in its order, and among those that this brings in. Returns
+  // the calls that stay. So does one to an import or to its own function, and one that would lose a mark or ByVal.
+  std::vector<Inst*> InlineAmong(std::span<Inst* const> calls, const std::function<bool(const Inst* call)>& choose);
+  // The number of instructions that were copied so far, and one for each call.
   uint64_t copied() const { return copied_; }
 
  private:
+  void Inline(Inst* call, std::vector<Inst*>& new_calls);
   void BindParameters(const Inst* call);
   Inst* CopyStraightLine(const Inst* call);
   Inst* CopyBlocks(Inst* call);
@@ -33,6 +35,7 @@ class Inliner {
 
   Module& module_;
   Builder b_;
+  uint64_t budget_;
   InstMap<Inst*> copies_;
   // Of the current call: the copies that still have the callee's operands, and its locations.
   std::vector<Inst*> unbound_;

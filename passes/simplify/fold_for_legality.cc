@@ -1,6 +1,7 @@
 #include "passes/simplify/fold_for_legality.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <ranges>
 #include <vector>
@@ -17,7 +18,7 @@
 #include "passes/simplify/memory/locals.h"
 #include "passes/simplify/memory/unread.h"
 #include "passes/simplify/promote_locals.h"
-#include "passes/simplify/values/sampled_images.h"
+#include "passes/simplify/values/operand_rules.h"
 #include "passes/simplify/values/simplifier.h"
 
 namespace spvlegal {
@@ -160,8 +161,12 @@ class Survey {
   bool has_needs_ = false;
 };
 
-void Fold(PassContext& context, std::vector<Function*> functions, bool unrolls) {
+void Fold(PassContext& context, bool unrolls, const std::function<bool(const Function*)>& is_wanted) {
   Module& module = context.module();
+  std::vector<Function*> functions;
+  for (Function* function : context.call_graph().callees_first()) {
+    if (function->entry() && is_wanted(function)) functions.push_back(function);
+  }
   ConstantFolder folder(module);
   Simplifier simplifier(module, folder, /*is_legal=*/false);
   Unroller unroller(module, folder);
@@ -175,7 +180,9 @@ void Fold(PassContext& context, std::vector<Function*> functions, bool unrolls) 
     });
     context.InvalidateAnalyses();
   }
-  KeepSampledImagesInTheirBlocks(module);
+  RestoreOperandRules(module);
+  RemoveDeadCode(context);
+  context.InvalidateAnalyses();
 }
 
 // Without a survey, everywhere.
@@ -184,16 +191,10 @@ void InlineAndFold(PassContext& context, const Survey* survey) {
   InstMap<bool> has_grown;
   for (const Function* function : InlineFromTheTop(context, InliningBudget(context.module()), is_wanted))
     has_grown[function] = true;
-  std::vector<Function*> functions;
-  for (Function* function : context.call_graph().callees_first()) {
-    if (function->entry() && (!survey || survey->Needs(function) || has_grown.Get(function)))
-      functions.push_back(function);
-  }
   RemoveDeadCode(context);
   context.InvalidateAnalyses();
-  Fold(context, std::move(functions), !survey || survey->has_open_operands());
-  RemoveDeadCode(context);
-  context.InvalidateAnalyses();
+  Fold(context, !survey || survey->has_open_operands(),
+       [&](const Function* function) { return !survey || survey->Needs(function) || has_grown.Get(function); });
 }
 
 }  // namespace
@@ -206,7 +207,12 @@ bool FoldForLegality(PassContext& context) {
   if (!MayFold(context)) return false;
   std::optional<Survey> survey(std::in_place, context);
   const bool has_needs = survey->has_needs();
-  if (has_needs) {
+  // A loop with a return in it can only be unrolled before it is inlined.
+  if (survey->has_open_operands()) {
+    Fold(context, /*unrolls=*/true, [&](const Function* function) { return survey->Needs(function); });
+    survey.emplace(context);
+  }
+  if (survey->has_needs()) {
     InlineAndFold(context, &*survey);
     survey.emplace(context);
   }

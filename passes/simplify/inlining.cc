@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <vector>
 
 #include "core/analysis/call_graph.h"
 #include "core/analysis/type_predicate.h"
 #include "core/ir/descriptor.h"
-#include "core/ir/effects.h"
+#include "core/ir/image_operands.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
@@ -22,18 +21,6 @@ namespace {
 // Inlining may add this many instructions, and this multiple of the module's size.
 constexpr uint64_t kBaseBudget = 100000;
 constexpr uint64_t kBudgetFactor = 4;
-constexpr int kMaxFoldDepth = 8;
-
-// Inlines the chosen calls of a function, and those that this brings in.
-template <typename Choose>
-void InlineCalls(Inliner& inliner, std::span<Inst* const> calls, uint64_t budget, Choose choose) {
-  std::vector<Inst*> waiting(calls.begin(), calls.end());
-  while (!waiting.empty() && inliner.copied() < budget) {
-    Inst* call = waiting.back();
-    waiting.pop_back();
-    if (choose(call) && Inliner::CanInline(call)) inliner.Inline(call, waiting);
-  }
-}
 
 bool MayStoreWideReference(const Module& module) {
   if (module.pointer_bytes != 4) return false;
@@ -47,8 +34,6 @@ bool MayStoreWideReference(const Module& module) {
   return stores;
 }
 
-bool IsGather(const Inst* inst) { return inst->op() == spv::OpImageGather || inst->op() == spv::OpImageSparseGather; }
-
 constexpr uint32_t kComponentOperand = 2;
 
 // The position of the offset that has to be a constant, or 0. Only a gather or a fetch can take any other.
@@ -56,16 +41,13 @@ uint32_t OffsetOperand(const Inst* inst) {
   const uint32_t position = ImageMaskPosition(inst);
   const uint32_t bits = position != 0 ? inst->literal(position) : 0;
   const spv::Op op = inst->op();
-  const bool takes_any = IsGather(inst) || op == spv::OpImageDrefGather || op == spv::OpImageSparseDrefGather ||
-                         op == spv::OpImageFetch || op == spv::OpImageSparseFetch;
+  const bool takes_any = IsGather(op) || op == spv::OpImageFetch || op == spv::OpImageSparseFetch;
   const uint32_t kinds = spv::ImageOperandsConstOffsetMask | spv::ImageOperandsConstOffsetsMask;
   if ((bits & (takes_any ? kinds : kinds | spv::ImageOperandsOffsetMask)) == 0) return 0;
-  // Bias and Lod have one operand each, and Grad has two.
-  const auto before = static_cast<uint32_t>(std::popcount(bits & 7) + std::popcount(bits & 4));
-  return position + 1 + before;
+  return ImageOffsetPosition(inst, position);
 }
 
-uint32_t ComponentOperand(const Inst* inst) { return IsGather(inst) ? kComponentOperand : 0; }
+uint32_t ComponentOperand(const Inst* inst) { return GathersComponent(inst->op()) ? kComponentOperand : 0; }
 
 uint32_t SizeOperand(const Inst* inst) { return inst->op() == spv::OpCopyMemorySized ? 2 : 0; }
 
@@ -97,25 +79,12 @@ class OperandFolder {
  private:
   void FoldOperand(Inst* user, uint32_t position) {
     if (IsConstant(user->arg(position))) return;
-    if (Inst* constant = Fold(user->arg(position), kMaxFoldDepth)) user->set_operand(position, constant);
+    const auto given = [&](const Inst* value) {
+      needs_argument_ |= value->op() == spv::OpFunctionParameter;
+      return value->op() == spv::OpFunctionCall ? ConstantResult(Callee(value)) : nullptr;
+    };
+    if (Inst* constant = folder_.FoldExpression(user->arg(position), given)) user->set_operand(position, constant);
     changed_ = true;
-  }
-
-  // Null if the value is not known.
-  Inst* Fold(Inst* value, int depth) {
-    needs_argument_ |= value->op() == spv::OpFunctionParameter;
-    if (!value->block() || depth == 0 || !value->zombie().empty()) return IsConstant(value) ? value : nullptr;
-    const spv::Op op = value->op();
-    if (op == spv::OpFunctionCall) return ConstantResult(Callee(value));
-    if (op == spv::OpPhi || op == spv::OpVariable || EffectsOf(value).reads) return nullptr;
-    std::vector<Operand> parts(value->operands().begin(), value->operands().end());
-    for (Operand& part : parts) {
-      if (!part.is_id() || !part.id()->parent()) continue;
-      const Inst* known = Fold(part.id(), depth - 1);
-      if (!known) return nullptr;
-      part = known;
-    }
-    return folder_.Fold(value, parts);
   }
 
   ConstantFolder folder_;
@@ -139,14 +108,12 @@ void SelectAmongGathers(Builder& b, Inst* gather) {
 
 // Inlines the functions of up to `largest` instructions in which such an operand depends on a parameter.
 bool InlineAndFold(PassContext& context, std::span<const OperandFinder> finders, uint32_t largest) {
-  const uint64_t budget = InliningBudget(context.module());
-  Inliner inliner(context.module());
+  Inliner inliner(context.module(), InliningBudget(context.module()));
   OperandFolder folder(context.module());
   InstMap<bool> is_wanted;
   const CallGraph& calls = context.call_graph();
   for (const Function* function : calls.callees_first()) {
-    InlineCalls(inliner, calls.CallsIn(function), budget,
-                [&](const Inst* call) { return is_wanted.Get(Callee(call)); });
+    inliner.InlineAmong(calls.CallsIn(function), [&](const Inst* call) { return is_wanted.Get(Callee(call)); });
     if (!folder.Run(function, finders)) continue;
     uint32_t size = 0;
     function->ForEachInst([&](const Inst*) { ++size; });
@@ -162,7 +129,7 @@ uint64_t InliningBudget(const Module& module) { return kBaseBudget + kBudgetFact
 bool HasOpenOperand(const Inst* inst) {
   const uint32_t offset = OffsetOperand(inst);
   return (offset != 0 && !IsConstant(inst->arg(offset))) ||
-         (IsGather(inst) && !IsConstant(inst->arg(kComponentOperand)));
+         (GathersComponent(inst->op()) && !IsConstant(inst->arg(kComponentOperand)));
 }
 
 bool InlineForWideReferences(PassContext& context) {
@@ -194,7 +161,7 @@ bool SelectGatherComponents(PassContext& context) {
   Builder b(module);
   bool changed = false;
   module.ForEachInst([&](Inst* inst) {
-    if (!IsGather(inst) || IsConstant(inst->arg(kComponentOperand))) return;
+    if (!GathersComponent(inst->op()) || IsConstant(inst->arg(kComponentOperand))) return;
     SelectAmongGathers(b, inst);
     changed = true;
   });

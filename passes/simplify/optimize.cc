@@ -12,7 +12,7 @@
 #include "passes/simplify/memory/locals.h"
 #include "passes/simplify/memory/unread.h"
 #include "passes/simplify/promote_locals.h"
-#include "passes/simplify/values/sampled_images.h"
+#include "passes/simplify/values/operand_rules.h"
 #include "passes/simplify/values/simplifier.h"
 
 namespace spvlegal {
@@ -38,7 +38,7 @@ class Optimizer {
     bool leaves_dead_code = RemoveUnreadStores(module_);
     for (const Function* function : module_.functions) leaves_dead_code |= ScaleCounters(module_, *function);
     if (leaves_dead_code) RemoveDeadCode();
-    KeepSampledImagesInTheirBlocks(module_);
+    RestoreOperandRules(module_);
   }
 
  private:

@@ -6,6 +6,7 @@
 
 #include "core/ir/builder.h"
 #include "core/ir/descriptor.h"
+#include "core/ir/image_operands.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
@@ -18,27 +19,18 @@ constexpr uint32_t kOffset = spv::ImageOperandsOffsetMask;
 constexpr uint32_t kConstOffsets = spv::ImageOperandsConstOffsetsMask;
 constexpr uint32_t kAnyOffset = kConstOffset | kOffset | kConstOffsets;
 
-bool IsGather(spv::Op op) {
-  return op == spv::OpImageGather || op == spv::OpImageDrefGather || op == spv::OpImageSparseGather ||
-         op == spv::OpImageSparseDrefGather;
-}
-
 bool AddressesTexels(spv::Op op) {
   return op == spv::OpImageFetch || op == spv::OpImageRead || op == spv::OpImageWrite ||
          op == spv::OpImageSparseFetch || op == spv::OpImageSparseRead;
 }
 
-// The one offset of an image instruction. Its three kinds are neighbours in the mask, so they stand in the same place.
+// The one offset of an image instruction.
 class OffsetOperand {
  public:
   OffsetOperand(Inst* inst, uint32_t mask_position) : inst_(inst), mask_position_(mask_position) {}
 
   uint32_t kind() const { return mask() & kAnyOffset; }
-  // Bias and Lod have one operand each, and Grad has two.
-  uint32_t position() const {
-    return mask_position_ + 1 + std::popcount(mask() & (kConstOffset - 1)) +
-           std::popcount(mask() & spv::ImageOperandsGradMask);
-  }
+  uint32_t position() const { return ImageOffsetPosition(inst_, mask_position_); }
   Inst* value() const { return inst_->arg(position()); }
 
   void Set(uint32_t kind, Inst* value) const {

@@ -14,6 +14,7 @@
 #include "core/ir/function_copier.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
+#include "core/ir/widths.h"
 #include "core/transform/branches.h"
 
 namespace spvlegal {
@@ -35,8 +36,6 @@ struct Fact {
 constexpr Fact kVaries = {Fact::kVaries};
 
 bool IsTracked(const Inst* type) { return IsBool(type) || (IsInt(type) && BitWidth(type) <= 64); }
-
-uint32_t WidthOf(const Inst* type) { return IsBool(type) ? 1 : BitWidth(type); }
 
 // Of a select, a conditional branch or a switch.
 Inst* SelectorOf(const Inst* inst) { return inst->arg(SwitchOp::kSelector); }

@@ -21,13 +21,6 @@ bool BranchesTo(const Block* block, const Block* target) {
          BranchOp(block->terminator()).target() == target;
 }
 
-Inst* IncomingFrom(const Inst* phi, const Block* source) {
-  for (const PhiOp::Incoming from : PhiOp(phi).incoming()) {
-    if (from.block == source) return from.value;
-  }
-  InternalError("a phi lacks a predecessor");
-}
-
 }  // namespace
 
 bool BlockMerger::Run(Function& function) {

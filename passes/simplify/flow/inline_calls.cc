@@ -19,6 +19,8 @@ namespace {
 constexpr uint64_t kSmallCost = 200;
 // Copies may add this much, and half the module's cost.
 constexpr uint64_t kBaseGrowth = 2000;
+// What costs nothing has to be copied all the same.
+constexpr uint64_t kMostSizePerCost = 16;
 // Drivers and spirv-val are slow on deep nesting.
 constexpr uint32_t kDeepestNesting = 32;
 
@@ -46,6 +48,7 @@ class Chooser {
   // With all that is inlined into it.
   struct Summary {
     uint64_t cost = 0;
+    uint64_t size = 0;
     uint32_t depth = 0;
     bool is_inlined = false;
   };
@@ -62,6 +65,7 @@ class Chooser {
       summary.depth = std::max(summary.depth, place.depth);
       for (const Inst* inst : block->insts()) {
         const Summary callee = inst->op() == spv::OpFunctionCall ? summaries_.Get(Callee(inst)) : Summary();
+        summary.size += 1 + (callee.is_inlined ? callee.size : 0);
         summary.cost += callee.is_inlined ? callee.cost : CostOf(inst);
         if (callee.is_inlined) summary.depth = std::max(summary.depth, place.depth + callee.depth);
       }
@@ -70,6 +74,7 @@ class Chooser {
       // A return becomes a break, which can leave only one loop or switch.
       can_inline &= !place.breakable && (place.depth == 0 || block != function->last_block() || returns > 1);
     }
+    summary.cost = std::max(summary.cost, summary.size / kMostSizePerCost);
     summary.depth += returns > 1 ? 1 : 0;
     can_inline &= summary.depth <= kDeepestNesting && (returns == 1 || !is_reference_(function->type()));
     summary.is_inlined = can_inline && IsWorthIt(function, summary.cost, count);
@@ -101,24 +106,15 @@ class Chooser {
 std::vector<Function*> InlineFromTheTop(PassContext& context, uint64_t budget,
                                         const std::function<bool(const Inst* call)>& choose) {
   const CallGraph& calls = context.call_graph();
-  Inliner inliner(context.module());
+  Inliner inliner(context.module(), budget);
   InstMap<bool> is_called;
   for (const EntryPoint& entry : context.module().entry_points) is_called[entry.function] = true;
   std::vector<Function*> grown;
-  std::vector<Inst*> waiting;
   for (Function* function : std::views::reverse(calls.callees_first())) {
     if (!is_called.Get(function)) continue;
-    waiting.assign(calls.CallsIn(function).begin(), calls.CallsIn(function).end());
-    while (!waiting.empty()) {
-      Inst* call = waiting.back();
-      waiting.pop_back();
-      if (inliner.copied() < budget && Inliner::CanInline(call) && choose(call)) {
-        inliner.Inline(call, waiting);
-        if (grown.empty() || grown.back() != function) grown.push_back(function);
-      } else {
-        is_called[Callee(call)] = true;
-      }
-    }
+    const uint64_t copied = inliner.copied();
+    for (const Inst* call : inliner.InlineAmong(calls.CallsIn(function), choose)) is_called[Callee(call)] = true;
+    if (inliner.copied() != copied) grown.push_back(function);
   }
   context.InvalidateAnalyses();
   return grown;

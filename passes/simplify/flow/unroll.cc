@@ -13,7 +13,8 @@ namespace spvlegal {
 namespace {
 
 constexpr uint32_t kMostRounds = 1024;
-constexpr int kDeepestTest = 6;
+// The phis that a test may depend on.
+constexpr size_t kMostCounters = 16;
 // Unrolling may add this many instructions, and as many as the module has.
 constexpr uint64_t kBaseBudget = 100000;
 
@@ -28,9 +29,7 @@ void ForEachPhi(const Block* block, const Visit& visit) {
 }
 
 // A header's phi has two entries.
-Inst* ValueFrom(const Inst* phi, const Block* latch, bool from_latch) {
-  return PhiOp(phi)[(PhiOp(phi)[0].block == latch) == from_latch ? 0 : 1].value;
-}
+Inst* FirstValue(const Inst* phi, const Block* latch) { return PhiOp(phi)[PhiOp(phi)[0].block == latch ? 1 : 0].value; }
 
 bool Leads(const Block* from, const Block* to) {
   bool leads = false;
@@ -51,6 +50,7 @@ bool Unroller::Run(Function& function) {
   }
   if (!is_asked) return false;
   const ControlFlow flow(function);
+  constructs_.Add(function);
   std::vector<Loop> loops;
   for (Block* block : flow.cfg().blocks) {
     if (!AsksForUnrolling(block) || owners_.Get(block)) continue;
@@ -93,40 +93,29 @@ std::optional<Unroller::Loop> Unroller::Plan(Block* header, const ControlFlow& f
 // 0 if it is not known.
 uint32_t Unroller::CountRounds(const Loop& loop) {
   const Inst* branch = loop.test->terminator();
-  counters_.clear();
-  ForEachPhi(loop.header, [&](const Inst* phi) {
-    Inst* start = ValueFrom(phi, loop.latch, false);
-    if (IsKnownConstant(start)) counters_.emplace_back(phi, start);
-  });
-  for (uint32_t round = 1; round <= kMostRounds; ++round) {
-    const Inst* condition = Evaluate(ConditionalOp(branch).condition(), kDeepestTest);
+  // The first round finds the phis that the test depends on. A null value is not known.
+  std::vector<const Inst*> counters;
+  std::vector<Inst*> values;
+  uint32_t round = 1;
+  const ConstantFolder::Given given = [&](const Inst* phi) -> Inst* {
+    const size_t position = std::ranges::find(counters, phi) - counters.begin();
+    if (position < values.size()) return values[position];
+    if (phi->op() != spv::OpPhi || phi->block() != loop.header || round != 1 || position == kMostCounters)
+      return nullptr;
+    counters.push_back(phi);
+    return values.emplace_back(IsKnownConstant(FirstValue(phi, loop.latch)) ? FirstValue(phi, loop.latch) : nullptr);
+  };
+  for (; round <= kMostRounds; ++round) {
+    const Inst* condition = folder_.FoldExpression(ConditionalOp(branch).condition(), given);
     const std::optional<uint64_t> bit = condition ? ConstantBits(condition) : std::nullopt;
     if (!bit) return 0;
     if (TakenTarget(branch, *bit) == loop.merge) return round;
-    std::vector<std::pair<const Inst*, Inst*>> next;
-    for (const auto& [phi, value] : counters_) {
-      if (Inst* known = Evaluate(ValueFrom(phi, loop.latch, true), kDeepestTest)) next.emplace_back(phi, known);
-    }
-    counters_ = std::move(next);
+    std::vector<Inst*> next;
+    while (next.size() < counters.size())
+      next.push_back(folder_.FoldExpression(IncomingFrom(counters[next.size()], loop.latch), given));
+    values = std::move(next);
   }
   return 0;
-}
-
-Inst* Unroller::Evaluate(Inst* value, int depth) {
-  if (!value->block()) return IsKnownConstant(value) ? value : nullptr;
-  if (value->op() == spv::OpPhi) {
-    const auto found = std::ranges::find(counters_, value, &std::pair<const Inst*, Inst*>::first);
-    return found == counters_.end() ? nullptr : found->second;
-  }
-  if (depth == 0 || value->size() > 4) return nullptr;
-  std::vector<Operand> operands(value->operands().begin(), value->operands().end());
-  for (Operand& operand : operands) {
-    if (!operand.is_id() || !operand.id()->parent()) continue;
-    const Inst* known = Evaluate(operand.id(), depth - 1);
-    if (!known) return nullptr;
-    operand = known;
-  }
-  return folder_.Fold(value, operands);
 }
 
 bool Unroller::Gather(Loop& loop, const ControlFlow& flow) {
@@ -136,31 +125,35 @@ bool Unroller::Gather(Loop& loop, const ControlFlow& flow) {
   };
   add(loop.header);
   uint64_t size = 0;
-  bool has_special_result = false;
+  uint64_t breaks = 0;
   for (size_t i = 0; i < loop.blocks.size(); ++i) {
     const Block* block = loop.blocks[i];
     const bool is_reached = block->number() != kNoNode;
     if (is_reached && !tree.Dominates(loop.header->number(), block->number())) return false;
-    if (is_reached && tree.Dominates(loop.merge->number(), block->number())) return false;
-    loop.has_breaks |= block != loop.test && Leads(block, loop.merge);
-    const bool gives_results = is_reached && tree.Dominates(block->number(), loop.merge->number());
+    // An inlined return leaves a loop for the merge block of a construct around it.
+    if (is_reached && i != 0 && constructs_[block].depth <= constructs_[loop.header].depth) return false;
+    breaks += block != loop.test && Leads(block, loop.merge) ? 1 : 0;
     for (const Inst* inst : block->insts()) {
       ++size;
-      has_special_result |= gives_results && inst->type() && !IsVoid(inst->type()) && !folder_.IsPlain(inst->type());
       if (inst->type()) continue;
       for (const Operand& operand : inst->operands()) {
         if (operand.is_id() && operand.id()->op() == spv::OpLabel) add(AsBlock(operand.id()));
       }
     }
   }
+  // A goto leaves it for a block that has other ways in.
+  for (const Block* block : loop.blocks) {
+    if (block == loop.header || block->number() == kNoNode) continue;
+    for (const uint32_t source : flow.cfg().predecessors[block->number()]) {
+      if (owners_.Get(flow.cfg().blocks[source]) != loop.header) return false;
+    }
+  }
+  loop.has_breaks = breaks != 0;
   const Block* continue_target = MergeOp(loop.header->merge()).continue_target();
   if (continue_target->number() == kNoNode || !tree.Dominates(loop.header->number(), loop.merge->number()))
     return false;
   loop.has_continues = continue_target != loop.header && flow.cfg().predecessors[continue_target->number()].size() > 1;
   loop.tests_last = tree.Dominates(continue_target->number(), loop.test->number());
-  // Only a plain value can leave through a phi.
-  if (size * loop.rounds > budget_ || (loop.has_breaks && has_special_result)) return false;
-  budget_ -= size * loop.rounds;
   std::ranges::sort(loop.blocks, {}, &Block::number);
   for (const Block* block : loop.blocks) {
     if (block->number() == kNoNode || !tree.Dominates(block->number(), loop.merge->number())) continue;
@@ -168,6 +161,11 @@ bool Unroller::Gather(Loop& loop, const ControlFlow& flow) {
       if (inst->type() && !IsVoid(inst->type())) loop.results.push_back(inst);
     }
   }
+  // Results leave through phis, which only plain values can have.
+  const auto is_plain = [&](const Inst* result) { return folder_.IsPlain(result->type()); };
+  const uint64_t cost = (size + breaks * loop.results.size()) * loop.rounds;
+  if (cost > budget_ || (loop.has_breaks && !std::ranges::all_of(loop.results, is_plain))) return false;
+  budget_ -= cost;
   return true;
 }
 
@@ -182,17 +180,13 @@ void Unroller::Unroll(const Loop& loop) {
   std::vector<std::vector<Operand>> entries(leaving.size());
   const auto leave_from = [&](Block* source) {
     for (size_t i = 0; i < leaving.size(); ++i) {
-      Inst* value = leaving[i];
-      if (i >= loop.results.size()) {
-        const auto incoming = PhiOp(value).incoming();
-        value = (*std::ranges::find(incoming, source, &PhiOp::Incoming::block)).value;
-      }
+      Inst* value = i < loop.results.size() ? leaving[i] : IncomingFrom(leaving[i], source);
       entries[i].insert(entries[i].end(), {Copied(value), Copied(source)});
     }
   };
 
   std::vector<Inst*> carried;
-  ForEachPhi(loop.header, [&](const Inst* phi) { carried.push_back(ValueFrom(phi, loop.latch, false)); });
+  ForEachPhi(loop.header, [&](const Inst* phi) { carried.push_back(FirstValue(phi, loop.latch)); });
   Block* first = nullptr;
   Inst* back_edge = nullptr;
   for (uint32_t round = 1; round <= loop.rounds; ++round) {
@@ -207,7 +201,7 @@ void Unroller::Unroll(const Loop& loop) {
       if (Leads(block, loop.merge) && Leads(AsBlock(Copied(block)), exit)) leave_from(block);
     }
     position = 0;
-    ForEachPhi(loop.header, [&](const Inst* phi) { carried[position++] = Copied(ValueFrom(phi, loop.latch, true)); });
+    ForEachPhi(loop.header, [&](const Inst* phi) { carried[position++] = Copied(IncomingFrom(phi, loop.latch)); });
   }
   // The last round does not get that far.
   std::ranges::replace(back_edge->operands(), Operand(loop.header).key(), Operand(exit), &Operand::key);

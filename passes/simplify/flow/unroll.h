@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <optional>
-#include <utility>
 #include <vector>
 
+#include "core/analysis/constructs.h"
 #include "core/analysis/control_flow.h"
 #include "core/ir/builder.h"
 #include "core/transform/constant_folder.h"
@@ -38,7 +38,6 @@ class Unroller {
 
   std::optional<Loop> Plan(Block* header, const ControlFlow& flow);
   uint32_t CountRounds(const Loop& loop);
-  Inst* Evaluate(Inst* value, int depth);
   bool Gather(Loop& loop, const ControlFlow& flow);
   void Unroll(const Loop& loop);
   Block* CopyRound(const Loop& loop, Block* exit, bool is_last);
@@ -51,7 +50,7 @@ class Unroller {
   InstMap<Inst*> copies_;
   InstMap<const Block*> owners_;  // Of a block: the header of the loop that it was gathered for.
   InstMap<bool> scratch_;
-  std::vector<std::pair<const Inst*, Inst*>> counters_;
+  Constructs constructs_;
 };
 
 }  // namespace spvlegal

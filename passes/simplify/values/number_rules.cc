@@ -33,7 +33,8 @@ class Binary {
         type_(inst->type()),
         left_(BinaryOp(inst).left()),
         right_(BinaryOp(inst).right()),
-        constant_(SplatBits(right_)) {}
+        constant_(SplatBits(right_)),
+        is_relaxed_(inst->Has(spv::DecorationRelaxedPrecision)) {}
 
   Inst* Arithmetic() const {
     if (left_ == right_ && (op_ == spv::OpISub || op_ == spv::OpBitwiseXor)) return Number(0);
@@ -44,7 +45,7 @@ class Binary {
     }
     if (!constant_) return nullptr;
     Inst* simple = WithIdentity(*constant_);
-    return simple ? simple : Regrouped(*constant_);
+    return simple || is_relaxed_ ? simple : Regrouped(*constant_);
   }
 
   Inst* Logic() const {
@@ -125,6 +126,7 @@ class Binary {
   Inst* left_;
   Inst* right_;
   std::optional<uint64_t> constant_;
+  bool is_relaxed_;  // It may see only 16 bits of its operands, which then have to stay what they are.
 };
 
 Inst* OfFloats(const Rules& rules, const Inst* inst) {

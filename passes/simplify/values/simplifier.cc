@@ -105,7 +105,7 @@ bool Simplifier::MayLead(const Block* from, const Block* to) const {
   if (from->number() < to->number()) return is_entered_[from->number()];
   const bool is_conditional = branch->op() == spv::OpBranchConditional;
   const std::optional<uint64_t> known = is_conditional ? ConstantBits(ConditionalOp(branch).condition()) : std::nullopt;
-  return !known || TakenTarget(branch, *known) == to;
+  return !known || !folds_branches_ || TakenTarget(branch, *known) == to;
 }
 
 void Simplifier::VisitBlock(const Block* block) {
