@@ -29,7 +29,10 @@ CodeInfo Describe(Code code) {
       return {"unknown-size", "state the size with a `UserTypeGOOGLE \"S<bytes>\"` mark, or use `OpCopyMemorySized`"};
     case Code::kMayOverlap:
       return {"may-overlap", "if they never overlap, declare one `restrict`, or pass `--assume-distinct-buffers`"};
-    case Code::kBindingClash: return {"binding-clash", "give one of the two another set, binding or location"};
+    case Code::kBindingClash:
+      return {"binding-clash",
+              "give one of the two another set, binding or location; to keep HLSL's `b0`, `t0`, `s0` and `u0` apart, "
+              "give glslang `--shift-texture-binding` and its like"};
     case Code::kPushConstantClash:
       return {"push-constant-clash", "put all push constants of an entry point in one struct"};
     case Code::kUnboundResource:
