@@ -181,4 +181,38 @@ FlowGraph RandomGraphWithMeetings(Random& random, bool may_abort) {
   return maker.Finish(entry);
 }
 
+bool ContinuesOutOfTwoSwitches(const FlowGraph& graph) {
+  struct Place {
+    uint32_t node;
+    uint32_t continue_target;  // Of the innermost loop.
+    uint32_t switches;         // Those within that loop.
+  };
+  std::vector<bool> is_placed(graph.size());
+  std::vector<Place> work;
+  const auto place = [&](const Place& next) {
+    if (is_placed[next.node]) return;
+    is_placed[next.node] = true;
+    work.push_back(next);
+  };
+  for (place({0, kNone, 0}); !work.empty();) {
+    auto [index, continue_target, switches] = work.back();
+    work.pop_back();
+    const FlowNode& node = graph[index];
+    if (node.merge != kNone) {
+      place({node.merge, continue_target, switches});
+      switches += node.exit == Exit::kSwitch ? 1 : 0;
+      if (node.continue_target != kNone) {
+        continue_target = node.continue_target;
+        switches = 0;
+        place({continue_target, continue_target, 0});
+      }
+    }
+    for (const uint32_t target : node.targets) {
+      if (target == continue_target && switches >= 2) return true;
+      place({target, continue_target, switches});
+    }
+  }
+  return false;
+}
+
 }  // namespace spvlegal::test

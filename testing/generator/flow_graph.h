@@ -39,6 +39,9 @@ FlowGraph RandomGraph(Random& random, bool may_abort);
 // abort, a meeting is a barrier alone.
 FlowGraph RandomGraphWithMeetings(Random& random, bool may_abort);
 
+// Means something only where the merges are valid.
+bool ContinuesOutOfTwoSwitches(const FlowGraph& graph);
+
 }  // namespace spvlegal::test
 
 #endif  // SPVLEGAL_TESTING_GENERATOR_FLOW_GRAPH_H_

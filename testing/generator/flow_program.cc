@@ -189,6 +189,8 @@ Program FlowProgram(uint32_t seed) {
     }
     if (std::optional<Program> program = Interpret(functions, random)) {
       program->assembly = WriteFlowAssembly(functions, random);
+      program->continues_out_of_two_switches =
+          std::ranges::any_of(functions, ContinuesOutOfTwoSwitches, &FlowFunction::graph);
       return *std::move(program);
     }
   }

@@ -117,7 +117,8 @@ void CheckInMachine(const Program& program) {
   RunFlowModule(words, buffer);
   EXPECT_EQ(buffer, program.after[0]);
   EXPECT_TRUE(StructurizerLeavesAlone({"output", words}));
-  EXPECT_TRUE(!IsStrictlyValid(program.assembly) || StructurizerLeavesAlone({"input", program.assembly}));
+  const bool keeps_its_shape = !program.continues_out_of_two_switches && IsStrictlyValid(program.assembly);
+  EXPECT_TRUE(!keeps_its_shape || StructurizerLeavesAlone({"input", program.assembly}));
 }
 
 void CheckOptimizedInMachine(const Program& program) {
@@ -130,6 +131,15 @@ void CheckOptimizedInMachine(const Program& program) {
 
 // A seed past the quick slice, with a barrier in a loop that only an abort ends.
 TEST(FlowSeeds, ComeToEveryBarrier) { CheckInMachine(FlowProgram(1696)); }
+
+TEST(FlowSeeds, AreRestructuredIfTheyContinueOutOfTwoSwitches) {
+  for (const uint32_t seed : {1770, 3121, 3371}) {
+    const Program program = FlowProgram(seed);
+    EXPECT_TRUE(program.continues_out_of_two_switches && IsStrictlyValid(program.assembly));
+    EXPECT_FALSE(StructurizerLeavesAlone({"input", program.assembly}));
+    CheckInMachine(program);
+  }
+}
 
 // Seeds whose barriers lie in a cycle with several entries, one of them behind a constant test.
 TEST(FlowSeeds, KeepTheirCycles) {

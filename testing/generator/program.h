@@ -19,6 +19,8 @@ struct Program {
   // Lines that may be added before the first decoration, and must change no result.
   std::string names;
   std::string size_marks;
+  // Such a `continue` is valid, but is restructured since Mesa miscompiles it.
+  bool continues_out_of_two_switches = false;
 };
 
 // The same numbers for a seed everywhere, which the standard distributions do not promise.
