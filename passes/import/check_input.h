@@ -5,8 +5,7 @@
 
 namespace spvlegal {
 
-// Refuses a module that is ill formed or ill typed, at its first fault. It then settles what the
-// verifier lets through about device addresses, with SpecializeForAddresses.
+// Refuses a module that is ill formed or ill typed, at its first fault.
 // Needs: nothing. Establishes: what core/verify/verifier.h lists, on which every other pass relies. So the pass after
 // it must not be one that runs after errors.
 bool CheckInput(PassContext& context);
