@@ -60,7 +60,7 @@ void PrintTable(const Times& times, const std::string& way) {
     std::printf("| %s%s |", kernel.name, kernel.in_mean ? "" : " (not in the mean)");
     for (const double milliseconds : {time(way), time("glsl"), time("opencl")}) PrintCell(milliseconds, 3);
     for (size_t i = 0; i < ratios.size(); ++i) {
-      PrintCell(ratios[i], 2);
+      PrintCell(ratios[i], 3);
       if (kernel.in_mean) products[i] *= ratios[i];
     }
     count += kernel.in_mean ? 1 : 0;

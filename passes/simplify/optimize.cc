@@ -8,6 +8,7 @@
 #include "passes/simplify/flow/blocks.h"
 #include "passes/simplify/flow/counters.h"
 #include "passes/simplify/flow/inline_calls.h"
+#include "passes/simplify/flow/strided_loops.h"
 #include "passes/simplify/flow/unroll.h"
 #include "passes/simplify/memory/locals.h"
 #include "passes/simplify/memory/unread.h"
@@ -37,6 +38,11 @@ class Optimizer {
     }
     bool leaves_dead_code = RemoveUnreadStores(module_);
     for (const Function* function : module_.functions) leaves_dead_code |= ScaleCounters(module_, *function);
+    for (Function* function : module_.functions) {
+      if (goal != Goal::kSpeed || !BatchStridedLoops(module_, *function)) continue;
+      simplifier_.Run(*function);
+      leaves_dead_code = true;
+    }
     if (leaves_dead_code) RemoveDeadCode();
     RestoreOperandRules(module_);
   }
