@@ -57,6 +57,7 @@ class Reads {
   static uint64_t Key(const Inst* type, uint32_t member) { return (uint64_t{type->index()} << 32) | member; }
 
   void ReadWhole(const Inst* type) {
+    if (!IsAggregate(type) && !IsPointer(type)) return;
     for (work_ = {type}; !work_.empty();) {
       const Inst* next = work_.back();
       work_.pop_back();
