@@ -40,7 +40,11 @@ bool Leads(const Block* from, const Block* to) {
 }  // namespace
 
 Unroller::Unroller(Module& module, ConstantFolder& folder)
-    : module_(module), folder_(folder), b_(module), budget_(kBaseBudget + module.inst_count()) {}
+    : module_(module),
+      folder_(folder),
+      b_(module),
+      budget_(kBaseBudget + module.inst_count()),
+      counting_budget_(4 * budget_) {}
 
 bool Unroller::Run(Function& function) {
   bool is_asked = false;
@@ -105,7 +109,8 @@ uint32_t Unroller::CountRounds(const Loop& loop) {
     counters.push_back(phi);
     return values.emplace_back(IsKnownConstant(FirstValue(phi, loop.latch)) ? FirstValue(phi, loop.latch) : nullptr);
   };
-  for (; round <= kMostRounds; ++round) {
+  for (; round <= kMostRounds && counting_budget_ > counters.size(); ++round) {
+    counting_budget_ -= counters.size() + 1;
     const Inst* condition = folder_.FoldExpression(ConditionalOp(branch).condition(), given);
     const std::optional<uint64_t> bit = condition ? ConstantBits(condition) : std::nullopt;
     if (!bit) return 0;

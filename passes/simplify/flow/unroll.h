@@ -47,6 +47,7 @@ class Unroller {
   ConstantFolder& folder_;
   Builder b_;
   uint64_t budget_;
+  uint64_t counting_budget_;  // Counting makes constants, even for a loop that then stays.
   InstMap<Inst*> copies_;
   InstMap<const Block*> owners_;  // Of a block: the header of the loop that it was gathered for.
   InstMap<bool> scratch_;
