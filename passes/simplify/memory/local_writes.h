@@ -33,12 +33,14 @@ class LocalWrites {
   struct Base {
     uint32_t last = 0;
     bool escapes = false;
+    bool is_set_first = false;  // An entry point stores to it, unconditionally, before any load.
   };
   struct Link {
     const Inst* store;
     uint32_t previous;
   };
 
+  void FindFirstStores(const Module& module);
   void Visit(const Inst* inst, std::vector<const Inst*>& calls);
 
   InstMap<Base> bases_;

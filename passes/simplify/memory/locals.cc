@@ -7,6 +7,7 @@
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
+#include "core/transform/constant_folder.h"
 #include "passes/simplify/memory/known_memory.h"
 
 namespace spvlegal {
@@ -83,8 +84,12 @@ bool LocalizePrivates(Module& module) {
   for (Inst* chain : chains) {
     if (moves(BaseOf(chain))) retype(chain);
   }
+  ConstantFolder folder(module);
   for (Inst* variable : module.variables) {
     if (!moves(variable)) continue;
+    // HLSL starts a static at zero, and glslang leaves that to the driver.
+    if (Inst* type = Pointee(variable->type()); !VariableOp(variable).initializer() && folder.IsPlain(type))
+      module.AppendOperands(variable, {module.Null(type)});
     retype(variable);
     variable->set_operand(VariableOp::kStorage, Lit(spv::StorageClassFunction));
     Block* entry = uses.Get(variable).function->entry();
