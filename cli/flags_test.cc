@@ -51,20 +51,18 @@ TEST_F(Tool, AnswersQuestions) {
 }
 
 TEST_F(Tool, CompletesFlagsAndTheirValuesInBash) {
-  Write(
-      "ask",
-      R"(
-    eval "$(spvlegal --generate bash)" ask() {
-        COMP_WORDS = (spvlegal "$@")COMP_CWORD = $ #;
-        _spvlegal spvlegal
-            "${COMP_WORDS[-1]}"
-            "${COMP_WORDS[-2]}";
-        echo "${COMPREPLY[*]}";
-      } ask-- ta;
-      ask-- emit sp; ask-- target - env = vulk; ask-- print - after dead - ; ask-- strip - debug - O; ask - o o) ");
-      EXPECT_EQ(Shell("bash ask").output,
-                "--target-env --tables-in-buffer\nspv spvasm\nvulkan1.0 vulkan1.1 vulkan1.2 vulkan1.3 vulkan1.4\n"
-                "dead-code\n-O -Os\n\n");
+  Write("ask", R"sh(
+    eval "$(spvlegal --generate bash)"
+    ask() {
+      COMP_WORDS=(spvlegal "$@") COMP_CWORD=$#
+      _spvlegal spvlegal "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+      echo "${COMPREPLY[*]}"
+    }
+    ask --ta; ask --emit sp; ask --target-env = vulk; ask --print-after dead-; ask --strip-debug -O; ask -o o
+  )sh");
+  EXPECT_EQ(Shell("bash ask").output,
+            "--target-env --tables-in-buffer\nspv spvasm\nvulkan1.0 vulkan1.1 vulkan1.2 vulkan1.3 vulkan1.4\n"
+            "dead-code\n-O -Os\n\n");
 }
 
 TEST_F(Tool, GeneratesFromItsFlags) {

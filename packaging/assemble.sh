@@ -16,7 +16,7 @@ configure() {
 
 for file in "$@"; do
   case $file in
-    */packaged/*) install -D "$file" -t "$top/bin" ;;
+    *.packaged) install -D "$file" "$top/bin/$(basename "$file" .packaged)" ;;
     *.so | *.so.[0-9]) install -D "$file" -t "$top/lib" ;;
     *.h | *.hpp) install -D -m 644 "$file" -t "$top/include" ;;
     *.pc) configure "$file" lib/pkgconfig ;;

@@ -53,7 +53,7 @@ TEST_F(Clspv, SaysWhatIsWrongWithTheCommand) {
   ExpectFailure(Compile("", {"--spvlegal-nothing"}), 2, "`nothing` does not exist");
   ExpectFailure(Run({"-o"}), 2, "`-o` needs a value");
   ExpectFailure(Run({}), 2, "no input");
-  ExpectFailure(Run({"absent.cl"}), 1, "cannot read absent.cl");
+  ExpectFailure(Run({"absent.cl"}), 1, "absent.cl: cannot read");
   ExpectFailure(Run({"source.cl"}, {"SPVLEGAL_CLANG=no-such-clang"}), 1, "there is no `no-such-clang`");
   ExpectFailure(Run({"source.cl"}, {"SPVLEGAL_LLVM_SPIRV=no-such-tool"}), 1, "there is no `no-such-tool`");
 }
