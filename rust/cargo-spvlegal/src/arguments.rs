@@ -24,7 +24,7 @@ pub struct Arguments {
     pub flags: Vec<String>,
 
     /// The target to compile for
-    #[arg(long, help_heading = "rust-gpu", default_value = "spirv-unknown-vulkan1.2")]
+    #[arg(long, default_value = "spirv-unknown-vulkan1.2")]
     #[arg(value_parser = SpirvTarget::parse_target)]
     pub target: SpirvTarget,
     /// Capabilities to enable, beside Int8, Int16 and Int64

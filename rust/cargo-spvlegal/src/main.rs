@@ -75,6 +75,7 @@ fn run(arguments: &Arguments, flags: Flags, console: &Console) -> Result<u8> {
     let default_output = shader.target_folder.join(&shader.library.name).with_extension(flags.extension);
     let output = path::absolute(arguments.output.as_ref().unwrap_or(&default_output))?;
     ensure!(reflection_file.as_ref() != Some(&output), "the module and its reflection need a file each");
+    let _lock = shader.lock_target_folder(console)?;
     outputs::remove_stale(&output)?;
 
     let dump = dump::collect(rust_gpu::cargo_command(arguments, &shader, console)?, &shader, console)?;

@@ -1,5 +1,6 @@
 //! Finds the package to build.
 
+use std::fs::{self, File, TryLockError};
 use std::path::PathBuf;
 use std::process::Stdio;
 
@@ -7,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Metadata, MetadataCommand, Package, Target, TargetKind};
 
 use crate::arguments::CargoArguments;
+use crate::console::Console;
 
 pub struct Shader {
     pub package: Package,
@@ -34,6 +36,18 @@ impl Shader {
             workspace_root: metadata.workspace_root.clone().into(),
             target_folder: std::path::absolute(target_folder.join("spvlegal"))?,
         })
+    }
+
+    /// Cargo's own lock ends with the build, and a run with other features could replace the rlib before it is read.
+    pub fn lock_target_folder(&self, console: &Console) -> Result<File> {
+        let lock = fs::create_dir_all(&self.target_folder)
+            .and_then(|()| File::create(self.target_folder.join(".lock")))
+            .with_context(|| format!("cannot write to `{}`", self.target_folder.display()))?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            console.status("Blocking", "waiting for another `cargo spvlegal`");
+            lock.lock().context("cannot lock the target folder")?;
+        }
+        Ok(lock)
     }
 
     pub fn folder(&self) -> PathBuf {

@@ -2,8 +2,8 @@
 
 mod support;
 
-use std::fs;
 use std::path::Path;
+use std::{fs, thread};
 
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
@@ -77,6 +77,13 @@ fn the_output_follows_the_features() {
         expect_file(&project, OUTPUT, program);
     }
     project.run(&["--all-features"]).expect(1, "`main`");
+
+    thread::scope(|scope| {
+        scope.spawn(|| project.run(&["-o", "../first.spv"]).expect(0, ""));
+        project.run(&["-o", "../second.spv", "--no-default-features", "-F", "second"]).expect(0, "");
+    });
+    expect_file(&project, "first.spv", "closures");
+    expect_file(&project, "second.spv", "subslice");
 }
 
 #[test]
