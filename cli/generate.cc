@@ -95,8 +95,8 @@ std::string FishCompletions(const Help& help) {
   for (const Flag& flag : help.flags) {
     script += "complete -c spvlegal";
     for (const std::string& name : flag.names) {
-      script +=
-          name.starts_with("--") ? " -l " + name.substr(2) : (name.size() == 2 ? " -s " : " -o ") + name.substr(1);
+      script += name.starts_with("--") ? " -l " + name.substr(2)
+                                       : (flag.names.size() == 2 ? " -s " : " -o ") + name.substr(1);
     }
     if (!flag.value.empty()) script += flag.value == "FILE" ? " -r" : " -x";
     if (flag.value == "DIR") script += " -a '(__fish_complete_directories)'";
