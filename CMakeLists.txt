@@ -34,8 +34,16 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-# A parent's flags may turn exceptions off.
-add_compile_options("$<IF:$<BOOL:${MSVC}>,/EHsc;/utf-8,-fexceptions>")
+# A parent's flags may turn exceptions off, and its compiler may warn of more than ours.
+if(MSVC)
+  add_compile_options(/EHsc /utf-8)
+else()
+  add_compile_options(-fexceptions -Wno-missing-field-initializers)
+endif()
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+  add_compile_options($<IF:$<BOOL:${MSVC}>,/WX-,-Wno-error>)
+endif()
 
 function(spvlegal_glob variable glob)
   file(${glob} sources CONFIGURE_DEPENDS ${ARGN})
@@ -56,13 +64,18 @@ spvlegal_glob(sources GLOB_RECURSE api/*.cc core/*.cc driver/*.cc passes/*.cc)
 add_library(spvlegal_library ${sources} ${tables})
 add_library(spvlegal::spvlegal ALIAS spvlegal_library)
 set_target_properties(spvlegal_library PROPERTIES
-  OUTPUT_NAME spvlegal EXPORT_NAME spvlegal SOVERSION 1 WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  OUTPUT_NAME spvlegal EXPORT_NAME spvlegal SOVERSION 1 DEFINE_SYMBOL "" WINDOWS_EXPORT_ALL_SYMBOLS ON)
 target_compile_definitions(spvlegal_library PRIVATE SPVLEGAL_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(spvlegal_library PRIVATE
   <algorithm> <functional> <map> <memory> <optional> <span> <string> <unordered_map> <vector>)
 target_link_libraries(spvlegal_library PRIVATE SPIRV-Tools-opt "${UTF8PROC_LIBRARY}"
   "$<BUILD_INTERFACE:SPIRV-Headers::SPIRV-Headers;nlohmann_json::nlohmann_json>")
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+if(NOT BUILD_SHARED_LIBS)
+  # A project in C alone would not link these.
+  set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER cxx_runtime INCLUDE REGEX "c[+][+]$|^m$")
+  target_link_libraries(spvlegal_library INTERFACE ${cxx_runtime})
+elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
   target_link_options(spvlegal_library PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/api/exports.lds")
 endif()
 

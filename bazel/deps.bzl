@@ -24,8 +24,9 @@ def _prefix_repository_impl(ctx):
     if not prefix:
         fail("Set SPVLEGAL_PREFIX to a prefix that holds the packages of spvlegal's environment.yml. " +
              "`./bazelw --prefix` in a checkout of spvlegal creates one and prints its path.")
-    if not ctx.path(prefix + "/include/spirv-tools/libspirv.h").exists:
-        fail("SPVLEGAL_PREFIX is %s, which has no include/spirv-tools/libspirv.h." % prefix)
+    for header in ["spirv-tools/libspirv.h", "utf8proc.h"]:
+        if not ctx.path(prefix + "/include/" + header).exists:
+            fail("SPVLEGAL_PREFIX is %s, which has no include/%s. `./bazelw --prefix` makes one that has." % (prefix, header))
 
     for path in _HEADERS:
         ctx.symlink("%s/include/%s" % (prefix, path), "include/" + path)

@@ -36,6 +36,8 @@ TEST_F(Tool, ReadsAssemblyHoweverItWasSaved) {
     ExpectSuccess("iconv -f UTF-8 -t " + encoding + " marked.txt | spvlegal - -o - | cmp in.spv");
   }
   Write("unmarked.txt", crlf);
+  Write("half a pair", "\xFF\xFE;\0\0\xD8\n\0"s);
+  ExpectSuccess("iconv -f UTF-8 -t UTF-16LE unmarked.txt | cat 'half a pair' - | spvlegal - -o - | cmp in.spv");
   ExpectSuccess("iconv -f UTF-8 -t UTF-16LE unmarked.txt | spvlegal - -o - | cmp in.spv");
 }
 
@@ -54,7 +56,6 @@ TEST_F(Tool, SaysWhatAWrongInputIs) {
       {"; ModuleID = 'k.cl'\nsource_filename = \"k.cl\"\n", "LLVM IR"},
       {"\177ELF....", "ELF object"},
       {"\xFF\xFE\x03\0\x02\0\x23\0\x07\0\0\0"s, "saved as text"},
-      {"\xFF\xFEO\0\0\xD8p\0"s, "ill-formed"},
       {"\x01\x02\0\0\x05"s, "magic number"},
       {"\nfn main() {}\n", "wrong:2\n  |\n2 | fn main() {}"},
       {"OpCapability Shader\nOpCapability Shoder\n", "wrong:2:14\n  |\n2 | OpCapability Shoder\n  |              ^"},
@@ -84,6 +85,12 @@ TEST_F(Tool, KeepsTheOutputsLinkAndMode) {
   ExpectSuccess("ln -s real.spv link.spv && spvlegal in.spv -o link.spv && test -L link.spv && cmp in.spv real.spv");
   ExpectSuccess("chmod 606 real.spv && spvlegal in.spv -o link.spv && test $(stat -c %a real.spv) = 606");
   ExpectSuccess("mkfifo pipe && { spvlegal in.spv -o pipe & cmp in.spv pipe; } && test -p pipe");
+}
+
+TEST_F(Tool, WritesUnderAnyUmask) {
+  // Root would get into any folder.
+  const std::string as_user = "$([ $(id -u) != 0 ] || echo setpriv --bounding-set=-dac_override,-dac_read_search) ";
+  ExpectSuccess("umask 177; " + as_user + "spvlegal in.spv -o out.spv && test $(stat -c %a out.spv) = 600");
 }
 
 TEST_F(Tool, WritesToADescriptorRatherThanReplaceItsFile) {

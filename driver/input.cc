@@ -4,13 +4,12 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <filesystem>
 #include <span>
-#include <stdexcept>
 #include <string>
 
 #include "core/khronos/khronos.h"
 #include "core/limits.h"
+#include "utf8proc.h"
 
 namespace spvlegal {
 namespace {
@@ -73,14 +72,22 @@ void CopyUnits(std::string_view bytes, std::endian order, std::span<Unit> units)
   for (size_t at = 0; at < copy.size(); at += sizeof(Unit)) std::ranges::reverse(copy.subspan(at, sizeof(Unit)));
 }
 
-// Throws std::runtime_error if the units are ill-formed.
+// An ill-formed unit may be in a comment, so it is no error here.
 template <typename Unit>
 std::string NarrowToUtf8(std::string_view bytes, std::endian order) {
   std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
   CopyUnits(bytes, order, std::span(units));
-  // Of the standard library's conversions, only that of paths is not deprecated.
-  const std::u8string text = std::filesystem::path(units).u8string();
-  return {text.begin(), text.end()};
+  std::string text;
+  for (size_t at = 0; at < units.size(); ++at) {
+    auto point = static_cast<utf8proc_int32_t>(units[at]);
+    if (point >> 10 == 0xD800 >> 10 && units[at + 1] >> 10 == 0xDC00 >> 10)
+      point = 0x10000 + ((point & 0x3FF) << 10) + (units[++at] & 0x3FF);
+    std::array<utf8proc_uint8_t, 4> encoded{};
+    const utf8proc_ssize_t size =
+        utf8proc_encode_char(utf8proc_codepoint_valid(point) ? point : 0xFFFD, encoded.data());
+    text.append(encoded.begin(), encoded.begin() + size);
+  }
+  return text;
 }
 
 // A byte-order mark stays, as UTF-8's.
@@ -165,16 +172,11 @@ Decoded DecodeBinary(const InputBytes& input) {
 }
 
 Decoded DecodeText(const InputBytes& input) {
-  constexpr std::string_view kNeither = "neither a SPIR-V binary (it lacks the magic number) nor text";
-  std::string text;
-  try {
-    text = Tidy(ToUtf8(input.bytes));
-  } catch (const std::runtime_error&) {
-    return Refuse(input, std::string(kNeither) + " (it starts as UTF-16 or UTF-32, but is ill-formed)");
-  }
+  const std::string text = Tidy(ToUtf8(input.bytes));
   if (text.starts_with(kLittleEndianMagic)) return Refuse(input, kMangled);
   if (const size_t zero = text.find('\0'); zero != std::string::npos) {
-    return Refuse(input, std::string(kNeither) + " (line " + std::to_string(LineAt(text, zero)) + " has a zero byte)");
+    return Refuse(input, "neither a SPIR-V binary (it lacks the magic number) nor text (line " +
+                             std::to_string(LineAt(text, zero)) + " has a zero byte)");
   }
   const std::string_view code = SkipComments(text);
   if (!code.starts_with("Op") && !code.starts_with('%') && !code.starts_with('!')) {

@@ -1,4 +1,4 @@
-# cmake -S . -B build -DCMAKE_PREFIX_PATH=<the unpacked spvlegal.tar.gz> && cmake --build build
+# cmake -S . -B build -DCMAKE_PREFIX_PATH='<the package>;<a prefix with Vulkan and nlohmann_json>' && cmake --build build
 cmake_minimum_required(VERSION 3.16)
 project(spvlegal_examples C CXX)
 

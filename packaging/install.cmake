@@ -27,12 +27,13 @@ endif()
 
 if(NOT BUILD_SHARED_LIBS)
   set(STATIC_FIND_DEPENDENCIES "include(CMakeFindDependencyMacro)\nfind_dependency(SPIRV-Tools-opt)")
+  # A SPIRV-Tools that the parent project builds is installed beside us.
+  get_target_property(is_found SPIRV-Tools-opt IMPORTED)
+  set(STATIC_LINK_FLAGS "$<$<BOOL:${is_found}>:-L\"$<TARGET_LINKER_FILE_DIR:SPIRV-Tools-opt>\">")
   cmake_path(GET UTF8PROC_LIBRARY PARENT_PATH folder)
-  set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
-  list(FILTER runtime INCLUDE REGEX "c[+][+]$|^m$")
-  list(JOIN runtime " -l" runtime)
-  set(STATIC_LINK_FLAGS "-L\"$<TARGET_LINKER_FILE_DIR:SPIRV-Tools-opt>\" -lSPIRV-Tools-opt -lSPIRV-Tools")
-  string(APPEND STATIC_LINK_FLAGS " -L\"${folder}\" -lutf8proc -l${runtime}")
+  set(names SPIRV-Tools-opt SPIRV-Tools utf8proc ${cxx_runtime})
+  list(JOIN names " -l" names)
+  string(APPEND STATIC_LINK_FLAGS " -L\"${folder}\" -l${names}")
 endif()
 file(RELATIVE_PATH INCLUDE_FROM_LIB "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 

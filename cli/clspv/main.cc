@@ -13,6 +13,7 @@
 #include "cli/system/errors.h"
 #include "cli/system/files.h"
 #include "cli/system/outputs.h"
+#include "cli/system/platform.h"
 
 namespace spvlegal::clspv {
 namespace {
@@ -86,6 +87,7 @@ api::Status Main(const std::vector<std::string>& arguments) {
 }  // namespace spvlegal::clspv
 
 int main(int count, char** arguments) {
+  spvlegal::cli::PrepareStreams();
   spvlegal::cli::DeferSignalsDuringWrites();
   return static_cast<int>(spvlegal::clspv::Main({arguments + 1, arguments + count}));
 }

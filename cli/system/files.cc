@@ -89,6 +89,7 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent) {
     path_ = parent / (".spvlegal-" + std::to_string(random()));
   } while (!fs::create_directory(path_));
   std::error_code has_no_modes;
+  fs::permissions(path_, fs::perms::owner_all, fs::perm_options::add, has_no_modes);  // The umask may lack them.
   fs::permissions(path_, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove, has_no_modes);
 }
 

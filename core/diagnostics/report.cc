@@ -14,7 +14,7 @@ bool IsAbsolute(std::string_view file) { return file.starts_with('/') || HasDriv
 // clang writes "/project/./../library/x.h".
 std::string Normal(std::string file) {
   std::ranges::replace(file, '\\', '/');
-  return std::filesystem::path(file).lexically_normal();
+  return std::filesystem::path(file).lexically_normal().generic_string();
 }
 
 // Compilers name the files of the project by relative paths, or else all files by absolute ones. So a library is what

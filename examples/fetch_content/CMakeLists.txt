@@ -1,6 +1,6 @@
 # Builds spvlegal as a part of this project. Put in the URL and the commit of its repository.
 cmake_minimum_required(VERSION 3.21)
-project(spvlegal_fetch_content C CXX)
+project(spvlegal_fetch_content C)
 
 include(FetchContent)
 FetchContent_Declare(spvlegal GIT_REPOSITORY file:///path/to/spvlegal GIT_TAG <commit>)

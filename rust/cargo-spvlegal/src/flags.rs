@@ -1,6 +1,6 @@
 //! Turns the flags after `--`, which are spelled as for the spvlegal tool, into the library's options.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use cargo_gpu_install::spirv_builder::SpirvTarget;
@@ -9,6 +9,7 @@ use spvlegal::{ErrorKind, Input, Options};
 pub struct Flags {
     pub options: Options,
     pub reflection_file: Option<PathBuf>,
+    pub symbol: Option<String>,
     pub extension: &'static str,
 }
 
@@ -19,7 +20,7 @@ impl Flags {
         if let Some(vulkan) = target.env().get(.."vulkan1.N".len()).filter(|name| name.starts_with("vulkan")) {
             options = options.set("target-env", vulkan);
         }
-        let (mut reflection_file, mut extension) = (None, "spv");
+        let (mut reflection_file, mut symbol, mut extension) = (None, None, "spv");
         let mut words = words.iter().map(String::as_str).peekable();
         while let Some(word) = words.next() {
             let (name, value) = match word {
@@ -37,8 +38,11 @@ impl Flags {
                 ("emit", "spv") => extension = "spv",
                 ("emit", "spvasm") => extension = "spvasm",
                 ("emit", "c-header") => extension = "h",
+                ("symbol", name) => symbol = Some(name.into()),
                 ("reflect", file) => {
                     ensure!(!file.is_empty(), "`--reflect` takes a file");
+                    let is_module = Path::new(file).extension().is_some_and(|it| it == "spv" || it == "spvasm");
+                    ensure!(!is_module, "`--reflect` takes the JSON file to write, and would overwrite `{file}`");
                     reflection_file = Some(file.into());
                     options = options.enable(name);
                     continue;
@@ -48,7 +52,7 @@ impl Flags {
             options = options.set(name, value);
         }
         check(&options)?;
-        Ok(Self { options, reflection_file, extension })
+        Ok(Self { options, reflection_file, symbol, extension })
     }
 }
 

@@ -68,22 +68,18 @@ fn read_flags(arguments: &Arguments) -> Result<Flags> {
 /// Returns the exit status.
 fn run(arguments: &Arguments, flags: Flags, console: &Console) -> Result<u8> {
     let reflection_file = flags.reflection_file.map(path::absolute).transpose()?;
-    for file in [&arguments.output, &reflection_file].into_iter().flatten() {
-        outputs::remove_stale(file)?;
-    }
     let shader = Shader::find(&arguments.cargo)?;
     let default_output = shader.target_folder.join(&shader.library.name).with_extension(flags.extension);
     let output = path::absolute(arguments.output.as_ref().unwrap_or(&default_output))?;
-    ensure!(reflection_file.as_ref() != Some(&output), "the module and its reflection need a file each");
     let _lock = shader.lock_target_folder(console)?;
-    outputs::remove_stale(&output)?;
 
     let dump = dump::collect(rust_gpu::cargo_command(arguments, &shader, console)?, &shader, console)?;
 
     let name = &shader.package.name;
     console.status("Legalizing", &format!("{name} v{}", shader.package.version));
     let inputs: Vec<_> = dump.modules.iter().map(|each| Input::new(&each.crate_name, &each.bytes)).collect();
-    let options = flags.options.set("source-root", shader.workspace_root.to_string_lossy());
+    let symbol = flags.symbol.unwrap_or_else(|| outputs::symbol_for(&output));
+    let options = flags.options.set("source-root", shader.workspace_root.to_string_lossy()).set("symbol", symbol);
     let result = spvlegal::legalize(&inputs, &options);
     let report = result.as_ref().map_or_else(spvlegal::Error::report, spvlegal::Module::report);
     console.report(report, &dump.artifact, &shader.workspace_root)?;

@@ -87,13 +87,14 @@ fn the_output_follows_the_features() {
 }
 
 #[test]
-fn a_compile_error_fails_and_leaves_no_old_output() {
+fn a_compile_error_fails_and_spares_the_old_output() {
     let project = Project::new(&dump_of("closures"));
     let arguments = ["--", "--reflect", "../old.json"];
     project.run(&arguments).expect(0, "old.json");
     project.set_shader(&dump_of("closures"), "", "pub const WRONG: u32 = true;");
     let run = project.run(&arguments).expect(101, "error[E0308]: mismatched types");
-    assert!(!run.stderr.contains("Legalizing") && !project.path(OUTPUT).exists() && !project.path("old.json").exists());
+    assert!(!run.stderr.contains("Legalizing") && project.path("old.json").exists());
+    expect_file(&project, OUTPUT, "closures");
 
     let run = project.run(&["--message-format=json"]).expect(101, "could not compile");
     assert_eq!(diagnostics(&run)[0].message, "mismatched types");
@@ -102,7 +103,7 @@ fn a_compile_error_fails_and_leaves_no_old_output() {
     project.write("my-shader/Cargo.toml", "[package");
     project.write("old.spv", "");
     project.run(&["-o", "../old.spv"]).expect(101, "Cargo.toml");
-    assert!(!project.path("old.spv").exists());
+    assert!(project.path("old.spv").exists());
 }
 
 #[test]
@@ -111,7 +112,8 @@ fn a_refusal_reads_as_a_compile_error() {
     project.write(OUTPUT, "old");
     let run = project.run(&[]).expect(1, "error[zombie]: checked mul is not supported yet\n --> program.rs:2:5\n");
     assert!(run.stderr.ends_with("\n\nerror: could not legalize `my-shader` (lib) due to 1 previous error\n"));
-    assert!(!run.stderr.contains('\x1b') && !project.path(OUTPUT).exists());
+    assert!(!run.stderr.contains('\x1b'));
+    assert_eq!(fs::read(project.path(OUTPUT)).unwrap(), b"old");
 
     project.run(&["--color", "always"]).expect(1, "merror[zombie]\x1b[0m");
     project.run(&["--message-format", "short"]).expect(1, "\nprogram.rs:2:5: error[zombie]: checked mul is not");
@@ -219,6 +221,7 @@ fn wrong_usage_is_found_before_any_build() {
     project.run(&["--", "--forbid", "Int9"]).expect(2, "Int9");
     project.run(&["--", "in.spv"]).expect(2, "unexpected `in.spv`");
     project.run(&["--", "--reflect"]).expect(2, "takes a file");
+    project.run(&["--", "--reflect", "kept.spv"]).expect(2, "would overwrite `kept.spv`");
     project.run(&["-o", "-"]).expect(2, "name a file");
     project.run(&["--capabilities", "Int9"]).expect(2, "no such capability");
     project.run(&["--target", "x86_64-unknown-linux-gnu"]).expect(2, "spirv-unknown-");
@@ -229,9 +232,18 @@ fn wrong_usage_is_found_before_any_build() {
 fn an_output_that_cannot_be_written_leaves_nothing() {
     let project = Project::new(&dump_of("closures"));
     project.run(&["-o", "src"]).expect(101, "not a plain file");
-    project.run(&["-o", "same", "--", "--reflect", "./same"]).expect(101, "a file each");
+    project.run(&["-o", "same", "--", "--reflect", "src/../same"]).expect(101, "a file each");
     project.run(&["-o", "../out/a.spv", "--", "--reflect", "Cargo.toml/a.json"]).expect(101, "cannot write");
     assert_eq!(fs::read_dir(project.path("out")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_header_is_named_after_its_file() {
+    let project = Project::new(&dump_of("closures"));
+    for (flags, symbol) in [(&[][..], " blur_x_spv["), (&["--symbol", "mine"], " mine[")] {
+        project.run(&[&["-o", "../blur-x.h", "--", "--emit", "c-header"], flags].concat()).expect(0, "");
+        assert!(fs::read_to_string(project.path("blur-x.h")).unwrap().contains(symbol));
+    }
 }
 
 #[test]
