@@ -45,24 +45,29 @@ cc_library(
     includes = ["include"],
 )
 
+# In one target, since each would give the loader two more folders to search at every start.
+cc_library(
+    name = "libraries",
+    srcs = [":shipped_libraries"],
+)
+
 cc_library(
     name = "spirv_tools",
-    srcs = ["lib/libSPIRV-Tools.so"],
     hdrs = glob(["include/spirv-tools/*"]),
     includes = ["include"],
+    deps = [":libraries"],
 )
 
 cc_library(
     name = "spirv_tools_opt",
-    srcs = ["lib/libSPIRV-Tools-opt.so"],
-    deps = [":spirv_tools"],
+    deps = [":libraries"],
 )
 
 cc_library(
     name = "utf8proc",
-    srcs = ["lib/libutf8proc.so.3"],
     hdrs = ["include/utf8proc.h"],
     includes = ["include"],
+    deps = [":libraries"],
 )
 
 cc_library(
