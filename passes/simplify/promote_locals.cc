@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "core/analysis/layout.h"
@@ -37,11 +38,14 @@ struct Extent {
   auto key() const { return std::tuple(variable, offset, size); }
 };
 
+using Access = std::pair<Inst*, int64_t>;  // Its type and offset.
+
 struct Variable {
   Inst* inst;
   bool is_stuck = false;
   // How far accesses are taken apart: not at all, into scalars and vectors, or into scalars.
   int depth = 0;
+  Access last;
 };
 
 class Promoter {
@@ -158,10 +162,14 @@ class Promoter {
   void ChooseDepths() {
     for (bool settled = false; !settled;) {
       extents_.clear();
+      for (Variable& variable : variables_) variable.last = {};
       for (const Inst* access : accesses_) {
         const Place place = places_.Get(AccessedPointer(access));
         Variable& variable = variables_[place.variable];
-        variable.is_stuck = variable.is_stuck || !AddExtents(AccessedType(access), place);
+        // Most accesses cover what the one before did.
+        const Access covered = {AccessedType(access), place.offset};
+        if (variable.is_stuck || std::exchange(variable.last, covered) == covered) continue;
+        variable.is_stuck = !AddExtents(covered.first, place);
       }
       std::erase_if(extents_, [&](const Extent& each) { return variables_[each.variable].is_stuck; });
       std::ranges::stable_sort(extents_, {}, &Extent::key);
