@@ -21,6 +21,15 @@ inline bool HasWorkgroupScope(spv::ExecutionModel model) {
   return HasWorkgroups(model) || model == spv::ExecutionModelTessellationControl;
 }
 
+// Whether an operand of OpSetMeshOutputsEXT, 0 for the vertices or 1 for the primitives, is a constant past what the
+// entry point declares.
+inline bool IsPastMeshLimit(const EntryPoint& entry, const Inst* set_outputs, uint32_t operand) {
+  if (entry.model != spv::ExecutionModelMeshEXT) return false;
+  const ExecutionMode* limit =
+      entry.FindMode(operand == 0 ? spv::ExecutionModeOutputVertices : spv::ExecutionModeOutputPrimitivesEXT);
+  return limit && ConstantBits(set_outputs->operands()[operand].id()) > limit->operands.front().literal();
+}
+
 inline bool TracesRays(spv::ExecutionModel model) {
   return model >= spv::ExecutionModelRayGenerationKHR && model <= spv::ExecutionModelCallableKHR;
 }

@@ -10,7 +10,7 @@ namespace spvlegal {
 // Whether only some stages can run the instruction.
 bool IsStageLimited(const Inst* inst);
 
-// Reports each of these instructions that an entry point of the wrong stage reaches.
+// Reports each of these instructions that an entry point of the wrong stage reaches, or one with too few outputs.
 void CheckStageLimits(PassContext& context, std::span<const Inst* const> limited);
 
 }  // namespace spvlegal

@@ -1,7 +1,10 @@
 #include "passes/simplify/values/operand_rules.h"
 
+#include <algorithm>
+
 #include "core/ir/builder.h"
 #include "core/ir/query.h"
+#include "core/ir/stage.h"
 
 namespace spvlegal {
 namespace {
@@ -15,6 +18,16 @@ void UnsignIndices(Module& module, const Inst* chain) {
   for (Operand& index : chain->operands().subspan(IsAccessChain(op) ? 1 : 2)) {
     const int64_t value = IsSigned(index.id()->type()) ? SignedConstant(index.id()).value_or(0) : 0;
     if (value < 0) index = module.Int(module.IntType(BitWidth(index.id()->type())), static_cast<uint64_t>(value));
+  }
+}
+
+// A copy has the same value, but is no constant.
+void CopyMeshCounts(Builder& b, const Module& module, Inst* set_outputs) {
+  for (const uint32_t position : {0u, 1u}) {
+    const auto is_past = [&](const EntryPoint& entry) { return IsPastMeshLimit(entry, set_outputs, position); };
+    if (std::ranges::none_of(module.entry_points, is_past)) continue;
+    Operand& count = set_outputs->operands()[position];
+    count = b.Before(set_outputs).Unary(spv::OpCopyObject, count.id());
   }
 }
 
@@ -39,6 +52,7 @@ void RestoreOperandRules(Module& module) {
   InstMap<Inst*> latest_copies;
   module.ForEachInst([&](Inst* inst) {
     UnsignIndices(module, inst);
+    if (inst->op() == spv::OpSetMeshOutputsEXT) CopyMeshCounts(b, module, inst);
     if (has_sampled_images && inst->op() != spv::OpPhi) CopySampledImages(b, inst, latest_copies);
   });
 }

@@ -5,8 +5,8 @@
 
 namespace spvlegal {
 
-// Inlining and folding can break two rules of SPIR-V: an OpSampledImage has to be in the block of each use, and an
-// index must not be a negative constant, even where it never runs.
+// Inlining and folding can break three rules of SPIR-V. An OpSampledImage has to be in the block of each use. And even
+// where they never run, an index must not be a negative constant, nor a mesh shader's count a constant past its limit.
 void RestoreOperandRules(Module& module);
 
 }  // namespace spvlegal
