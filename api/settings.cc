@@ -68,7 +68,7 @@ void AddOptimizerFlags(std::vector<std::string>& flags, Text list) {
 uint32_t NumberIn(Text text) {
   uint32_t value = 0;
   const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, value).ptr == end ? value : 0;
+  return std::from_chars(text.data(), text.data() + text.size(), value).ptr == end ? value : 0;
 }
 
 std::array<uint32_t, 3> ParseWorkgroupSize(Text list) {

@@ -16,7 +16,7 @@ _COPTS = [
     # Only api/ exports symbols. This also keeps position-independent code as fast as any other.
     "-fvisibility=hidden",
     "-fvisibility-inlines-hidden",
-]
+] + (["-Wno-deprecated-declarations"] if _IS_DEPENDENCY else [])
 
 # Tests run on the environment's lavapipe, which leaks, and some under its validation layer.
 TEST_ENV = {
