@@ -10,6 +10,7 @@
 #include "passes/simplify/flow/inline_calls.h"
 #include "passes/simplify/flow/strided_loops.h"
 #include "passes/simplify/flow/unroll.h"
+#include "passes/simplify/memory/local_copies.h"
 #include "passes/simplify/memory/locals.h"
 #include "passes/simplify/memory/unread.h"
 #include "passes/simplify/promote_locals.h"
@@ -70,7 +71,8 @@ class Optimizer {
     }
     PromoteLocalsOf(context_, functions, [&](const Inst* type) { return folder_.IsPlain(type); });
     for (Function* function : functions) {
-      const bool may_find_more = simplifier_.Run(*function);
+      bool may_find_more = simplifier_.Run(*function);
+      may_find_more |= forwarder_.Run(*function);
       wants_more[function] = unroller_.Run(*function) || may_find_more;
     }
     RemoveDeadCode();
@@ -87,6 +89,7 @@ class Optimizer {
   Module& module_;
   ConstantFolder folder_{module_};
   Simplifier simplifier_{module_, folder_, /*is_legal=*/true};
+  CopyForwarder forwarder_{module_};
   Unroller unroller_{module_, folder_};
   BlockMerger merger_{module_, folder_};
 };
