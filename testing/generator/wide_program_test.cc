@@ -330,5 +330,58 @@ TEST(WidePrograms, KernelsWithLikeArgumentsShareALibrary) {
   }
 }
 
+// Without a memo, the way back to the load has 16 to the 9th steps.
+TEST(WidePrograms, ArrayThatIsRebuiltOverAndOverIsReadFromItsOriginal) {
+  const auto rebuild = [](uint32_t round) {
+    const auto part = [&](uint32_t i) { return Cat(" %part", round, "_", i); };
+    const auto take = [&](uint32_t i) { return Cat(part(i), " = OpCompositeExtract %f32 %v", round, " ", i, "\n"); };
+    return Cat(Each(16, take), "%plain", round, " = OpCompositeConstruct %plain", Each(16, part), "\n%v", round + 1,
+               " = OpCopyLogical %spaced %plain", round, "\n");
+  };
+  const std::string assembly = Cat(R"(OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Vertex %main "main" %table %index %result
+OpDecorate %spaced ArrayStride 16
+OpDecorate %block Block
+OpMemberDecorate %block 0 Offset 0
+OpDecorate %table DescriptorSet 0
+OpDecorate %table Binding 0
+OpDecorate %index Location 0
+OpDecorate %result Location 0
+%void = OpTypeVoid
+%fn = OpTypeFunction %void
+%u32 = OpTypeInt 32 0
+%f32 = OpTypeFloat 32
+%length = OpConstant %u32 16
+%spaced = OpTypeArray %f32 %length
+%plain = OpTypeArray %f32 %length
+%block = OpTypeStruct %spaced
+%p_block = OpTypePointer Uniform %block
+%p_plain = OpTypePointer Function %plain
+%local = OpTypePointer Function %f32
+%input = OpTypePointer Input %u32
+%output = OpTypePointer Output %f32
+%table = OpVariable %p_block Uniform
+%index = OpVariable %input Input
+%result = OpVariable %output Output
+%main = OpFunction %void None %fn
+%start = OpLabel
+%copy = OpVariable %p_plain Function
+%whole = OpLoad %block %table
+%v0 = OpCompositeExtract %spaced %whole 0
+)",
+                                   Each(9, rebuild), R"(OpStore %copy %plain8
+%i = OpLoad %u32 %index
+%chosen = OpAccessChain %local %copy %i
+%value = OpLoad %f32 %chosen
+OpStore %result %value
+OpReturn
+OpFunctionEnd
+)");
+  const api::Result result = api::Legalize({{"program", assembly}}, {{"optimize", "speed"}});
+  ASSERT_EQ(result.status, api::Status::kDone) << result.diagnostics.Render();
+  EXPECT_EQ(Count(result.words, " Function\n"), 0U);
+}
+
 }  // namespace
 }  // namespace spvlegal::test

@@ -29,16 +29,12 @@ bool IsInDeviceMemory(spv::StorageClass storage) {
          storage == spv::StorageClassPhysicalStorageBuffer;
 }
 
-std::span<const Operand> PathOf(const Inst* pointer) {
-  return IsAccessChain(pointer->op()) ? ChainOp(pointer).indices() : std::span<Operand>();
-}
-
 bool AreApartInOneObject(const Inst* a, const Inst* b, const Inst* base) {
   for (const Inst* pointer : {a, b}) {
     if (pointer != base && ChainOp(pointer).base() != base) return false;
   }
-  const std::span<const Operand> first = PathOf(a);
-  const std::span<const Operand> second = PathOf(b);
+  const std::span<const Operand> first = IndicesOf(a);
+  const std::span<const Operand> second = IndicesOf(b);
   for (size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
     if (first[i].id() == second[i].id()) continue;
     // Two descriptors of an array may be views of one buffer.
@@ -69,6 +65,10 @@ bool MayOverlap(Inst* a, Inst* b) {
 Inst* BaseOf(Inst* pointer) {
   while (IsAccessChain(pointer->op())) pointer = ChainOp(pointer).base();
   return pointer;
+}
+
+std::span<const Operand> IndicesOf(const Inst* pointer) {
+  return IsAccessChain(pointer->op()) ? ChainOp(pointer).indices() : std::span<Operand>();
 }
 
 KnownMemory::KnownMemory(const Module& module)

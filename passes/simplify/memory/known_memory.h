@@ -12,6 +12,8 @@ namespace spvlegal {
 
 // The variable, parameter or address that a pointer is a chain into.
 Inst* BaseOf(Inst* pointer);
+// None if the pointer is no chain.
+std::span<const Operand> IndicesOf(const Inst* pointer);
 
 // What loads would give, as a walk in reverse post-order finds. Only for a legal module, where types tell memory apart.
 class KnownMemory {

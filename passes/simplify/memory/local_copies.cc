@@ -4,7 +4,6 @@
 #include <iterator>
 #include <optional>
 #include <span>
-#include <utility>
 
 #include "core/analysis/control_flow.h"
 #include "core/ir/memory_operands.h"
@@ -16,65 +15,8 @@ namespace spvlegal {
 namespace {
 
 // These keep the work and the new code linear.
-constexpr int kMostSteps = 32;
 constexpr int kMostTypes = 256;
 constexpr uint64_t kMostReshaped = 64;
-
-// A part of what a load gave, perhaps as a type with another layout.
-struct Origin {
-  const Inst* load = nullptr;  // Null if the value is no such part.
-  std::vector<uint32_t> path;
-
-  bool operator==(const Origin&) const = default;
-};
-
-// The origin of the composite in which `part` stands at `index`.
-Origin Enclosing(Origin part, std::optional<uint64_t> index) {
-  if (part.path.empty() || part.path.back() != index) return {};
-  part.path.pop_back();
-  return part;
-}
-
-Origin Trace(const Inst* value, int steps = kMostSteps) {
-  if (steps == 0) return {};
-  switch (value->op()) {
-    case spv::OpLoad: return {value};
-    case spv::OpCopyLogical: return Trace(SourceOf(value), steps - 1);
-    case spv::OpCompositeExtract: {
-      Origin origin = Trace(ExtractOp(value).composite(), steps - 1);
-      for (const Operand& index : ExtractOp(value).indices()) origin.path.push_back(index.literal());
-      return origin;
-    }
-    case spv::OpCompositeConstruct: {
-      Origin whole;
-      for (uint32_t i = 0; IsAggregate(value->type()) && i < value->size(); ++i) {
-        Origin said = Enclosing(Trace(value->arg(i), steps - 1), i);
-        if (!said.load || (i != 0 && said != whole)) return {};
-        whole = std::move(said);
-      }
-      return whole;
-    }
-    default: return {};
-  }
-}
-
-std::span<const Operand> PathOf(const Inst* access) {
-  const Inst* pointer = AccessedPointer(access);
-  return IsAccessChain(pointer->op()) ? ChainOp(pointer).indices() : std::span<Operand>();
-}
-
-// What stores in one block fill a variable with, whole or part by part.
-Origin TraceStores(std::span<Inst* const> stores) {
-  Origin whole;
-  for (const Inst* store : stores) {
-    Origin said = Trace(StoreOp(store).value());
-    const std::span<const Operand> path = PathOf(store);
-    for (size_t i = path.size(); i-- > 0;) said = Enclosing(std::move(said), ConstantBits(path[i].id()));
-    if (!said.load || store->block() != stores.back()->block() || (whole.load && said != whole)) return {};
-    whole = std::move(said);
-  }
-  return whole;
-}
 
 // How many parts it takes to copy between two types that differ only in layout, up to just past kMostReshaped. Nothing
 // if they differ in more.
@@ -133,8 +75,9 @@ bool CopyForwarder::Run(const Function& function) {
   for (Local& local : locals_) std::ranges::sort(local.stores, {}, order_of);
   // A copy of a copy then finds the first original.
   std::ranges::sort(copies, {}, [&](const Local* copy) { return order_of(copy->stores.back()); });
+  LoadOrigins origins;
   bool changed = false;
-  for (const Local* copy : copies) changed |= Forward(*copy, flow.dominators());
+  for (const Local* copy : copies) changed |= Forward(*copy, flow.dominators(), origins);
   return changed;
 }
 
@@ -167,31 +110,33 @@ bool CopyForwarder::StaysAsLoaded(const Inst* load) {
   return !original.escapes && (original.stores.empty() || OrderOf(original.stores.back()) < OrderOf(load));
 }
 
-bool CopyForwarder::Forward(const Local& copy, const DominatorTree& dominators) {
+bool CopyForwarder::Forward(const Local& copy, const DominatorTree& dominators, LoadOrigins& origins) {
   const Inst* store = copy.stores.back();
   const auto follows_stores = [&](const Inst* load) {
     return load->block()->number() != kNoNode && OrderOf(store) < OrderOf(load) &&
            dominators.Dominates(store->block()->number(), load->block()->number());
   };
   if (!std::ranges::all_of(copy.loads, follows_stores)) return false;
-  const Origin origin = TraceStores(copy.stores);
+  const LoadOrigin origin = origins.OfStores(copy.stores);
   if (!origin.load || !StaysAsLoaded(origin.load)) return false;
   const Inst* type = origin.load->type();
   for (const uint32_t index : origin.path) type = PartType(type, index);
   if (!PartsBetween(type, Pointee(copy.variable->type()))) return false;
   const bool copies_logically = module_.version >= SpirvVersion(4);
-  const auto is_cheap = [&](const Inst* load) {
+  uint64_t reshaped = 0;
+  for (const Inst* load : copy.loads) {
     const Inst* part = type;
-    for (const Operand& index : PathOf(load)) part = PartType(part, ConstantBits(index.id()).value_or(0));
-    return PartsBetween(part, load->type()) <= kMostReshaped;
-  };
-  if (!copies_logically && !std::ranges::all_of(copy.loads, is_cheap)) return false;
+    for (const Operand& index : IndicesOf(AccessedPointer(load)))
+      part = PartType(part, ConstantBits(index.id()).value_or(0));
+    if (part != load->type()) reshaped += PartsBetween(part, load->type()).value();
+  }
+  if (!copies_logically && reshaped > kMostReshaped) return false;
 
   std::vector<Operand> indices;
   for (const uint32_t index : origin.path) indices.emplace_back(module_.U32(index));
   for (Inst* load : copy.loads) {
     indices.resize(origin.path.size());
-    std::ranges::copy(PathOf(load), std::back_inserter(indices));
+    std::ranges::copy(IndicesOf(AccessedPointer(load)), std::back_inserter(indices));
     Inst* value = b_.Before(load).Load(b_.AccessChain(AccessedPointer(origin.load), indices));
     const uint32_t position = positions_.Get(load);
     positions_[value] = position;

@@ -8,6 +8,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/module.h"
 #include "passes/simplify/memory/known_memory.h"
+#include "passes/simplify/memory/load_origins.h"
 
 namespace spvlegal {
 
@@ -33,7 +34,7 @@ class CopyForwarder {
   Local& LocalOf(Inst* pointer) { return locals_[numbers_.Get(BaseOf(pointer))]; }
   uint64_t OrderOf(const Inst* access) const;
   bool StaysAsLoaded(const Inst* load);
-  bool Forward(const Local& copy, const DominatorTree& dominators);
+  bool Forward(const Local& copy, const DominatorTree& dominators, LoadOrigins& origins);
 
   Module& module_;
   Builder b_;
