@@ -138,7 +138,7 @@ class Typer {
       default: break;
     }
     if (op == kOpAbort) return;
-    if (grammar::ClassOf(op) == grammar::OpClass::kAtomic) return PointAt(inst, 0, inst->type());
+    if (IsAtomic(op)) return PointAt(inst, 0, inst->type());
     if (grammar::OpName(op).starts_with("OpCooperative")) RefuseUntypedOperands(inst);
   }
 

@@ -60,6 +60,19 @@ std::optional<int64_t> SignedConstant(const Inst* inst) {
   return SignExtend(*bits, BitWidth(inst->type()));
 }
 
+bool HasAttribute(const Inst* parameter, spv::FunctionParameterAttribute attribute) {
+  return std::ranges::any_of(parameter->decorations(), [&](const Decoration& decoration) {
+    return decoration.kind == spv::DecorationFuncParamAttr &&
+           decoration.operands[0].literal() == static_cast<uint32_t>(attribute);
+  });
+}
+
+bool IsCopiedByCallee(const Inst* parameter) {
+  return IsPointer(parameter->type()) && HasAttribute(parameter, spv::FunctionParameterAttributeByVal);
+}
+
+bool IsAtomic(spv::Op op) { return grammar::ClassOf(op) == grammar::OpClass::kAtomic; }
+
 bool IsTerminator(spv::Op op) {
   switch (op) {
     case spv::OpBranch:

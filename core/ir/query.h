@@ -101,7 +101,13 @@ inline Inst* ListedPart(const Inst* constant, uint32_t index) {
 std::optional<uint64_t> ConstantBits(const Inst* inst);
 std::optional<int64_t> SignedConstant(const Inst* inst);
 
+// Parameters.
+bool HasAttribute(const Inst* parameter, spv::FunctionParameterAttribute attribute);
+// A pointer that is marked ByVal.
+bool IsCopiedByCallee(const Inst* parameter);
+
 // Instructions.
+bool IsAtomic(spv::Op op);
 bool IsTerminator(spv::Op op);
 inline bool IsAccessChain(spv::Op op) { return op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain; }
 inline bool IsPtrAccessChain(spv::Op op) { return op == spv::OpPtrAccessChain || op == spv::OpInBoundsPtrAccessChain; }

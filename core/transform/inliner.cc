@@ -25,8 +25,7 @@ bool ReturnsEarlyFromConstruct(const Function* function) {
 bool CanInline(const Inst* call) {
   const Function* callee = Callee(call);
   const auto is_plain = [](const Inst* parameter) {
-    return parameter->zombie().empty() &&
-           parameter->DecorationValue(spv::DecorationFuncParamAttr) != spv::FunctionParameterAttributeByVal;
+    return parameter->zombie().empty() && !IsCopiedByCallee(parameter);
   };
   return callee->entry() && callee != call->function() && callee->zombie().empty() && call->zombie().empty() &&
          std::ranges::all_of(callee->parameters(), is_plain);

@@ -26,13 +26,6 @@
 namespace spvlegal {
 namespace {
 
-bool IsCopiedByCallee(const Inst* parameter) {
-  return IsPointer(parameter->type()) && std::ranges::any_of(parameter->decorations(), [](const Decoration& each) {
-           return each.kind == spv::DecorationFuncParamAttr &&
-                  each.operands.front().literal() == spv::FunctionParameterAttributeByVal;
-         });
-}
-
 // The parameter that is all that a local ever holds, or null.
 Inst* SpilledParameter(const Inst* local, std::span<Inst* const> users) {
   Inst* parameter = nullptr;

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
@@ -53,7 +52,7 @@ uint8_t AccessByAddress(const Inst* inst) {
   const spv::Op op = inst->op();
   const bool is_access = op == spv::OpLoad || op == spv::OpStore || op == spv::OpCopyMemory ||
                          op == spv::OpCooperativeMatrixLoadKHR || op == spv::OpCooperativeMatrixStoreKHR ||
-                         grammar::ClassOf(op) == grammar::OpClass::kAtomic;
+                         IsAtomic(op);
   if (!is_access) return 0;
   uint8_t access = 0;
   for (uint32_t i = 0; i < (op == spv::OpCopyMemory ? 2U : 1U); ++i) {
@@ -109,8 +108,7 @@ class Inference {
       return is_access ? groups_.Get(AccessedPointer(inst)) : 0;
     };
     const auto writes = [&](const Inst* inst) {
-      const bool synchronizes =
-          inst->op() == spv::OpMemoryBarrier || grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic;
+      const bool synchronizes = inst->op() == spv::OpMemoryBarrier || IsAtomic(inst->op());
       return synchronizes || (group_of(inst) != 0 && (AccessOf(inst, 0) & kWrite) != 0) ||
              (AccessByAddress(inst) & kWrite) != 0;
     };

@@ -47,20 +47,13 @@ uint32_t UnitOf(const Side& target, const Side& source) {
   return std::bit_floor(std::min(widest(target), widest(source)));
 }
 
-bool IsByValue(const Inst* parameter) {
-  return IsPointer(parameter->type()) && std::ranges::any_of(parameter->decorations(), [](const Decoration& each) {
-           return each.kind == spv::DecorationFuncParamAttr &&
-                  each.operands[0].literal() == spv::FunctionParameterAttributeByVal;
-         });
-}
-
 class CopyLowering {
  public:
   explicit CopyLowering(PassContext& context) : module_(context.module()), layout_(context.layout()), b_(module_) {}
 
   bool CopyByValueParameters(Function* function) {
     if (!function->entry()) return false;
-    return ReplaceParameters(module_, function, IsByValue,
+    return ReplaceParameters(module_, function, IsCopiedByCallee,
                              [&](Inst* old, uint32_t /*index*/, NewParameters& parameters) {
                                Inst* copy = b_.AtStart(function->entry()).Local(Pointee(old->type()));
                                b_.Emit(spv::OpCopyMemory, nullptr, {copy, parameters.Add(old->type())});

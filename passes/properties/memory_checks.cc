@@ -29,8 +29,7 @@ std::optional<Fault> CheckLoadsAndStores(PassContext& context) {
   return FindCode(context.module(), "copies memory, or takes an address from a constant", [](const Inst* inst) {
     return inst->op() == spv::OpCopyMemorySized ||
            (inst->op() == spv::OpCopyMemory && IsLogicalPointer(CopyOp(inst).target()->type())) ||
-           inst->DecorationValue(spv::DecorationFuncParamAttr) == uint32_t{spv::FunctionParameterAttributeByVal} ||
-           std::ranges::any_of(inst->operands(), IsAddressConstant);
+           IsCopiedByCallee(inst) || std::ranges::any_of(inst->operands(), IsAddressConstant);
   });
 }
 

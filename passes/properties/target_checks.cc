@@ -40,8 +40,7 @@ std::optional<Fault> CheckVulkanScopes(PassContext& context) {
       return IsBeyondVulkan(ControlBarrierOp(inst).memory_scope(), ControlBarrierOp(inst).semantics());
     if (inst->op() == spv::OpMemoryBarrier)
       return IsBeyondVulkan(MemoryBarrierOp(inst).scope(), MemoryBarrierOp(inst).semantics());
-    return grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic &&
-           IsBeyondVulkan(AtomicOp(inst).scope(), AtomicOp(inst).semantics());
+    return IsAtomic(inst->op()) && IsBeyondVulkan(AtomicOp(inst).scope(), AtomicOp(inst).semantics());
   });
 }
 

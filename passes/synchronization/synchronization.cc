@@ -90,7 +90,7 @@ class Synchronization {
         LegalizeMemoryBarrier(inst);
       } else if (IsAccess(inst->op())) {
         LegalizeAccess(inst);
-      } else if (inst->op() >= spv::OpAtomicLoad && grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic) {
+      } else if (inst->op() >= spv::OpAtomicLoad && IsAtomic(inst->op())) {
         LegalizeAtomic(inst);
       }
     });
@@ -295,7 +295,7 @@ class Synchronization {
     bool writes_by_address = false;
     for (const Function* function : tree) {
       function->ForEachInst([&](Inst* inst) {
-        const bool is_atomic = grammar::ClassOf(inst->op()) == grammar::OpClass::kAtomic;
+        const bool is_atomic = IsAtomic(inst->op());
         if (inst->op() != spv::OpLoad && inst->op() != spv::OpStore && !is_atomic) return;
         if (IsDeviceAddress(AccessedPointer(inst)->type())) {
           if (!is_atomic) by_address.push_back(inst);

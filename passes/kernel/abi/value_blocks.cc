@@ -21,13 +21,6 @@ constexpr uint64_t kValueBytesLimit = uint64_t{1} << 24;
 
 }  // namespace
 
-bool HasAttribute(const Inst* parameter, spv::FunctionParameterAttribute attribute) {
-  return std::ranges::any_of(parameter->decorations(), [&](const Decoration& decoration) {
-    return decoration.kind == spv::DecorationFuncParamAttr &&
-           decoration.operands[0].literal() == static_cast<uint32_t>(attribute);
-  });
-}
-
 bool IsValueBehindPointer(const Inst* parameter) {
   return IsPointer(parameter->type()) && (StorageOf(parameter->type()) == spv::StorageClassFunction ||
                                           HasAttribute(parameter, spv::FunctionParameterAttributeByVal));

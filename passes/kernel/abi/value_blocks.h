@@ -13,7 +13,6 @@
 
 namespace spvlegal {
 
-bool HasAttribute(const Inst* parameter, spv::FunctionParameterAttribute attribute);
 // A kernel cannot be given a private pointer, so one stands for a value even if it is not marked.
 bool IsValueBehindPointer(const Inst* parameter);
 bool IsValue(const KernelArgument& argument);

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/analysis/type_predicate.h"
-#include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/views.h"
 #include "passes/pointers/analysis/address_flow.h"
@@ -23,8 +22,6 @@ namespace {
 // Copies of functions may add this many instructions, and this multiple of the module's size.
 constexpr uint64_t kBaseCopyBudget = 20000;
 constexpr uint64_t kCopyBudgetFactor = 4;
-
-bool IsAtomic(spv::Op op) { return grammar::ClassOf(op) == grammar::OpClass::kAtomic; }
 
 class Solver {
  public:

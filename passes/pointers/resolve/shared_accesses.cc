@@ -18,7 +18,6 @@ namespace {
 constexpr uint64_t kMaxCasesByOffset = 1024;
 constexpr uint64_t kCasesPerAccess = 4;
 
-bool IsAtomic(spv::Op op) { return grammar::ClassOf(op) == grammar::OpClass::kAtomic; }
 bool IsImageAccess(spv::Op op) { return grammar::ClassOf(op) == grammar::OpClass::kImage; }
 
 // Whether an operand that is no reference becomes a parameter. A constant may have to stay one, unless it is a value
