@@ -49,6 +49,9 @@ bool RunsIn(const Inst* inst, const EntryPoint& entry) {
     case spv::OpIgnoreIntersectionKHR:
     case spv::OpTerminateRayKHR: return model == spv::ExecutionModelAnyHitKHR;
     case spv::OpReportIntersectionKHR: return model == spv::ExecutionModelIntersectionKHR;
+    case spv::OpStore:
+      return model == spv::ExecutionModelIntersectionKHR ||
+             StorageOf(AccessedPointer(inst)->type()) != spv::StorageClassHitAttributeKHR;
     case spv::OpTraceRayKHR: return StartsRays(model);
     case spv::OpExecuteCallableKHR: return StartsRays(model) || model == spv::ExecutionModelCallableKHR;
     default: return grammar::ClassOf(inst->op()) != grammar::OpClass::kDerivative || HasDerivatives(entry);

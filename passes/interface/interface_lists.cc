@@ -8,6 +8,7 @@
 #include "core/ir/stage.h"
 #include "passes/interface/entry_uses.h"
 #include "passes/interface/first_use.h"
+#include "passes/interface/stage_tables.h"
 
 namespace spvlegal {
 namespace {
@@ -18,15 +19,13 @@ bool IsBetweenStages(const Inst* variable) {
          storage > spv::StorageClassStorageBuffer;
 }
 
-bool HasOutputs(spv::ExecutionModel model) {
-  const bool traces_rays = model >= spv::ExecutionModelRayGenerationKHR && model <= spv::ExecutionModelCallableKHR;
-  return model != spv::ExecutionModelGLCompute && !traces_rays;
-}
+bool HasOutputs(spv::ExecutionModel model) { return model != spv::ExecutionModelGLCompute && !TracesRays(model); }
 
 void CheckStorage(PassContext& context, const EntryPoint& entry, const Inst* variable) {
   const spv::StorageClass storage = StorageOf(variable);
   const bool is_wrong = (storage == spv::StorageClassWorkgroup && !HasWorkgroups(entry.model)) ||
-                        (storage == spv::StorageClassOutput && !HasOutputs(entry.model));
+                        (storage == spv::StorageClassOutput && !HasOutputs(entry.model)) ||
+                        (!IsStageVariable(variable) && !StageCanHave(entry.model, variable));
   if (!is_wrong) return;
   context.Error(Code::kUnsupported, FirstUse(context, entry, variable),
                 "the " + std::string(grammar::EnumerantName(grammar::Kind::kStorageClass, storage)) + " variable `" +
