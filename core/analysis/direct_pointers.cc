@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/analysis/type_predicate.h"
-#include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/query.h"
 #include "core/ir/views.h"
@@ -166,7 +165,7 @@ void DirectPointers::VisitOther(const Inst* inst) {
     all_direct_ &= node != 0;
     if (!IsPointer(operand.id()->type()) || operand.id()->op() == spv::OpImageTexelPointer) continue;
     families_[node].written_by_callee |= Is(families_[node].origin, spv::OpFunctionParameter);
-    if (grammar::ClassOf(inst->op()) != grammar::OpClass::kAtomic) continue;
+    if (!IsAtomic(inst->op())) continue;
     NoteWrite(node);
     const spv::StorageClass storage = StorageOfNode(node);
     const Inst* value_type = inst->op() == spv::OpAtomicStore ? AtomicOp(inst).value()->type() : inst->type();

@@ -10,7 +10,6 @@
 
 #include "core/analysis/direct_pointers.h"
 #include "core/analysis/type_predicate.h"
-#include "core/grammar/grammar.h"
 #include "core/ir/descriptor.h"
 #include "core/ir/memory_operands.h"
 #include "core/ir/query.h"
@@ -258,7 +257,7 @@ const Inst* RootOf(const Inst* pointer) {
 
 // The passes lower atomics on private memory, but not on what belongs to the pipeline.
 bool IsAtomicOnPipelineData(const Inst* inst) {
-  if (grammar::ClassOf(inst->op()) != grammar::OpClass::kAtomic) return false;
+  if (!IsAtomic(inst->op())) return false;
   const Inst* root = RootOf(AtomicOp(inst).pointer());
   if (root->op() != spv::OpVariable || StorageOf(root) == spv::StorageClassTaskPayloadWorkgroupEXT) return false;
   return IsStageVariable(root) || StorageOf(root) == spv::StorageClassPushConstant ||

@@ -6,7 +6,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
 #include "core/ir/function_copier.h"
 #include "core/ir/memory_operands.h"
@@ -109,7 +108,7 @@ class Specializer {
     } else if (op == spv::OpStore && StoreOp(user).value() != address) {
       user->set_operand(StoreOp::kValue, builder_.Reshape(pointee, StoreOp(user).value()));
       Align(user, pointee);
-    } else if (op != spv::OpFunctionCall && grammar::ClassOf(op) != grammar::OpClass::kAtomic) {
+    } else if (op != spv::OpFunctionCall && !IsAtomic(op)) {
       Refuse(user);
     }
     return false;

@@ -7,7 +7,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include "core/grammar/grammar.h"
 #include "core/ir/builder.h"
 #include "core/ir/debug_info.h"
 #include "core/ir/effects.h"
@@ -136,7 +135,7 @@ bool LetsLoadsPass(const Inst* inst) {
   const Effects effects = EffectsOf(inst);
   if (effects.is_convergent) return false;
   if (!effects.is_observable) return true;
-  if (inst->op() != spv::OpStore && grammar::ClassOf(inst->op()) != grammar::OpClass::kAtomic) return false;
+  if (inst->op() != spv::OpStore && !IsAtomic(inst->op())) return false;
   const Inst* root = AccessedPointer(inst);
   if (IsAccessChain(root->op())) root = ChainOp(root).base();
   return !IsInBuffer(root) || (root->op() == spv::OpVariable && !root->Has(spv::DecorationAliased));

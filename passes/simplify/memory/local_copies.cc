@@ -45,6 +45,18 @@ std::optional<uint64_t> PartsBetween(const Inst* a, const Inst* b) {
   return PartsBetween(a, b, types_left);
 }
 
+// For these loads of a copy, if they read an original of that type instead.
+uint64_t PartsToReshape(const Inst* original, std::span<Inst* const> loads) {
+  uint64_t parts = 0;
+  for (const Inst* load : loads) {
+    const Inst* type = original;
+    for (const Operand& index : IndicesOf(AccessedPointer(load)))
+      type = PartType(type, ConstantBits(index.id()).value_or(0));
+    if (type != load->type()) parts += PartsBetween(type, load->type()).value();
+  }
+  return parts;
+}
+
 // The index of a descriptor or into push constants must be the same for all invocations that come to the access.
 bool CanBeReadAnywhere(Inst* pointer) {
   const Inst* base = BaseOf(pointer);
@@ -123,14 +135,7 @@ bool CopyForwarder::Forward(const Local& copy, const DominatorTree& dominators, 
   for (const uint32_t index : origin.path) type = PartType(type, index);
   if (!PartsBetween(type, Pointee(copy.variable->type()))) return false;
   const bool copies_logically = module_.version >= SpirvVersion(4);
-  uint64_t reshaped = 0;
-  for (const Inst* load : copy.loads) {
-    const Inst* part = type;
-    for (const Operand& index : IndicesOf(AccessedPointer(load)))
-      part = PartType(part, ConstantBits(index.id()).value_or(0));
-    if (part != load->type()) reshaped += PartsBetween(part, load->type()).value();
-  }
-  if (!copies_logically && reshaped > kMostReshaped) return false;
+  if (!copies_logically && PartsToReshape(type, copy.loads) > kMostReshaped) return false;
 
   std::vector<Operand> indices;
   for (const uint32_t index : origin.path) indices.emplace_back(module_.U32(index));
